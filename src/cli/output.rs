@@ -1,0 +1,89 @@
+//! Where results go: standard output, or a file that is replaced whole or not at all.
+
+use super::Usage;
+use anyhow::{Context, Result};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+/// The `-o` of a command that prints a report.
+#[derive(clap::Args)]
+pub struct Output {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    /// The file, unless the result goes to standard output.
+    pub fn path(&self) -> Option<&Path> {
+        file_path(self.output.as_deref())
+    }
+
+    /// Writes text for people. Its colours reach only a terminal that wants them.
+    pub fn text(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.path() {
+            None => Ok(buffered(anstream::stdout().lock(), write)?),
+            Some(path) => {
+                replace(path, |file| buffered(anstream::StripStream::new(file.try_clone()?), write))
+            }
+        }
+    }
+
+    /// Writes JSON, CSV or the like, as it is.
+    pub fn data(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.path() {
+            None => Ok(buffered(io::stdout().lock(), write)?),
+            Some(path) => replace(path, |file| buffered(file, write)),
+        }
+    }
+}
+
+/// `None` for no path and for `-`.
+pub fn file_path(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|path| *path != Path::new("-"))
+}
+
+/// Standard output, for bytes that are not text.
+pub fn binary_stdout() -> Result<io::StdoutLock<'static>> {
+    if io::stdout().is_terminal() {
+        return Err(Usage("the result is binary: name a file with -o, or use a pipe".into()).into());
+    }
+    Ok(io::stdout().lock())
+}
+
+fn buffered(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+/// Writes a file beside `path` and renames it into place, so that a failure leaves what was there.
+///
+/// A `write` that replaces the only copy of its input should end with [`File::sync_all`].
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a pipe cannot be replaced, only written to.
+            return write(&mut File::options().write(true).open(path)?);
+        }
+        // Follow a link, so that it stays one.
+        let target =
+            if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+        let folder = target.parent().unwrap_or(&target);
+        let mut new = tempfile::Builder::new()
+            .prefix(".hints")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        write(new.as_file_mut())?;
+        new.persist(&target)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}

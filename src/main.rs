@@ -1,0 +1,5 @@
+//! The `hints` program.
+
+fn main() -> std::process::ExitCode {
+    hints::cli::main()
+}

@@ -1,0 +1,107 @@
+//! Key-value lists, and how they add up over a container.
+
+use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// The only kind that sums.
+    Count(u64),
+    Number(i64),
+    Label(String),
+    Flag(bool),
+    /// The entries of a container disagree. It is never shown.
+    Mixed,
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Count(count) => count.fmt(f),
+            Value::Number(number) => number.fmt(f),
+            Value::Label(label) => label.fmt(f),
+            Value::Flag(flag) => flag.fmt(f),
+            Value::Mixed => Ok(()),
+        }
+    }
+}
+
+/// Keys and values in the order that the reader gave them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pairs(pub Vec<(String, Value)>);
+
+impl Pairs {
+    pub fn push(&mut self, key: &str, value: Value) {
+        self.0.push((key.to_owned(), value));
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.iter().find(|(k, _)| *k == key).map(|(_, value)| value)
+    }
+
+    pub fn count(&self, key: &str) -> Option<u64> {
+        match self.get(key)? {
+            Value::Count(count) => Some(*count),
+            _ => None,
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let shown = self.0.iter().filter(|(_, value)| *value != Value::Mixed);
+        shown.map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Sums the counts, and keeps any other value only if both sides agree on it.
+    pub fn add(&mut self, other: Pairs) {
+        for (key, value) in other.0 {
+            match (self.0.iter_mut().find(|(k, _)| *k == key), value) {
+                (None, value) => self.0.push((key, value)),
+                (Some((_, Value::Count(sum))), Value::Count(n)) => *sum = sum.saturating_add(n),
+                (Some((_, mine)), value) if *mine != value => *mine = Value::Mixed,
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Serialize for Pairs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+/// Facts, by the name of the decoder that gave them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Facts(pub BTreeMap<String, Pairs>);
+
+impl Facts {
+    pub fn add(&mut self, other: Facts) {
+        for (decoder, pairs) in other.0 {
+            self.0.entry(decoder).or_default().add(pairs);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(classes: u64, version: &str) -> Pairs {
+        let mut pairs = Pairs::default();
+        pairs.push("classes", Value::Count(classes));
+        pairs.push("version", Value::Label(version.into()));
+        pairs
+    }
+
+    #[test]
+    fn counts_sum_and_labels_stay_only_while_all_agree() {
+        let mut sum = pairs(1, "17");
+        sum.add(pairs(2, "17"));
+        assert_eq!(sum, pairs(3, "17"));
+        sum.add(pairs(4, "21"));
+        sum.add(pairs(8, "17"));
+        assert_eq!(serde_json::to_string(&sum).unwrap(), r#"{"classes":15}"#);
+    }
+}

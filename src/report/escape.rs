@@ -1,0 +1,77 @@
+//! Keeps names from an input harmless and legible wherever they go.
+
+use std::borrow::Cow;
+
+/// Whether a terminal or an editor would act on the character rather than show it.
+fn is_active(c: char) -> bool {
+    // After the controls: line separators, and the marks that change the direction of text.
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn replace(text: &str, bad: impl Fn(char) -> bool, with: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(&bad) {
+        return text.into();
+    }
+    let mut out = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if bad(c) {
+            out.push_str(&with(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out.into()
+}
+
+/// For one line of a terminal: `\n`, `\u{1b}`.
+pub fn line(text: &str) -> Cow<'_, str> {
+    replace(text, is_active, |c| c.escape_default().to_string())
+}
+
+/// For text of many lines: the same, but line feeds and tabs stay.
+pub fn lines(text: &str) -> Cow<'_, str> {
+    replace(text, |c| is_active(c) && c != '\n' && c != '\t', |c| c.escape_default().to_string())
+}
+
+/// For finished JSON, which allows some active characters in its strings as they are.
+pub fn json(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.contains('\x7f') {
+        return text.into();
+    }
+    replace(text, |c| c > '~' && is_active(c), |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+/// For a CSV cell: one line, with an apostrophe before what a spreadsheet would take for a formula.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    let text = line(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() {
+        return format!("'{text}").into();
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn active_characters_become_visible() {
+        assert_eq!(line("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+        assert_eq!(lines("a\r\n\tb"), "a\\r\n\tb");
+    }
+
+    #[test]
+    fn json_keeps_its_meaning() {
+        let name = "a\u{7f}\u{9b}\u{2028}é";
+        let text = json(&serde_json::to_string(name).unwrap()).into_owned();
+        assert_eq!(text, r#""a\u007f\u009b\u2028é""#);
+        assert_eq!(serde_json::from_str::<String>(&text).unwrap(), name);
+    }
+
+    #[test]
+    fn formulas_are_defused_and_numbers_are_not() {
+        assert_eq!(cell("=cmd()"), "'=cmd()");
+        assert_eq!(cell("-2+3"), "'-2+3");
+        assert_eq!(cell("-23"), "-23");
+    }
+}

@@ -1,0 +1,56 @@
+//! Columns of text that line up.
+
+use super::{BOLD, escape};
+use std::io::{self, Write};
+use unicode_width::UnicodeWidthStr;
+
+/// One long cell is left to stick out, so that it does not widen every row.
+const MAX_PADDED_WIDTH: usize = 60;
+
+#[derive(Clone, Copy)]
+pub enum Align {
+    Left,
+    Right,
+}
+
+pub struct Table {
+    aligns: Vec<Align>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new(columns: &[(&str, Align)]) -> Self {
+        let mut table = Table { aligns: columns.iter().map(|c| c.1).collect(), rows: Vec::new() };
+        table.row(columns.iter().map(|c| c.0));
+        table
+    }
+
+    /// Adds a row, escaping each cell.
+    pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
+        self.rows.push(cells.into_iter().map(|c| escape::line(c.as_ref()).into_owned()).collect());
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut widths = vec![0; self.aligns.len()];
+        for row in &self.rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.width().min(MAX_PADDED_WIDTH).max(*width);
+            }
+        }
+        for (index, row) in self.rows.iter().enumerate() {
+            let mut line = String::new();
+            for ((cell, width), align) in row.iter().zip(&widths).zip(&self.aligns) {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                line.extend(match align {
+                    Align::Left => [cell, &padding, "  "],
+                    Align::Right => [&padding, cell, "  "],
+                });
+            }
+            match index {
+                0 => writeln!(out, "{BOLD}{}{BOLD:#}", line.trim_end())?,
+                _ => writeln!(out, "{}", line.trim_end())?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Hint sections of a Wasm module: read, write, check, and select functions.
