@@ -1,9 +1,33 @@
 //! Read, inject and strip WebAssembly compilation hints.
+//!
+//! Hints tell an engine which functions to compile before their first call. [`inject`] writes them
+//! from [`Rules`], [`read`] lists them and [`strip`] removes them, in modules and in components.
+//! For a build script, set `default-features = false`, which leaves out the program and wasmtime.
+//!
+//! ```
+//! use hints::{Dialect, Effect, Rules};
+//!
+//! let plain = wat::parse_str("(module (func $main) (func $parse_json) (func $report_error))")?;
+//! let rules = Rules::new().set("main", "eager")?.set("parse_*", "optimize")?;
+//! let hinted = hints::inject(&plain, &rules, Dialect::V8)?;
+//! for warning in &hinted.warnings {
+//!     println!("cargo::warning={warning}");
+//! }
+//!
+//! let functions = hints::read(&hinted.bytes)?;
+//! assert_eq!(functions.len(), 2);
+//! assert_eq!(functions[1].name.as_deref(), Some("parse_json"));
+//! assert_eq!(functions[1].effect, Effect::Optimize);
+//!
+//! assert_eq!(hints::strip(&hinted.bytes)?.bytes, plain);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![warn(missing_docs)]
 // Without the program, only part of the internals is reached.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -11,3 +35,6 @@ mod model;
 #[cfg(feature = "cli")]
 mod report;
 mod wasm;
+
+pub use api::{Edited, Error, Function, Rules, inject, read, strip};
+pub use wasm::{Dialect, Effect};

@@ -1,7 +1,13 @@
 //! The command line: one file per command, each with an `Opts` that has a `run`.
 
+mod hint_summary;
+mod inject;
 mod message;
+mod module;
 mod output;
+mod read;
+mod save;
+mod strip;
 
 use clap::{Parser, Subcommand};
 use std::fmt;
@@ -21,11 +27,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Read(read::Opts),
+    Inject(inject::Opts),
+    Strip(strip::Opts),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Command::Read(opts) => opts.run(),
+            Command::Inject(opts) => opts.run(),
+            Command::Strip(opts) => opts.run(),
+        }
     }
 }
 

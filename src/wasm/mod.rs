@@ -1,1 +1,53 @@
 //! Hint sections of a Wasm module: read, write, check, and select functions.
+//!
+//! A [`Binary`] is a file cut into sections. [`decode`] gives the [`Hints`] of each of its modules;
+//! [`Rules`] and a [`Listing`] make new ones. [`inject`] and [`strip`] return an [`Edit`], which says
+//! what to change and leaves the copying to the caller.
+
+mod binary;
+mod describe;
+mod edit;
+mod findings;
+mod hint;
+mod hints;
+mod instructions;
+mod legacy;
+mod limits;
+mod listing;
+mod module;
+mod names;
+mod rewrite;
+mod rules;
+mod sections;
+mod select;
+mod size;
+mod sniff;
+mod source_map;
+
+pub use binary::Binary;
+pub use describe::describe;
+pub use edit::{Edit, Piece};
+pub use findings::Findings;
+pub use hints::{Dialect, Hints};
+pub use legacy::Effect;
+pub use listing::{Entry, Listing, ModuleListing};
+pub use rewrite::{SideEffects, inject, side_effects, strip};
+pub use rules::{Rule, Rules};
+pub use sections::{Kind, Layout, decode};
+pub use sniff::is_wasm;
+pub use source_map::shift_source_map;
+
+use crate::model::Problem;
+
+type Result<T> = std::result::Result<T, Problem>;
+
+impl From<wasmparser::Error> for Problem {
+    fn from(error: wasmparser::Error) -> Self {
+        Problem::error(error.message()).at(error.offset())
+    }
+}
+
+/// Says where a problem arose, before its message.
+fn within(place: impl std::fmt::Display, problem: Problem) -> Problem {
+    Problem { message: format!("{place}: {}", problem.message), ..problem }
+}

@@ -2,4 +2,5 @@
 //!
 //! Those marked `#[ignore]` need a tool besides Rust, and fail without it. `.ci/run` runs them.
 
+mod hints_fixtures;
 mod support;

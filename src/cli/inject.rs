@@ -1,0 +1,150 @@
+//! `hints inject`.
+
+use super::module::{ModuleFile, read_bytes, read_text};
+use super::save::Save;
+use super::{Usage, hint_summary, message, output};
+use crate::wasm::{self, Binary, Dialect, Findings, Hints, Kind, Listing, Rule, Rules};
+use anyhow::{Context, Result, ensure};
+use clap::ArgGroup;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Write compilation hints into a Wasm module
+///
+/// Hint sections of the same kinds are replaced, and every other byte stays as it is. Inject as the
+/// last step of a build: wasm-opt renumbers functions without updating their hints.
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("source").required(true).multiple(true)))]
+#[command(after_help = "\
+Selectors: all, an index (7), a range (10-20, 10-), or a name with * and ?.
+Hints:     eager, optimize, lazy or default, or exact fields joined by commas: strategy,
+           baseline_tier, top_tier, byte, compilation_priority, optimization_priority.
+
+Examples:
+  hints inject app.wasm --set all=eager -o fast.wasm
+  hints inject app.wasm --set 'parse_*=optimize' --set 7=eager,compilation_priority=2 -o fast.wasm
+  hints inject app.wasm --from hints.toml -o app.wasm
+  hints inject -i app.wasm -x hints.bin -o fast.wasm     # as V8's inject-compilation-hints.py")]
+pub struct Opts {
+    /// The module or component [default: standard input]
+    #[arg(value_name = "MODULE")]
+    input: Option<PathBuf>,
+
+    /// The same, as V8's script spells it
+    #[arg(short, long, value_name = "MODULE", conflicts_with = "input")]
+    in_wasm_file: Option<PathBuf>,
+
+    /// Give the selected functions a hint; a later rule wins, and any wins over --from
+    #[arg(long, value_name = "SELECTOR=HINT", group = "source")]
+    set: Vec<Rule>,
+
+    /// Take hints from a TOML file of rules, or from the JSON of `hints read`
+    #[arg(long, value_name = "FILE", group = "source")]
+    from: Option<PathBuf>,
+
+    /// Write only the legacy section, from a file of one raw byte per declared function
+    #[arg(short = 'x', long, value_name = "FILE", group = "source")]
+    #[arg(conflicts_with_all = ["set", "from", "dialect"])]
+    hints_file: Option<PathBuf>,
+
+    /// The sections to write [default: v8, or those that the JSON was read from]
+    #[arg(long = "for", value_name = "DIALECT", ignore_case = true)]
+    dialect: Option<For>,
+
+    /// In a component, apply rules and -x to this core module only, counting from 0
+    #[arg(long, value_name = "N")]
+    module: Option<usize>,
+
+    #[command(flatten)]
+    save: Save,
+}
+
+/// [`Dialect`] again, because that one is public and must not depend on clap.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum For {
+    /// Both legacy and priority, for old and new V8 alike
+    V8,
+    /// compilationHints, for V8 up to 13.9
+    Legacy,
+    /// metadata.code.compilation_priority, for V8 from 14.2
+    Priority,
+    /// The same section as the proposal lays it out, which V8 ignores
+    Proposal,
+}
+
+impl For {
+    fn dialect(self) -> Dialect {
+        match self {
+            For::V8 => Dialect::V8,
+            For::Legacy => Dialect::Legacy,
+            For::Priority => Dialect::Priority,
+            For::Proposal => Dialect::Proposal,
+        }
+    }
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let path = output::file_path(self.input.as_deref().or(self.in_wasm_file.as_deref()));
+        let source = self.from.as_deref().or(self.hints_file.as_deref());
+        if path.is_none() && source == Some(Path::new("-")) {
+            return Err(Usage("the module and the hints cannot both be piped in".into()).into());
+        }
+        let input = ModuleFile::open(path)?;
+        let binary = input.parse()?;
+
+        let mut hints: Vec<Hints> = binary.modules.iter().map(Hints::none).collect();
+        if let Some(path) = source {
+            match self.hints_file {
+                Some(_) => self.apply_bytes(&read_bytes(path)?, &binary, &mut hints),
+                None => self.apply_text(&read_text(path)?, &binary, &mut hints),
+            }
+            .with_context(|| path.display().to_string())?;
+        }
+        let rules = Rules(self.set.clone());
+        rules.apply(&binary, self.module, &mut hints).with_context(|| input.name())?;
+        if let Some(choice) = self.dialect {
+            hints.iter_mut().for_each(|hints| hints.convert(choice.dialect()));
+        }
+
+        let edit = wasm::inject(&binary, &hints).with_context(|| input.name())?;
+        self.save.write(&input, &binary, &edit)?;
+        message::status(format_args!("{}: {}", self.save.name(), hint_summary::tally(&hints)));
+        report_old_sections(&binary, &hints);
+        hint_summary::flags(&hints).into_iter().for_each(message::note);
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn apply_bytes(&self, bytes: &[u8], binary: &Binary, hints: &mut [Hints]) -> Result<()> {
+        let scope = binary.scope(self.module)?;
+        ensure!(scope.len() == 1, "raw bytes are for one module; name it with --module");
+        hints[scope.start] = Hints::from_bytes(&binary.modules[scope.start], bytes)?;
+        Ok(())
+    }
+
+    fn apply_text(&self, text: &str, binary: &Binary, hints: &mut Vec<Hints>) -> Result<()> {
+        // No TOML file starts with a brace.
+        if !text.trim_start().starts_with('{') {
+            return Ok(Rules::from_toml(text)?.apply(binary, self.module, hints)?);
+        }
+        let mut findings = Findings::default();
+        *hints = Listing::from_json(text)?.restore(binary, &mut findings)?;
+        findings.into_problems().into_iter().for_each(message::warning);
+        Ok(())
+    }
+}
+
+/// Old hints for whole functions are either lost or left to contradict the new ones. Say which.
+fn report_old_sections(binary: &Binary, hints: &[Hints]) {
+    for kind in [Kind::Legacy, Kind::Priority] {
+        let name = kind.name();
+        let modules = binary.modules.iter().zip(hints);
+        let mut had = modules.filter(|(module, _)| module.custom(name).is_some()).map(|(_, h)| h);
+        if had.clone().any(|hints| hints.covers(kind)) {
+            message::note(format_args!("replaced the old {name} section"));
+        } else if had.any(|hints| hints.legacy || hints.priority.is_some()) {
+            let remedy = format!("hints strip --only {}", kind.short_name());
+            message::warning(format_args!("the old {name} section stays; `{remedy}` removes it"));
+        }
+    }
+}

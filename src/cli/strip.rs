@@ -1,0 +1,62 @@
+//! `hints strip`.
+
+use super::message;
+use super::module::ModuleFile;
+use super::save::Save;
+use crate::report::{counted, size};
+use crate::wasm::{self, Kind};
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Remove the hint sections from a Wasm module
+///
+/// Every other byte stays as it is, other custom sections included.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hints strip hinted.wasm -o plain.wasm
+  hints strip app.wasm --only compilationHints,compilation_priority -o app.wasm")]
+pub struct Opts {
+    /// The module or component, or - for standard input
+    module: PathBuf,
+
+    /// Remove only these sections, as when the compiler's own branch hints should stay
+    #[arg(long, value_name = "SECTION", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = kind_parser())]
+    only: Vec<Kind>,
+
+    #[command(flatten)]
+    save: Save,
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    let value = |kind: Kind| PossibleValue::new(kind.short_name()).alias(kind.name());
+    PossibleValuesParser::new(Kind::ALL.map(value)).try_map(move |name| {
+        Kind::ALL
+            .into_iter()
+            .find(|kind| value(*kind).matches(&name, true))
+            .ok_or("no such section")
+    })
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let input = ModuleFile::open(Some(&self.module))?;
+        let binary = input.parse()?;
+        let kinds = if self.only.is_empty() { &Kind::ALL[..] } else { &self.only };
+        let edit = wasm::strip(&binary, kinds).with_context(|| input.name())?;
+        self.save.write(&input, &binary, &edit)?;
+
+        let sections = binary.modules.iter().flat_map(|module| &module.sections);
+        let removed = sections.filter_map(Kind::of).filter(|kind| kinds.contains(kind)).count();
+        message::status(format_args!(
+            "{}: removed {} ({})",
+            self.save.name(),
+            counted(removed as u64, "hint section"),
+            size(edit.growth().unsigned_abs())
+        ));
+        Ok(ExitCode::SUCCESS)
+    }
+}

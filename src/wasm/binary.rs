@@ -1,0 +1,143 @@
+//! A file cut into sections: one core module, or a component and the modules inside it.
+//!
+//! Only the framing is read, so the cost does not depend on the amount of code.
+
+use super::limits::{MAX_DEPTH, MAX_NESTED, MAX_SECTIONS};
+use super::module::Module;
+use super::{Result, sniff, within};
+use crate::model::Problem;
+use std::ops::Range;
+use wasm_encoder::{Component, ComponentSectionId, SectionId};
+use wasmparser::BinaryReader;
+
+const HEADER_BYTES: usize = 8;
+
+#[derive(Clone)]
+pub struct Section<'a> {
+    pub id: u8,
+    /// Only a custom section has one.
+    pub name: Option<&'a str>,
+    /// In the file, from the id to the end.
+    pub range: Range<usize>,
+    /// What follows the size, and the name if there is one.
+    pub payload: &'a [u8],
+}
+
+impl<'a> Section<'a> {
+    fn read(reader: &mut BinaryReader<'a>) -> Result<Self> {
+        let start = reader.original_position();
+        let id = reader.read_u8()?;
+        let size = reader.read_var_u32()?;
+        let left = reader.bytes_remaining();
+        if size as usize > left {
+            let message = format!("the file is cut short: a section claims {size} bytes of {left}");
+            return Err(Problem::error(message).at(start));
+        }
+        let offset = reader.original_position();
+        let mut content = BinaryReader::new(reader.read_bytes(size as usize)?, offset);
+        let is_custom = id == SectionId::Custom as u8;
+        let name = is_custom.then(|| content.read_unlimited_string()).transpose()?;
+        let payload = content.read_bytes(content.bytes_remaining())?;
+        Ok(Section {
+            id,
+            name,
+            range: start as usize..reader.original_position() as usize,
+            payload,
+        })
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.range.start as u64
+    }
+
+    pub fn payload_range(&self) -> Range<usize> {
+        self.range.end - self.payload.len()..self.range.end
+    }
+
+    /// Reads the payload, and reports errors at their offsets in the file.
+    pub fn reader(&self) -> BinaryReader<'a> {
+        BinaryReader::new(self.payload, self.payload_range().start as u64)
+    }
+}
+
+pub struct Binary<'a> {
+    pub bytes: &'a [u8],
+    /// Every core module, in the order of the file.
+    pub modules: Vec<Module<'a>>,
+    /// The sections that hold a module or a component, each after those inside it.
+    pub enclosures: Vec<Section<'a>>,
+    sections_read: usize,
+}
+
+impl<'a> Binary<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        if !sniff::is_wasm(bytes) {
+            return Err(Problem::error(sniff::not_wasm(bytes)));
+        }
+        let mut binary = Binary { bytes, modules: vec![], enclosures: vec![], sections_read: 0 };
+        binary.descend(0..bytes.len(), 0)?;
+        Ok(binary)
+    }
+
+    pub fn is_component(&self) -> bool {
+        self.bytes.starts_with(&Component::HEADER)
+    }
+
+    /// The positions of all modules, or of the one that the user chose.
+    pub fn scope(&self, module: Option<usize>) -> Result<Range<usize>> {
+        let count = self.modules.len();
+        match module {
+            None => Ok(0..count),
+            Some(index) if index < count => Ok(index..index + 1),
+            Some(index) => Err(Problem::error(format!(
+                "there is no module {index}: the file has {count}, numbered from 0"
+            ))),
+        }
+    }
+
+    /// Says which module a problem is in, where there can be several.
+    pub fn locate(&self, module: usize, problem: Problem) -> Problem {
+        if self.is_component() { within(format_args!("module {module}"), problem) } else { problem }
+    }
+
+    fn descend(&mut self, range: Range<usize>, depth: usize) -> Result<()> {
+        let refuse = |message: String| Err(Problem::error(message).at(range.start as u64));
+        if depth > MAX_DEPTH {
+            return refuse(format!("components are nested more than {MAX_DEPTH} deep"));
+        }
+        if self.enclosures.len() >= MAX_NESTED {
+            return refuse(format!("there are more than {MAX_NESTED} modules and components"));
+        }
+        let Some((header, rest)) = self.bytes[range.clone()].split_first_chunk() else {
+            return refuse("the file is cut short inside a header".into());
+        };
+        if ![wasm_encoder::Module::HEADER, Component::HEADER].contains(header) {
+            return refuse(format!("unknown version of WebAssembly in the header {header:02x?}"));
+        }
+        let sections =
+            self.sections(BinaryReader::new(rest, (range.start + HEADER_BYTES) as u64))?;
+        if *header == wasm_encoder::Module::HEADER {
+            self.modules.push(Module::new(range, sections)?);
+            return Ok(());
+        }
+        let nesting = [ComponentSectionId::CoreModule as u8, ComponentSectionId::Component as u8];
+        for section in sections.into_iter().filter(|section| nesting.contains(&section.id)) {
+            self.descend(section.payload_range(), depth + 1)?;
+            self.enclosures.push(section);
+        }
+        Ok(())
+    }
+
+    fn sections(&mut self, mut reader: BinaryReader<'a>) -> Result<Vec<Section<'a>>> {
+        let mut sections = Vec::new();
+        while !reader.eof() {
+            self.sections_read += 1;
+            if self.sections_read > MAX_SECTIONS {
+                let message = format!("there are more than {MAX_SECTIONS} sections");
+                return Err(Problem::error(message).at(reader.original_position()));
+            }
+            sections.push(Section::read(&mut reader)?);
+        }
+        Ok(sections)
+    }
+}

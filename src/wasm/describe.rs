@@ -1,0 +1,79 @@
+//! A Wasm file in the neutral model.
+
+use super::binary::Binary;
+use super::hints::Hints;
+use super::module::Module;
+use super::sections::{Kind, decode};
+use super::{Findings, Result, instructions, size, within};
+use crate::model::{Item, Model, Pairs, Problem, Severity, Value, Want};
+use wasmparser::{Validator, WasmFeatures};
+
+/// Fails only if the file cannot be cut into sections and functions.
+pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
+    let binary = Binary::parse(bytes)?;
+    let mut model = Model::default();
+    let mut findings = Findings::default();
+    let valid = want != Want::Check || validate(bytes).map_err(|p| findings.push(p)).is_ok();
+    let mut hinted = 0;
+    for (index, module) in binary.modules.iter().enumerate() {
+        // Walking the bodies is what shows that the count of functions is true.
+        module.bodies()?;
+        let hints = decode(module, &mut findings);
+        hinted += hints.hinted().count();
+        match want {
+            Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
+            Want::Items => {
+                let index = binary.is_component().then_some(index);
+                model.items.extend(functions(module, index, &hints)?);
+            }
+            _ => {}
+        }
+    }
+    if want.is_tree() {
+        model.nodes = size::nodes(&binary)?;
+    }
+    model.facts = facts(&binary, hinted);
+    model.problems = findings.into_problems();
+    if want != Want::Check {
+        // A module with bad hints is still a module, and is described in full.
+        model.problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
+    }
+    Ok(model)
+}
+
+fn validate(bytes: &[u8]) -> Result<()> {
+    // Which proposals an engine has is not the module's fault.
+    let result = Validator::new_with_features(WasmFeatures::all()).validate_all(bytes);
+    result.map(drop).map_err(|error| within("not valid WebAssembly", Problem::from(error)))
+}
+
+fn facts(binary: &Binary, hinted: usize) -> Pairs {
+    let sum = |count: fn(&Module) -> usize| {
+        Value::Count(binary.modules.iter().map(count).sum::<usize>() as u64)
+    };
+    let mut facts = Pairs::default();
+    facts.push("modules", sum(|_| 1));
+    facts.push("functions", sum(|module| module.functions.len()));
+    facts.push("imported_functions", sum(|module| module.functions.start as usize));
+    facts.push("hinted_functions", Value::Count(hinted as u64));
+    facts.push("hint_sections", sum(|module| module.sections.iter().filter_map(Kind::of).count()));
+    facts.push("component", Value::Flag(binary.is_component()));
+    facts
+}
+
+fn functions(module: &Module, index: Option<usize>, hints: &Hints) -> Result<Vec<Item>> {
+    let items = module.functions.clone().zip(module.bodies()?).map(|(function, body)| {
+        let mut attributes = Pairs::default();
+        if let Some(index) = index {
+            attributes.push("module", Value::Number(index as i64));
+        }
+        attributes.push("function", Value::Number(function.into()));
+        let words = hints.words(function);
+        if !words.is_empty() {
+            attributes.push("hint", Value::Label(words));
+        }
+        let (name, bytes) = (module.names().label(function), Some(body.as_bytes().len() as u64));
+        Item { kind: "function".into(), name, bytes, entry: None, attributes }
+    });
+    Ok(items.collect())
+}

@@ -1,0 +1,19 @@
+//! Caps that keep the work and the memory in proportion to the input.
+
+/// Toolchains write a few dozen sections per module. This counts over the whole file.
+pub const MAX_SECTIONS: usize = 100_000;
+
+/// Modules and components inside a component; wasmparser's validator allows as many of each.
+pub const MAX_NESTED: usize = 1_000;
+
+/// Each `wac plug` adds one level, and the reader recurses once for each.
+pub const MAX_DEPTH: usize = 32;
+
+/// The JavaScript API's limit on imported functions, and on declared ones.
+pub const MAX_FUNCTIONS: u32 = 1_000_000;
+
+/// Stale hints are wrong by the thousand, and the first few tell the story.
+pub const MAX_PROBLEMS: usize = 100;
+
+/// For a symbol and for its demangled form, which back-references can blow up exponentially.
+pub const MAX_SYMBOL_BYTES: usize = 4096;

@@ -1,0 +1,172 @@
+//! Turns a listing, which someone may have edited, back into hints.
+
+use super::{Entry, Listing, ModuleListing};
+use crate::model::{Problem, SCHEMA};
+use crate::wasm::hint::{Draft, Hint, normalize};
+use crate::wasm::hints::{Hints, Site};
+use crate::wasm::instructions::{valid_frequency, valid_targets};
+use crate::wasm::module::Module;
+use crate::wasm::{Binary, Findings, Kind, Layout, Result, within};
+use serde::Deserialize;
+use std::collections::HashSet;
+
+/// Read first and alone, so that a newer file is not refused for its new keys.
+#[derive(Deserialize)]
+struct Version {
+    schema: u32,
+}
+
+impl Listing {
+    pub fn from_json(text: &str) -> Result<Self> {
+        let syntax = |error| Problem::error(format!("not the JSON of `hints read`: {error}"));
+        let Version { schema } = serde_json::from_str(text).map_err(syntax)?;
+        if schema != SCHEMA {
+            return Err(Problem::error(format!(
+                "the hints have schema {schema}, and this release reads schema {SCHEMA}"
+            )));
+        }
+        serde_json::from_str(text).map_err(syntax)
+    }
+
+    /// The hints for each module, in the dialects that they were read from.
+    pub fn restore(&self, binary: &Binary, findings: &mut Findings) -> Result<Vec<Hints>> {
+        let (listed, present) = (self.modules.len(), binary.modules.len());
+        if listed != present {
+            return Err(another_build(format!(
+                "the hints are for {listed} modules, not {present}"
+            )));
+        }
+        let pairs = self.modules.iter().zip(&binary.modules).enumerate();
+        pairs
+            .map(|(index, (listing, module))| {
+                listing.restore(module, findings).map_err(|problem| binary.locate(index, problem))
+            })
+            .collect()
+    }
+}
+
+fn another_build(evidence: String) -> Problem {
+    Problem::error(format!(
+        "{evidence}, so they come from another build; rules that select by name survive a rebuild"
+    ))
+}
+
+impl ModuleListing {
+    fn restore(&self, module: &Module, findings: &mut Findings) -> Result<Hints> {
+        let actual = (module.functions.start, module.functions.len());
+        let listed =
+            (self.imported_functions.unwrap_or(actual.0), self.functions.unwrap_or(actual.1));
+        if listed != actual {
+            return Err(another_build(format!(
+                "the hints are for {} imported and {} declared functions, not {} and {}",
+                listed.0, listed.1, actual.0, actual.1
+            )));
+        }
+        let mut hints = self.blank(module);
+        let mut seen = HashSet::new();
+        for entry in &self.hints {
+            let result = match seen.insert(entry.function) {
+                true => entry.restore(module, &mut hints),
+                false => Err(Problem::error("it is listed twice")),
+            };
+            result.map_err(|p| within(format_args!("function {}", entry.function), p))?;
+        }
+        let bodies = module.bodies()?;
+        let resized = self.hints.iter().find(|entry| {
+            let body = &bodies[(entry.function - module.functions.start) as usize];
+            entry.bytes.is_some_and(|bytes| bytes != body.as_bytes().len() as u64)
+        });
+        if let Some(Entry { function, .. }) = resized {
+            findings.push(Problem::warning(format!(
+                "function {function} had another size when the hints were read, so they may be stale"
+            )));
+        }
+        Ok(hints)
+    }
+
+    /// No hints yet, but the sections: those that are listed, and those that exact fields need.
+    fn blank(&self, module: &Module) -> Hints {
+        let section = |kind: Kind| self.sections.iter().find(|s| s.name == kind.name());
+        let any = |test: fn(&Entry) -> bool| self.hints.iter().any(test);
+        let (legacy, priority) = (section(Kind::Legacy), section(Kind::Priority));
+        let both = legacy.is_none() && priority.is_none() && any(Entry::is_only_a_word);
+        let mut hints = Hints::none(module);
+        hints.legacy = both || legacy.is_some() || any(Entry::has_legacy_fields);
+        hints.priority = (both || priority.is_some() || any(Entry::has_priority_fields))
+            .then(|| priority.and_then(|section| section.layout).unwrap_or(Layout::V8));
+        hints
+    }
+}
+
+impl Entry {
+    /// The word and the exact fields, by the names that rules use.
+    pub fn fields(&self) -> [(&'static str, Option<String>); 7] {
+        [
+            ("hint", self.hint.clone()),
+            ("byte", self.byte.map(|byte| byte.to_string())),
+            ("strategy", self.strategy.clone()),
+            ("baseline_tier", self.baseline_tier.clone()),
+            ("top_tier", self.top_tier.clone()),
+            ("compilation_priority", self.compilation_priority.map(|n| n.to_string())),
+            ("optimization_priority", self.optimization_priority.map(|n| n.to_string())),
+        ]
+    }
+
+    fn has_legacy_fields(&self) -> bool {
+        let named = [&self.strategy, &self.baseline_tier, &self.top_tier];
+        self.byte.is_some() || named.iter().any(|field| field.is_some())
+    }
+
+    fn has_priority_fields(&self) -> bool {
+        self.compilation_priority.is_some() || self.optimization_priority.is_some()
+    }
+
+    fn is_only_a_word(&self) -> bool {
+        self.hint.as_deref().is_some_and(|word| normalize(word) != "default")
+            && !self.has_legacy_fields()
+            && !self.has_priority_fields()
+    }
+
+    fn whole(&self) -> Result<Hint> {
+        if let Some(word) = self.hint.as_ref().filter(|_| self.is_only_a_word()) {
+            return word.parse();
+        }
+        let mut draft = Draft::default();
+        for (field, value) in self.fields().into_iter().filter(|(field, _)| *field != "hint") {
+            value.map_or(Ok(()), |value| draft.set(field, &value))?;
+        }
+        draft.exact().validate()
+    }
+
+    fn restore(&self, module: &Module, hints: &mut Hints) -> Result<()> {
+        let function = self.function;
+        let slot =
+            hints.get_mut(function).ok_or_else(|| Problem::error(module.which_have_bodies()))?;
+        *slot = self.whole()?;
+        // Fields repeat each other, and an edit to just one must not be lost in silence.
+        let fields = self.fields().into_iter().zip(Entry::new(function, hints).fields());
+        for ((field, given), (_, implied)) in fields.filter(|_| !self.is_only_a_word()) {
+            if let (Some(given), Some(implied)) = (given, implied)
+                && normalize(&given) != implied
+            {
+                return Err(Problem::error(format!(
+                    "`{field}` is {given}, but the other fields make it {implied}; \
+                     remove the fields that you do not mean"
+                )));
+            }
+        }
+        let site = |offset| Site { function, offset };
+        for branch in &self.branches {
+            hints.branches.insert(site(branch.offset), branch.likely);
+        }
+        for frequency in &self.frequencies {
+            valid_frequency(frequency.value)?;
+            hints.frequencies.insert(site(frequency.offset), frequency.value);
+        }
+        for call in &self.call_targets {
+            valid_targets(&call.targets)?;
+            hints.targets.insert(site(call.offset), call.targets.clone());
+        }
+        Ok(())
+    }
+}

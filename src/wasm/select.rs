@@ -1,0 +1,128 @@
+//! Picks functions by index or by name.
+
+use super::Result;
+use super::module::Module;
+use crate::model::Problem;
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fmt;
+use std::str::FromStr;
+use wildmatch::WildMatch;
+
+const SUGGESTIONS: usize = 3;
+/// Below this Jaro-Winkler similarity, names have little in common but letters.
+const MIN_SIMILARITY: f64 = 0.75;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selector {
+    All,
+    /// From the first to the last, counting imports.
+    Indices(u32, u32),
+    Glob(String),
+}
+
+impl FromStr for Selector {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        if let Some(name) = text.strip_prefix("name:") {
+            return Ok(Selector::Glob(name.into()));
+        }
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        let last = if last.is_empty() { Ok(u32::MAX) } else { last.trim().parse() };
+        match (first.trim().parse(), last) {
+            (Ok(first), Ok(last)) if first <= last => Ok(Selector::Indices(first, last)),
+            (Ok(_), Ok(_)) => Err(Problem::error(format!("the range {text} runs backwards"))),
+            _ if text.is_empty() => Err(Problem::error("the selector is empty")),
+            _ if text.eq_ignore_ascii_case("all") => Ok(Selector::All),
+            _ => Ok(Selector::Glob(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Selector::All => f.write_str("all"),
+            Selector::Indices(first, last) if first == last => write!(f, "{first}"),
+            Selector::Indices(first, u32::MAX) => write!(f, "{first}-"),
+            Selector::Indices(first, last) => write!(f, "{first}-{last}"),
+            Selector::Glob(pattern) => f.write_str(pattern),
+        }
+    }
+}
+
+/// Answers selectors for one module. It reads names only when one asks for them.
+pub struct Finder<'m, 'a> {
+    module: &'m Module<'a>,
+    spellings: OnceCell<Vec<(Cow<'a, str>, u32)>>,
+}
+
+impl<'m, 'a> Finder<'m, 'a> {
+    pub fn new(module: &'m Module<'a>) -> Self {
+        Finder { module, spellings: OnceCell::new() }
+    }
+
+    fn spellings(&self) -> &[(Cow<'a, str>, u32)] {
+        self.spellings.get_or_init(|| self.module.names().spellings())
+    }
+
+    /// The declared functions that match. One that matches by several names is there as often.
+    pub fn find(&self, selector: &Selector) -> Vec<u32> {
+        let declared = self.module.functions.clone();
+        match selector {
+            Selector::All => declared.collect(),
+            Selector::Indices(first, last) => {
+                (declared.start.max(*first)..declared.end.min(last.saturating_add(1))).collect()
+            }
+            Selector::Glob(pattern) => {
+                // Searching by the literal start keeps a file of thousands of names fast.
+                let start = pattern.split(['*', '?']).next().unwrap_or_default();
+                let all = self.spellings();
+                let glob = WildMatch::new(pattern);
+                all[all.partition_point(|(name, _)| name.as_ref() < start)..]
+                    .iter()
+                    .take_while(|(name, _)| name.starts_with(start))
+                    .filter(|(name, _)| glob.matches(name))
+                    .map(|(_, function)| *function)
+                    .collect()
+            }
+        }
+    }
+}
+
+/// The error for a selector that matched in none of these modules.
+pub fn no_match(selector: &Selector, finders: &[Finder]) -> Problem {
+    let advice = match (selector, finders) {
+        (Selector::Glob(pattern), _) => suggest(pattern, finders),
+        (_, [only]) => only.module.which_have_bodies(),
+        _ => "no module declares one".into(),
+    };
+    Problem::error(format!("`{selector}` matches no function; {advice}"))
+}
+
+fn suggest(pattern: &str, finders: &[Finder]) -> String {
+    let mut names = finders.iter().flat_map(Finder::spellings).map(|(name, _)| name).peekable();
+    if names.peek().is_none() {
+        return "no function has a name, so select by index or build with a name section".into();
+    }
+    let wanted = pattern.trim_matches('*').to_lowercase();
+    let similarity = |name: &str| {
+        let name = name.to_lowercase();
+        let last_part = name.rsplit("::").next().unwrap_or_default();
+        let floor = if name.contains(&wanted) { MIN_SIMILARITY } else { 0.0 };
+        strsim::jaro_winkler(&wanted, &name)
+            .max(strsim::jaro_winkler(&wanted, last_part))
+            .max(floor)
+    };
+    let mut near: Vec<_> = names.map(|name| (similarity(name), name)).collect();
+    near.retain(|(score, _)| *score >= MIN_SIMILARITY);
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    near.dedup();
+    let near: Vec<_> = near.iter().take(SUGGESTIONS).map(|(_, name)| format!("`{name}`")).collect();
+    if near.is_empty() {
+        return "`hints list` shows the names".into();
+    }
+    format!("did you mean {}?", near.join(" or "))
+}
