@@ -90,16 +90,20 @@ fn module_text(out: &mut dyn Write, module: &ModuleListing, hints: &Hints) -> io
             table.row([
                 entry.function.to_string(),
                 entry.bytes.map(grouped).unwrap_or_default(),
-                hints.words(entry.function),
+                hints.whole_words(entry.function),
                 entry.name.clone().unwrap_or_default(),
             ]);
+            for (offset, words) in hints.instruction_words(entry.function) {
+                table.row(["", "", &format!("  at +{offset}: {words}")]);
+            }
         }
         table.write(out)?;
         writeln!(out)?;
     }
     let sections = module.sections.iter().map(|section| {
         let layout = if section.layout == Some(Layout::Proposal) { ", proposal" } else { "" };
-        format!("{} ({}{layout})", section.name, size(section.bytes))
+        let name = section.name.trim_start_matches("metadata.code.");
+        format!("{name} ({}{layout})", size(section.bytes))
     });
     match sections.collect::<Vec<_>>().join(", ") {
         sections if sections.is_empty() => Ok(()),

@@ -134,11 +134,38 @@ impl Hints {
             .map(|(index, _)| index)
     }
 
+    /// The hint of the whole function, for people.
+    pub fn whole_words(&self, function: u32) -> String {
+        self.get(function).words(self.legacy && self.priority.is_some())
+    }
+
+    /// Each hint on an instruction of the function, for people, by offset.
+    pub fn instruction_words(&self, function: u32) -> Vec<(u32, String)> {
+        let branches = inside(&self.branches, function).map(|(offset, likely)| {
+            (offset, format!("branch {}", if *likely { "likely" } else { "unlikely" }))
+        });
+        let frequencies = inside(&self.frequencies, function).map(|(offset, value)| {
+            let words = match *value {
+                0 => "never optimize".into(),
+                127 => "always optimize".into(),
+                32 => "1 run per call".into(),
+                log @ 33.. => format!("{} runs per call", 1_u64 << (log - 32)),
+                log => format!("1 run in {} calls", 1_u64 << (32 - log)),
+            };
+            (offset, words)
+        });
+        let targets = inside(&self.targets, function).map(|(offset, targets)| {
+            let shares = targets.iter().map(|t| format!("{} ({}%)", t.function, t.percent));
+            (offset, format!("calls {}", shares.collect::<Vec<_>>().join(", ")))
+        });
+        let mut all: Vec<_> = branches.chain(frequencies).chain(targets).collect();
+        all.sort_by_key(|(offset, _)| *offset);
+        all
+    }
+
     /// All that is said about a function, for people. Empty if nothing is.
     pub fn words(&self, function: u32) -> String {
-        let hint = self.get(function);
-        let both = self.legacy && self.priority.is_some();
-        let whole = (hint != Hint::default()).then(|| hint.words(both));
+        let whole = (self.get(function) != Hint::default()).then(|| self.whole_words(function));
         let counts = [
             (inside(&self.branches, function).count(), "branch"),
             (inside(&self.frequencies, function).count(), "frequency"),

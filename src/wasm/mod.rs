@@ -23,6 +23,8 @@ mod select;
 mod size;
 mod sniff;
 mod source_map;
+#[cfg(test)]
+mod tests;
 
 pub use binary::Binary;
 pub use describe::describe;

@@ -2,5 +2,11 @@
 //!
 //! Those marked `#[ignore]` need a tool besides Rust, and fail without it. `.ci/run` runs them.
 
+mod engines;
+mod hints_files;
 mod hints_fixtures;
+mod hints_inject;
+mod hints_oracles;
+mod hints_read;
+mod hints_sources;
 mod support;

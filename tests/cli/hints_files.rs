@@ -1,0 +1,55 @@
+//! What `inject` and `strip` do to files, and to the things that point into a module.
+
+use crate::hints_fixtures::*;
+use crate::support::{Run, Scratch, hints};
+use serde_json::{Value, json};
+use std::fs;
+
+#[test]
+fn the_input_can_be_replaced_and_a_failure_leaves_it() {
+    let scratch = Scratch::new();
+    let path = scratch.file("app.wasm", plain());
+    hints(["inject", &path, "--set", "nothing=eager", "-o", &path]).exits(1);
+    assert_eq!(fs::read(&path).unwrap(), plain());
+    hints(["inject", &path, "--set", "all=eager", "-o", &path]).succeeds();
+    assert_eq!(fs::read(&path).unwrap(), inject(&plain(), &["--set", "all=eager"]));
+    assert_eq!(hints(["strip", &path]).succeeds().stdout, plain());
+    hints(["strip", &path, "-o", &path]).succeeds();
+    assert_eq!(fs::read(&path).unwrap(), plain());
+    assert_eq!(fs::read_dir(scratch.root()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_source_map_follows_the_code_there_and_back() {
+    // Columns 120 and 125. The legacy section takes 25 bytes, which makes the first 145.
+    let map = |mappings| json!({"version": 3, "sources": ["a.c"], "mappings": mappings});
+    let load = |path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap();
+    let scratch = Scratch::new();
+    let source = scratch.file("in.map", map("wHAAA,KACE").to_string());
+    let (out, out_map) = (scratch.path("out.wasm"), scratch.path("out.wasm.map"));
+    let inject = ["inject", PLAIN, "--set=all=eager", "--for=legacy", "-o", &out, "--source-map"];
+    refused(hints(inject).arg(scratch.file("bad", "{}")).run(), 1, "no `mappings`");
+    assert!(!fs::exists(&out).unwrap());
+    hints(inject).arg(source).succeeds();
+    assert_eq!(load(&out_map), map("iJAAA,KACE"));
+    hints(["strip", &out, "-o", &out, "--source-map", &out_map]).succeeds();
+    assert_eq!(load(&out_map), map("wHAAA,KACE"));
+}
+
+#[test]
+fn what_an_edit_leaves_stale_is_warned_of() {
+    let scratch = Scratch::new();
+    let warnings = |module: &[u8]| {
+        let path = scratch.file("app.wasm", module);
+        let stderr = hints(["inject", &path, "--set", "all=eager", "-o", &path]).succeeds().stderr;
+        stderr.lines().filter(|line| line.starts_with("warning")).collect::<String>()
+    };
+    assert_eq!(warnings(&plain()), "");
+    let mapped = plain_with(&[("sourceMappingURL", "after last", b"\x05a.map")]);
+    assert!(warnings(&mapped).contains("source map a.map"));
+    assert!(warnings(&plain_with(&[("signature", "before first", b"")])).contains("signature"));
+    scratch.file("app.wasm.map", "");
+    scratch.file("app.wasm.br", "");
+    let beside = warnings(&plain());
+    assert!(beside.contains("app.wasm.map") && beside.contains("app.wasm.br"), "{beside}");
+}
