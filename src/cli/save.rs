@@ -73,14 +73,14 @@ impl Save {
 
     fn write_module(&self, input: &ModuleFile, edit: &Edit) -> Result<()> {
         let Some(path) = self.path() else {
-            return Ok(input.write_edited(edit, &mut output::binary_stdout()?)?);
+            return Ok(input.write_edited(edit, output::binary_stdout()?)?);
         };
         let is_only_copy = replaces(input.path(), path);
         output::replace(path, |file| {
             if file.is_terminal() {
                 return Err(io::Error::other("it is a terminal, and the result is binary"));
             }
-            input.write_edited(edit, file)?;
+            input.write_edited(edit, &*file)?;
             if is_only_copy { file.sync_all() } else { Ok(()) }
         })
     }

@@ -53,3 +53,16 @@ fn what_an_edit_leaves_stale_is_warned_of() {
     let beside = warnings(&plain());
     assert!(beside.contains("app.wasm.map") && beside.contains("app.wasm.br"), "{beside}");
 }
+
+#[test]
+fn a_module_of_many_blocks_is_copied_whole() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let filler: Vec<u8> = std::iter::repeat_with(|| rng.u8(..)).take(300_000).collect();
+    let [first, last] = ["before first", "after last"].map(|place| ("filler", place, &filler[..]));
+    let expected = plain_with(&[first, (LEGACY, "after func", &[5, 6, 6, 6, 6, 6]), last]);
+    let scratch = Scratch::new();
+    let path = scratch.file("app.wasm", plain_with(&[first, last]));
+    let ran = hints(["inject", &path, "--set=all=eager", "--for=legacy"]).succeeds();
+    assert!(ran.stdout == expected);
+    assert!(strip(&expected) == fs::read(&path).unwrap());
+}
