@@ -17,3 +17,6 @@ pub const MAX_PROBLEMS: usize = 100;
 
 /// For a symbol and for its demangled form, which back-references can blow up exponentially.
 pub const MAX_SYMBOL_BYTES: usize = 4096;
+
+/// Places in a C++ symbol that may each double the time to parse it. Real ones rarely have as many.
+pub const MAX_AMBIGUITIES: usize = 6;

@@ -1,6 +1,6 @@
 //! The names of functions: from the name section, else from exports.
 
-use super::limits::MAX_SYMBOL_BYTES;
+use super::limits::{MAX_AMBIGUITIES, MAX_SYMBOL_BYTES};
 use super::module::Module;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -79,12 +79,27 @@ fn demangle(symbol: &str) -> Option<String> {
     // Rust goes first, because its legacy symbols are also valid C++ ones.
     match rustc_demangle::try_demangle(symbol) {
         Ok(rust) => write!(out, "{rust:#}").ok()?,
+        Err(_) if backtracks(symbol) => return None,
         Err(_) => {
             let cpp = cpp_demangle::Symbol::new(symbol).ok()?;
             cpp.structured_demangle(&mut out, &Default::default()).ok()?;
         }
     }
     Some(out.0)
+}
+
+/// Whether cpp_demangle might take exponential time, as it does on 50 crafted bytes.
+///
+/// It has no budget of steps, so this counts the letters that could start what it is known to parse
+/// twice: the operand of `new` or `delete` in an expression, the arguments of a template parameter
+/// in a conversion, and a constructor directly in `std`.
+fn backtracks(symbol: &str) -> bool {
+    let start = symbol.find(['A', 'D', 'X']).into_iter().chain(symbol.find("cv")).min();
+    let rest = &symbol[start.unwrap_or(symbol.len())..];
+    let operators = ["nw", "na", "dl", "da"].into_iter().flat_map(|code| rest.matches(code));
+    let is_parameter = |before: &&str| before.trim_end_matches(char::is_numeric).ends_with('T');
+    let parameters = rest.split("_I").filter(is_parameter);
+    operators.count() + parameters.count() + symbol.matches("StC").count() > MAX_AMBIGUITIES
 }
 
 /// Stops a demangler by failing its writes.

@@ -110,12 +110,14 @@ fn the_size_tree_accounts_for_every_byte() {
 }
 
 #[test]
-fn a_symbol_that_expands_without_end_stays_mangled() {
+fn symbols_that_take_exponential_work_stay_mangled() {
     // Each parameter is a function of the one before, twice over.
     let mut symbol = "_Z1fFvvE".to_owned() + "FvS_S_E";
     for id in ('0'..='9').chain('A'..='Z') {
         symbol += &format!("FvS{id}_S{id}_E");
     }
-    let bytes = wat::parse_str(format!("(module (func ${symbol}))")).unwrap();
-    assert_eq!(describe(&bytes, Want::Items).unwrap().items[0].name, symbol);
+    for symbol in [symbol, format!("_Z1fDT{}", "nw".repeat(44))] {
+        let bytes = wat::parse_str(format!("(module (func ${symbol}))")).unwrap();
+        assert_eq!(describe(&bytes, Want::Items).unwrap().items[0].name, symbol);
+    }
 }
