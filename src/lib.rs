@@ -27,6 +27,8 @@
 // Without the program, only part of the internals is reached.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
+mod analysis;
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -34,6 +36,8 @@ pub mod cli;
 mod model;
 #[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod sandbox;
 mod wasm;
 
 pub use api::{Edited, Error, Function, Rules, inject, read, strip};

@@ -1,12 +1,23 @@
 //! The command line: one file per command, each with an `Opts` that has a `run`.
 
+mod analyzer;
+mod batch;
+mod check;
+mod disasm;
+mod edit;
 mod hint_summary;
 mod inject;
+mod inspect;
+mod list;
 mod message;
 mod module;
 mod output;
+mod patch;
+mod plugins;
+mod profile;
 mod read;
 mod save;
+mod size;
 mod strip;
 
 use clap::{Parser, Subcommand};
@@ -31,6 +42,15 @@ enum Command {
     Read(read::Opts),
     Inject(inject::Opts),
     Strip(strip::Opts),
+    Check(check::Opts),
+    Inspect(inspect::Opts),
+    Size(size::Opts),
+    List(list::Opts),
+    Disasm(disasm::Opts),
+    Batch(batch::Opts),
+    Patch(patch::Opts),
+    Profile(profile::Opts),
+    Plugins(plugins::Opts),
 }
 
 impl Command {
@@ -39,6 +59,15 @@ impl Command {
             Command::Read(opts) => opts.run(),
             Command::Inject(opts) => opts.run(),
             Command::Strip(opts) => opts.run(),
+            Command::Check(opts) => opts.run(),
+            Command::Inspect(opts) => opts.run(),
+            Command::Size(opts) => opts.run(),
+            Command::List(opts) => opts.run(),
+            Command::Disasm(opts) => opts.run(),
+            Command::Batch(opts) => opts.run(),
+            Command::Patch(opts) => opts.run(),
+            Command::Profile(opts) => opts.run(),
+            Command::Plugins(opts) => opts.run(),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 /// The `-o` of a command that prints a report.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Output {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]

@@ -53,6 +53,12 @@ impl Pairs {
         shown.map(|(key, value)| (key.as_str(), value))
     }
 
+    /// About how many bytes they take.
+    pub fn weight(&self) -> usize {
+        let text = |value: &Value| if let Value::Label(label) = value { label.len() } else { 0 };
+        self.0.iter().map(|pair| size_of_val(pair) + pair.0.len() + text(&pair.1)).sum()
+    }
+
     /// Sums the counts, and keeps any other value only if both sides agree on it.
     pub fn add(&mut self, other: Pairs) {
         for (key, value) in other.0 {

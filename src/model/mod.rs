@@ -44,6 +44,29 @@ pub struct Model {
     pub covers: Vec<String>,
 }
 
+impl Model {
+    /// About how many bytes its problems, nodes and items take.
+    pub fn weight(&self) -> usize {
+        fn node(of: &Node) -> usize {
+            size_of::<Node>()
+                + of.kind.len()
+                + of.name.len()
+                + of.children.iter().map(node).sum::<usize>()
+        }
+        let item =
+            |of: &Item| size_of::<Item>() + of.kind.len() + of.name.len() + of.attributes.weight();
+        let problems = self.problems.iter().map(|of| size_of::<Problem>() + of.message.len());
+        let covers = self.covers.iter().map(|path| size_of::<String>() + path.len());
+        self.nodes
+            .iter()
+            .map(node)
+            .chain(self.items.iter().map(item))
+            .chain(problems)
+            .chain(covers)
+            .sum()
+    }
+}
+
 /// One thing in a file, such as a type or a function.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Item {

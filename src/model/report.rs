@@ -17,6 +17,13 @@ pub enum Status {
     Crashed,
 }
 
+impl Status {
+    /// Whether there are results besides the problems.
+    pub fn is_described(self) -> bool {
+        matches!(self, Status::Ok | Status::Partial)
+    }
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -34,6 +41,9 @@ impl fmt::Display for Status {
 pub struct Report {
     pub schema: u32,
     pub path: String,
+    /// For an entry, the path of the input that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<String>,
     pub format: String,
     /// What the content was wrapped in, such as `gzip`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +63,7 @@ impl Report {
         Report {
             schema: SCHEMA,
             path,
+            container: None,
             format: "unknown".into(),
             compression: None,
             size,

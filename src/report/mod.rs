@@ -2,8 +2,13 @@
 
 pub mod csv;
 pub mod escape;
+pub mod inspect;
+pub mod items;
+pub mod segments;
 pub mod table;
+pub mod tree;
 
+use crate::model::{Problem, Report, SCHEMA, Status};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::io::{self, Write};
@@ -12,6 +17,29 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+
+/// The JSON of a command's result for one input: the fields of `body` among those that all such results have.
+#[derive(Serialize)]
+pub struct Document<'a, T> {
+    schema: u32,
+    path: &'a str,
+    status: Status,
+    #[serde(flatten)]
+    body: T,
+    problems: &'a [Problem],
+}
+
+impl<'a, T> Document<'a, T> {
+    pub fn new(report: &'a Report, body: T) -> Self {
+        Document {
+            schema: SCHEMA,
+            path: &report.path,
+            status: report.status,
+            body,
+            problems: &report.problems,
+        }
+    }
+}
 
 /// Writes one JSON document on one line.
 pub fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

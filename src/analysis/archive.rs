@@ -1,0 +1,107 @@
+//! A container whose entries are listed: an archive, or a folder.
+
+use super::{Files, shown};
+use crate::model::Problem;
+use crate::sandbox::{Entry, Fault, Format, Input, Session, Source};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
+
+enum Origin {
+    Packed(Arc<Format>, Input),
+    /// The path of each entry.
+    Folder(Vec<PathBuf>),
+    /// One file that is open already.
+    Single(Source),
+}
+
+pub struct Archive {
+    /// What comes before the path of an entry to make it whole: `lib/a.jar!/`, or nothing in the outermost.
+    prefix: String,
+    origin: Origin,
+    pub entries: Vec<Entry>,
+    /// What is wrong with the list.
+    pub problems: Vec<Problem>,
+}
+
+impl Archive {
+    pub fn packed(
+        session: &Session,
+        format: &Arc<Format>,
+        input: &Input,
+        prefix: String,
+    ) -> Result<Self, Fault> {
+        // A container reads only itself.
+        let input = Input { companions: None, ..input.clone() };
+        let (entries, problems) = session.entries(format, &input)?;
+        Ok(Archive { prefix, origin: Origin::Packed(format.clone(), input), entries, problems })
+    }
+
+    /// The regular files under a folder, and those that its links lead to.
+    pub fn folder(session: &Session, folder: &Path, prefix: String) -> Result<Self, Fault> {
+        let (mut paths, mut entries, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        for (path, listed) in Files::under(folder)? {
+            session.budget.spend_entries(1)?;
+            let name =
+                shown(path.strip_prefix(folder).unwrap_or(&path)).replace(MAIN_SEPARATOR, "/");
+            let problem = match (listed, path.metadata()) {
+                (Ok(()), Ok(metadata)) if metadata.is_file() => {
+                    entries.push(whole(name, metadata.len()));
+                    paths.push(path);
+                    continue;
+                }
+                (Err(error), _) => Problem::error(format!("cannot read it: {error}")),
+                (_, Err(error)) => Problem::warning(format!("it is left out: {error}")),
+                (_, Ok(_)) => Problem::warning("it is left out: it is not a regular file"),
+            };
+            problems.push(Problem { entry: Some(name), ..problem });
+        }
+        Ok(Archive { prefix, origin: Origin::Folder(paths), entries, problems })
+    }
+
+    pub fn single(path: String, source: Source) -> Self {
+        let entries = vec![whole(path, source.size())];
+        Archive {
+            prefix: String::new(),
+            origin: Origin::Single(source),
+            entries,
+            problems: Vec::new(),
+        }
+    }
+
+    /// The bytes that it takes itself.
+    pub fn size(&self) -> u64 {
+        match &self.origin {
+            Origin::Packed(_, input) => input.source.size(),
+            _ => self.entries.iter().map(|entry| entry.stored).sum(),
+        }
+    }
+
+    /// The path of an entry inside the input that the user named.
+    pub fn path(&self, index: usize) -> String {
+        format!("{}{}", self.prefix, self.entries[index].path)
+    }
+
+    /// The entry that [`Self::path`] calls `path`. Of several, the last, which is the one that the JDK loads.
+    pub fn find(&self, path: &str) -> Option<usize> {
+        let path = path.strip_prefix(&self.prefix)?;
+        self.entries.iter().rposition(|entry| entry.path == path)
+    }
+
+    /// An entry, without companions.
+    pub fn open(&self, session: &Session, index: usize) -> Result<Input, Fault> {
+        let entry = &self.entries[index];
+        let source = match &self.origin {
+            Origin::Single(source) => source.clone(),
+            Origin::Folder(paths) => Source::open(&paths[index])?,
+            Origin::Packed(format, input) => match session.unpack(format, input, entry)? {
+                (_, Some(problem)) => return Err(Fault::Invalid(problem)),
+                (source, None) => source,
+            },
+        };
+        Ok(Input::alone(&entry.path, source))
+    }
+}
+
+fn whole(path: String, size: u64) -> Entry {
+    Entry { path, offset: 0, stored: size, size: Some(size), packing: 0 }
+}

@@ -1,0 +1,86 @@
+//! Many inputs on many threads, with the results in the order of the inputs.
+
+use super::{Analysis, Analyzer, Request, cores, locate, shown};
+use crate::model::{Problem, Report};
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Condvar, Mutex};
+use std::thread;
+
+/// How many finished inputs may wait for a slow one before them. This keeps memory flat.
+const MAX_WAITING: usize = 4096;
+
+/// A file to analyse, or a folder that could not be listed.
+pub type Job = (PathBuf, io::Result<()>);
+
+/// Results that have their turn go to `emit` at once.
+struct Queue<T, E> {
+    next: usize,
+    waiting: BTreeMap<usize, T>,
+    emit: E,
+    error: Option<io::Error>,
+}
+
+impl Analyzer {
+    /// Analyses each job, has `prepare` turn it into output on the same thread, and passes that to `emit` in order.
+    ///
+    /// A result does not wait for the next job, so `jobs` may come from a slow pipe.
+    pub fn batch<T: Send>(
+        &self,
+        jobs: impl Iterator<Item = Job> + Send,
+        request: &Request,
+        prepare: impl Fn(Analysis) -> T + Sync,
+        emit: impl FnMut(T) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
+        let jobs = Mutex::new(jobs.enumerate().fuse());
+        let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), emit, error: None });
+        let moved = Condvar::new();
+        let take = || jobs.lock().unwrap().next();
+        let work = || {
+            while let Some((index, job)) = take() {
+                let result = prepare(self.job(job, request));
+                let mut queue = queue.lock().unwrap();
+                let was_full = queue.waiting.len() >= MAX_WAITING;
+                queue.push(index, result);
+                if was_full {
+                    moved.notify_all();
+                }
+                let queue = moved
+                    .wait_while(queue, |q| q.waiting.len() >= MAX_WAITING && q.error.is_none());
+                if queue.unwrap().error.is_some() {
+                    break;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            (0..self.cores.total)
+                .try_for_each(|_| cores::thread().spawn_scoped(scope, work).map(drop))
+        })?;
+        queue.into_inner().unwrap().error.map_or(Ok(()), Err)
+    }
+
+    fn job(&self, (path, listed): Job, request: &Request) -> Analysis {
+        // A device is not even opened, since that alone can have effects.
+        if listed.is_ok() && path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            let problems = vec![Problem::warning("it is not read: it is not a regular file")];
+            return Report { problems, ..Report::new(shown(&path), 0) }.into();
+        }
+        self.analyze_with(&path, request, |session| {
+            listed?;
+            locate::listed(session, &path, &request.with)
+        })
+    }
+}
+
+impl<T, E: FnMut(T) -> io::Result<()>> Queue<T, E> {
+    fn push(&mut self, index: usize, result: T) {
+        self.waiting.insert(index, result);
+        while self.error.is_none()
+            && let Some(result) = self.waiting.remove(&self.next)
+        {
+            self.next += 1;
+            self.error = (self.emit)(result).err();
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What is known of a file or of several entries, and how that adds up.
+
+use super::tree::Body;
+use crate::model::{Facts, Item, Problem, Report, Status};
+use crate::sandbox::{Budget, Exceeded, Limit};
+
+/// The entries of one container may each bring other keys, and every sum searches them all.
+const MAX_FACTS: usize = 1024;
+
+#[derive(Default)]
+pub struct Found {
+    pub partial: bool,
+    /// For a compressed file, the format of its content, if anything claims that.
+    pub content: Option<Option<String>>,
+    /// For a container, its files at every depth.
+    pub entries: Option<u64>,
+    pub facts: Facts,
+    pub problems: Vec<Problem>,
+    pub items: Vec<Item>,
+    pub text: Option<String>,
+    pub reports: Vec<Report>,
+    pub body: Body,
+    /// The companions whose bytes are in some decoder's tree.
+    pub covered: Vec<String>,
+}
+
+impl Found {
+    /// Adds all but the body.
+    pub fn add(&mut self, other: Found, budget: &Budget) -> Result<(), Exceeded> {
+        self.partial |= other.partial;
+        self.entries = Some(self.entries.unwrap_or(0) + other.entries.unwrap_or(0));
+        self.facts.add(other.facts);
+        self.problems.extend(other.problems);
+        self.items.extend(other.items);
+        self.reports.extend(other.reports);
+        self.covered.extend(other.covered);
+        if let Some(text) = other.text {
+            self.text.get_or_insert_default().push_str(&text);
+        }
+        match self.facts.0.values().any(|pairs| pairs.0.len() > MAX_FACTS) {
+            true => Err(budget.exceed(Limit::Output)),
+            false => Ok(()),
+        }
+    }
+
+    pub fn add_problems(
+        &mut self,
+        problems: impl IntoIterator<Item = Problem>,
+        entry: Option<&str>,
+        budget: &Budget,
+    ) -> Result<(), Exceeded> {
+        for mut problem in problems {
+            budget.spend_output(entry.map_or(0, str::len))?;
+            problem.entry = problem.entry.or(entry.map(Into::into));
+            self.problems.push(problem);
+        }
+        Ok(())
+    }
+
+    pub fn add_items(
+        &mut self,
+        mut items: Vec<Item>,
+        entry: Option<&str>,
+        budget: &Budget,
+    ) -> Result<(), Exceeded> {
+        if let Some(entry) = entry {
+            budget.spend_output(entry.len().saturating_mul(items.len()))?;
+            items.iter_mut().for_each(|item| item.entry = Some(entry.into()));
+        }
+        self.items = items;
+        Ok(())
+    }
+
+    /// Keeps the report of the entry at `path`, after those of its own entries.
+    pub fn add_report(
+        &mut self,
+        blank: Report,
+        failed: Option<Status>,
+        path: &str,
+        budget: &Budget,
+    ) -> Result<(), Exceeded> {
+        let mut problems = self.problems.clone();
+        for problem in &mut problems {
+            let inside = problem
+                .entry
+                .as_deref()
+                .and_then(|entry| entry.strip_prefix(path)?.strip_prefix("!/"));
+            problem.entry = inside.map(Into::into);
+        }
+        let (facts, content) = (self.facts.clone(), self.content.clone());
+        let mut report = Found {
+            partial: self.partial,
+            content,
+            entries: self.entries,
+            facts,
+            problems,
+            ..Found::default()
+        }
+        .into_report(blank);
+        report.status = failed.unwrap_or(report.status);
+        budget.spend_output(
+            size_of::<Report>() + 2 * serde_json::to_string(&report).map_or(0, |text| text.len()),
+        )?;
+        self.reports.push(report);
+        Ok(())
+    }
+
+    /// Completes a report that has its path, size and outermost format.
+    pub fn into_report(self, mut report: Report) -> Report {
+        if let Some(Some(content)) = self.content {
+            report.compression = Some(std::mem::replace(&mut report.format, content));
+        }
+        let status = if self.partial { Status::Partial } else { Status::Ok };
+        Report {
+            status,
+            entries: self.entries,
+            facts: self.facts,
+            problems: self.problems,
+            ..report
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The few formats that are read on the host. Everything else is read in the sandbox.
+
+use super::Request;
+use crate::model::{Model, Problem};
+use crate::sandbox::Source;
+use crate::wasm;
+use std::io;
+
+pub struct HostFormat {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub patterns: &'static [&'static str],
+    /// Whether the file is certainly of this format.
+    pub claims: fn(&Source) -> io::Result<bool>,
+    pub describe: fn(&[u8], &Request) -> Result<Model, Problem>,
+}
+
+pub static HOST_FORMATS: &[HostFormat] = &[HostFormat {
+    name: "wasm",
+    description: "WebAssembly modules and components",
+    patterns: &["*.wasm"],
+    claims: |source| Ok(wasm::is_wasm(&source.read(0, 8)?)),
+    describe: |bytes, request| wasm::describe(bytes, request.want),
+}];

@@ -1,0 +1,117 @@
+//! From a path to bytes: a file, a folder, a stream, or an entry such as `app.war!/WEB-INF/lib/a.jar!/A.class`.
+
+use super::archive::Archive;
+use super::claim::{self, Reader};
+use super::scope::Scope;
+use super::shown;
+use crate::model::Problem;
+use crate::sandbox::{Fault, Input, Role, Session, Source, Spool};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const INTO: &str = "!/";
+
+pub enum Located {
+    File(Input, Arc<Scope>),
+    Folder(Archive, Arc<Scope>),
+}
+
+/// What the user named. Unlike a file that a walk met, it may be a folder or a pipe.
+pub fn named(session: &Arc<Session>, path: &Path, with: &[PathBuf]) -> Result<Located, Fault> {
+    let scope = scope(session, with)?;
+    let budget = &session.budget;
+    // The wait for a slow writer is not the input's time.
+    let source = match path.metadata() {
+        _ if path == Path::new("-") => {
+            budget.excuse(|| Spool::new(budget).fill(io::stdin().lock()))?
+        }
+        Ok(metadata) if metadata.is_dir() => {
+            return Ok(Located::Folder(Archive::folder(session, path, String::new())?, scope));
+        }
+        Ok(metadata) if !metadata.is_file() => {
+            budget.excuse(|| Spool::new(budget).fill(File::open(path)?))?
+        }
+        _ => return regular(session, path, scope),
+    };
+    Ok(Located::File(Input::alone("", source), scope))
+}
+
+/// A regular file or an entry of one. Nothing here waits for a writer.
+pub fn listed(session: &Arc<Session>, path: &Path, with: &[PathBuf]) -> Result<Located, Fault> {
+    regular(session, path, scope(session, with)?)
+}
+
+/// What the user named, which must not be a folder, with its companions attached.
+pub fn file(session: &Arc<Session>, path: &Path, with: &[PathBuf]) -> Result<Input, Fault> {
+    match named(session, path, with)? {
+        Located::File(input, scope) => Ok(scope.attach(input)),
+        Located::Folder(..) => {
+            Err(Fault::Invalid(Problem::error("it is a folder, and a file is needed")))
+        }
+    }
+}
+
+fn scope(session: &Arc<Session>, with: &[PathBuf]) -> Result<Arc<Scope>, Fault> {
+    let open = |path: &PathBuf| {
+        let name = shown(path).replace(std::path::MAIN_SEPARATOR, "/");
+        let opened = match path.is_dir() {
+            true => Archive::folder(session, path, format!("{}/", name.trim_end_matches('/'))),
+            false => {
+                file(session, path, &[]).map(|input| Archive::single(name.clone(), input.source))
+            }
+        };
+        opened.map_err(|fault| match fault {
+            Fault::Invalid(problem) => {
+                Fault::Invalid(Problem::error(format!("the companion {name}: {problem}")))
+            }
+            fault => fault,
+        })
+    };
+    Ok(Scope::new(session, with.iter().map(open).collect::<Result<_, _>>()?))
+}
+
+fn regular(session: &Arc<Session>, path: &Path, scope: Arc<Scope>) -> Result<Located, Fault> {
+    let text = shown(path);
+    let error = match Source::open(path) {
+        Ok(source) => return Ok(Located::File(Input::alone(&text, source), scope)),
+        Err(error) => error,
+    };
+    let (outer, inner) =
+        splits(&text).find(|(outer, _)| Path::new(outer).is_file()).ok_or(error)?;
+    descend(session, Input::alone(outer, Source::open(Path::new(outer))?), inner, scope)
+}
+
+/// Each way to read `path` as an archive and a path inside it. A name may itself end in `!`.
+fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    path.match_indices(INTO).map(|(at, _)| (&path[..at], &path[at + INTO.len()..]))
+}
+
+fn descend(
+    session: &Arc<Session>,
+    input: Input,
+    path: &str,
+    scope: Arc<Scope>,
+) -> Result<Located, Fault> {
+    let name = input.name.clone();
+    let peeled = claim::peel(session, input)?;
+    let archive = match peeled.reader {
+        Some(Reader::Guest(format)) if format.role == Role::Archive => {
+            // The prefix keeps these companions apart from the entries of the input, should it be an archive.
+            Arc::new(Archive::packed(session, &format, &peeled.input, format!("{name}{INTO}"))?)
+        }
+        _ => return Err(Fault::Invalid(Problem::error(format!("{name} is not an archive")))),
+    };
+    let mut ways =
+        [(path, None)].into_iter().chain(splits(path).map(|(entry, rest)| (entry, Some(rest))));
+    let found =
+        ways.find_map(|(entry, rest)| Some((archive.find(&format!("{name}{INTO}{entry}"))?, rest)));
+    let (index, rest) = found
+        .ok_or_else(|| Fault::Invalid(Problem::error(format!("{name} has no entry {path}"))))?;
+    let (entry, scope) = (archive.open(session, index)?, scope.enter(&archive, index));
+    match rest {
+        Some(rest) => descend(session, entry, rest, scope),
+        None => Ok(Located::File(entry, scope)),
+    }
+}

@@ -1,0 +1,85 @@
+//! The lines of a batch, written and read back.
+
+use crate::model::{Report, SCHEMA, Status};
+use crate::report::csv::Csv;
+use crate::report::{self, escape, inspect};
+use serde::Deserialize;
+use std::io;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    /// JSON Lines
+    #[default]
+    #[value(alias = "jsonl")]
+    Json,
+    Csv,
+}
+
+/// What resuming needs of a line. In CSV these are the first columns.
+#[derive(Deserialize)]
+pub struct Line {
+    pub path: String,
+    pub container: Option<String>,
+    pub format: String,
+    #[serde(rename = "size")]
+    _size: u64,
+    pub status: Status,
+}
+
+impl Format {
+    pub fn header(self) -> io::Result<Vec<u8>> {
+        match self {
+            Format::Json => Ok(Vec::new()),
+            Format::Csv => rows([inspect::columns()]),
+        }
+    }
+
+    /// How every output begins.
+    pub fn opening(self) -> io::Result<Vec<u8>> {
+        match self {
+            Format::Json => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
+            Format::Csv => self.header(),
+        }
+    }
+
+    pub fn lines<'a>(self, reports: impl Iterator<Item = &'a Report>) -> io::Result<Vec<u8>> {
+        match self {
+            Format::Csv => rows(reports.map(inspect::cells)),
+            Format::Json => {
+                let mut bytes = Vec::new();
+                for report in reports {
+                    report::json(&mut bytes, report)?;
+                }
+                Ok(bytes)
+            }
+        }
+    }
+
+    /// A path as [`Self::parse`] gives it back.
+    pub fn path(self, path: &str) -> String {
+        match self {
+            Format::Json => path.into(),
+            Format::Csv => escape::cell(path).into(),
+        }
+    }
+
+    pub fn parse(self, line: &[u8]) -> Option<Line> {
+        match self {
+            Format::Json => serde_json::from_slice(line).ok(),
+            Format::Csv => csv::ReaderBuilder::new()
+                .has_headers(false)
+                .from_reader(line)
+                .deserialize()
+                .next()?
+                .ok(),
+        }
+    }
+}
+
+fn rows(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut csv = Csv::new(&mut bytes);
+    rows.into_iter().try_for_each(|row| csv.row(row))?;
+    csv.finish()?;
+    Ok(bytes)
+}

@@ -1,0 +1,148 @@
+//! `hints batch`.
+
+mod inputs;
+mod lines;
+mod list;
+mod resume;
+mod summary;
+
+use super::analyzer::AnalyzerOpts;
+use super::{Usage, exit_code, message, output};
+use crate::analysis::{Analysis, Request, shown};
+use crate::model::Want;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use inputs::InputOpts;
+use lines::Format;
+use resume::Done;
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+/// Inspect many files on all cores, and print a line for each
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hints batch downloads/ > report.jsonl
+  hints batch repo/ --include '*.jar' --format csv -o jars.csv --resume
+  find . -name '*.dll' -print0 | hints batch --files-from -
+
+Lines come in the order of the paths, whatever the number of threads. A summary goes to standard error.
+Exit status: 1 if any file has a status other than `ok` and `unknown`.")]
+pub struct Opts {
+    #[command(flatten)]
+    inputs: InputOpts,
+    /// Also print a line for each entry of an archive, before the archive's own
+    #[arg(long)]
+    entries: bool,
+    /// How to print the lines
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Write to this file, line by line, instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Go on from the lines that the output file has already
+    #[arg(long, requires = "output")]
+    resume: bool,
+    #[command(flatten)]
+    analyzer: AnalyzerOpts,
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let started = Instant::now();
+        let analyzer = self.analyzer.analyzer()?;
+        let request = Request { each_entry: self.entries, ..self.analyzer.request(Want::Facts) };
+        let path = output::file_path(self.output.as_deref());
+        let list_error = Mutex::new(None);
+        let jobs = self.inputs.jobs(path, &list_error)?;
+        let (out, Done { mut paths, mut summary }) = self.open()?;
+        let out = Arc::new(Mutex::new(out));
+        finish_line_on_interrupt(out.clone())?;
+
+        let bar = self.progress(summary.total());
+        let format = self.format;
+        let jobs = jobs.filter(|(path, _)| !paths.take(|| format.path(&shown(path))));
+        let prepare = |analysis: Analysis| {
+            let lines = format.lines(analysis.entries.iter().chain([&analysis.report]));
+            (lines, analysis.report.format, analysis.report.status)
+        };
+        analyzer
+            .batch(jobs, &request, prepare, |(lines, format, status)| {
+                summary.add(format, status);
+                bar.inc(1);
+                write(&mut **out.lock().unwrap(), &lines?)
+            })
+            .context("cannot write the output")?;
+        bar.finish_and_clear();
+
+        message::status(format_args!("{summary} in {:.2} s", started.elapsed().as_secs_f64()));
+        summary.write_table(&mut anstream::stderr())?;
+        list_error.into_inner().unwrap().map_or(Ok(exit_code(summary.passes())), Err)
+    }
+
+    /// The output, with its header if it is new.
+    fn open(&self) -> Result<(Box<dyn Write + Send>, Done)> {
+        let (mut out, done): (Box<dyn Write + Send>, _) =
+            match output::file_path(self.output.as_deref()) {
+                None if self.resume => {
+                    return Err(Usage("--resume needs a file after -o".into()).into());
+                }
+                None => (Box::new(io::stdout()), None),
+                Some(path) if self.resume => {
+                    let resumed = resume::open(path, self.format);
+                    let (file, done) =
+                        resumed.with_context(|| format!("cannot resume {}", path.display()))?;
+                    (Box::new(file), done)
+                }
+                Some(path) => (
+                    Box::new(
+                        File::create(path)
+                            .with_context(|| format!("cannot write {}", path.display()))?,
+                    ),
+                    None,
+                ),
+            };
+        if done.is_none() {
+            write(&mut out, &self.format.header()?)?;
+        }
+        Ok((out, done.unwrap_or_default()))
+    }
+
+    /// A bar only where it cannot get between the lines.
+    fn progress(&self, done: u64) -> ProgressBar {
+        if !io::stderr().is_terminal() || (self.output.is_none() && io::stdout().is_terminal()) {
+            return ProgressBar::hidden();
+        }
+        let style =
+            |template| ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = ProgressBar::no_length()
+            .with_position(done)
+            .with_style(style("{human_pos} files, {elapsed}"));
+        if let Some(count) = self.inputs.counter() {
+            let (bar, known) =
+                (bar.clone(), style("{wide_bar} {human_pos}/{human_len} files, {eta} left"));
+            std::thread::spawn(move || {
+                bar.set_length(count());
+                bar.set_style(known);
+            });
+        }
+        bar
+    }
+}
+
+fn write(out: &mut dyn Write, lines: &[u8]) -> io::Result<()> {
+    out.write_all(lines)?;
+    out.flush()
+}
+
+fn finish_line_on_interrupt(out: Arc<Mutex<Box<dyn Write + Send>>>) -> Result<()> {
+    const INTERRUPTED: i32 = 130;
+    Ok(ctrlc::set_handler(move || {
+        let _between_lines = out.lock();
+        std::process::exit(INTERRUPTED);
+    })?)
+}

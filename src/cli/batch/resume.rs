@@ -1,0 +1,75 @@
+//! Goes on from an output that a kill cut short.
+
+use super::lines::Format;
+use super::summary::Summary;
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// The inputs that have their line.
+#[derive(Default)]
+pub struct Done {
+    pub paths: Paths,
+    pub summary: Summary,
+}
+
+/// How often each path is done, by a digest that is shorter than most paths.
+#[derive(Default)]
+pub struct Paths(HashMap<[u8; 16], u32>);
+
+impl Paths {
+    fn key(path: &str) -> [u8; 16] {
+        let digest = Sha256::digest(path);
+        std::array::from_fn(|index| digest[index])
+    }
+
+    /// Whether the path is done. A path that is listed twice needs two lines.
+    pub fn take(&mut self, path: impl FnOnce() -> String) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        self.0
+            .get_mut(&Self::key(&path()))
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
+    }
+}
+
+/// Cuts the file after the last input that is whole, and gives what is done; `None` if the file is then empty.
+pub fn open(path: &Path, format: Format) -> Result<(File, Option<Done>)> {
+    let mut file =
+        File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    let (opening, header) = (format.opening()?, format.header()?.len() as u64);
+    let mut start = Vec::new();
+    (&file).take(opening.len() as u64).read_to_end(&mut start)?;
+    ensure!(opening.starts_with(&start), "it is not the output of a batch in this --format");
+
+    let (mut done, mut keep) = (Done::default(), if start == opening { header } else { 0 });
+    let mut end = file.seek(SeekFrom::Start(header))?;
+    let (mut reader, mut text) = (BufReader::new(&file), Vec::new());
+    while reader.read_until(b'\n', &mut text)? > 0 && text.ends_with(b"\n") {
+        let line = match text.trim_ascii() {
+            [] => None,
+            text => Some(
+                format
+                    .parse(text)
+                    .with_context(|| format!("the line at offset {end} is damaged"))?,
+            ),
+        };
+        end += text.len() as u64;
+        text.clear();
+        // The lines of an archive's entries come before its own, and go with it.
+        if let Some(line) = line.filter(|line| line.container.is_none()) {
+            *done.paths.0.entry(Paths::key(&line.path)).or_default() += 1;
+            done.summary.add(line.format, line.status);
+            keep = end;
+        }
+    }
+    file.set_len(keep)?;
+    file.seek(SeekFrom::End(0))?;
+    Ok((file, (keep > 0).then_some(done)))
+}

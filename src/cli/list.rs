@@ -1,0 +1,58 @@
+//! `hints list`.
+
+use super::analyzer::{AnalyzerOpts, tell_problems};
+use super::exit_code;
+use super::inspect::Format;
+use super::output::Output;
+use crate::model::Want;
+use crate::report::items;
+use anyhow::Result;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use wildmatch::WildMatch;
+
+/// List what is in a file: its functions, types, methods and so on
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hints list mod.wasm
+  hints list app.jar --kind method --filter 'com.example.*' --format csv")]
+pub struct Opts {
+    /// A file, a folder, an entry such as app.jar!/A.class, or - for standard input
+    path: PathBuf,
+    /// Only items of these kinds, such as `method`
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<String>,
+    /// Only items whose whole name matches
+    #[arg(long, value_name = "GLOB")]
+    filter: Option<String>,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    analyzer: AnalyzerOpts,
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let analysis =
+            self.analyzer.analyzer()?.analyze(&self.path, &self.analyzer.request(Want::Items));
+        let (report, mut found) = (analysis.report, analysis.items);
+        let filter = self.filter.as_deref().map(WildMatch::new);
+        found.retain(|item| {
+            (self.kind.is_empty()
+                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&item.kind)))
+                && filter.as_ref().is_none_or(|filter| filter.matches(&item.name))
+        });
+        let ok = tell_problems(&report);
+        match self.format {
+            Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
+            _ if !report.status.is_described() => {}
+            Format::Text => self.output.text(|out| items::text(out, &found))?,
+            Format::Csv => self.output.data(|out| items::csv(out, &found))?,
+        }
+        Ok(exit_code(ok))
+    }
+}

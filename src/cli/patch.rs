@@ -1,0 +1,37 @@
+//! `hints patch`.
+
+use super::edit::EditOpts;
+use super::module::read_text;
+use anyhow::Result;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Replace the body of a .NET method with edited IL
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  hints disasm App.dll --method Main -o main.il     # then edit main.il
+  hints patch App.dll --method Main --il main.il -o out/App.dll")]
+pub struct Opts {
+    /// The assembly
+    path: PathBuf,
+    /// The method; the glob must match exactly one
+    #[arg(long, value_name = "GLOB")]
+    method: String,
+    /// The new body, in the text that `disasm` prints
+    #[arg(long, value_name = "FILE")]
+    il: PathBuf,
+    #[command(flatten)]
+    edit: EditOpts,
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let options = [
+            ("method", self.method),
+            ("il", read_text(&self.il)?),
+            ("il-path", self.il.display().to_string()),
+        ];
+        self.edit.run("patch", &[self.path], options.map(|(key, value)| (key.into(), value)).into())
+    }
+}

@@ -1,0 +1,109 @@
+//! Joins the formats to the plugin world.
+
+use crate::bindings::exports::hints::plugin::{catalog, container, decoder, editor};
+use crate::bindings::hints::plugin::host;
+use crate::format::{Claim, Confidence, Entry, Options, Page, Rendering, Want};
+use crate::input::{Input, Output};
+use crate::model::{Model, Problem};
+use crate::{FORMATS, find};
+
+pub struct Component;
+
+type Pairs = Vec<(String, String)>;
+
+impl catalog::Guest for Component {
+    fn formats() -> Vec<catalog::Format> {
+        let abouts = FORMATS.iter().map(|format| format.about());
+        abouts
+            .map(|about| catalog::Format {
+                name: about.name.into(),
+                description: about.description.into(),
+                role: about.role,
+                patterns: about.patterns.iter().map(|&pattern| pattern.into()).collect(),
+            })
+            .collect()
+    }
+
+    fn probe(format: String, input: &host::Input) -> Claim {
+        find(&format).map_or(Confidence::No.into(), |format| format.probe(input))
+    }
+}
+
+impl container::Guest for Component {
+    fn entries(format: String, input: &host::Input, cursor: u64) -> Result<Page, Problem> {
+        Ok(find(&format)?.entries(input, cursor)?)
+    }
+
+    fn unpack(
+        format: String,
+        input: &host::Input,
+        entry: Entry,
+        mut output: &host::Output,
+    ) -> Result<(), Problem> {
+        Ok(find(&format)?.unpack(input, &entry, &mut output)?)
+    }
+}
+
+impl decoder::Guest for Component {
+    fn decode(
+        format: String,
+        input: &host::Input,
+        want: Want,
+        options: Pairs,
+    ) -> Result<Model, Problem> {
+        Ok(find(&format)?.decode(input, want, &Options(options))?)
+    }
+
+    fn render(
+        format: String,
+        input: &host::Input,
+        view: String,
+        options: Pairs,
+    ) -> Result<Option<Rendering>, Problem> {
+        Ok(find(&format)?.render(input, &view, &Options(options))?)
+    }
+}
+
+impl editor::Guest for Component {
+    fn edit(
+        format: String,
+        operation: String,
+        inputs: Vec<host::Input>,
+        options: Pairs,
+        mut output: &host::Output,
+    ) -> Result<Model, Problem> {
+        let inputs: Vec<&dyn Input> = inputs.iter().map(|input| input as _).collect();
+        Ok(find(&format)?.edit(&operation, &inputs, &Options(options), &mut output)?)
+    }
+}
+
+impl Input for host::Input {
+    fn name(&self) -> String {
+        self.name()
+    }
+
+    fn size(&self) -> u64 {
+        self.size()
+    }
+
+    fn read(&self, offset: u64, length: usize) -> Vec<u8> {
+        self.read(offset, length as u32)
+    }
+
+    fn companions(&self) -> Vec<String> {
+        self.companions()
+    }
+
+    fn companion(&self, path: &str) -> Option<Box<dyn Input>> {
+        Some(Box::new(self.companion(path)?))
+    }
+}
+
+impl Output for &host::Output {
+    fn write(&mut self, bytes: &[u8]) {
+        // One call carries no more than the host's output limit, which may be set low.
+        for piece in bytes.chunks(1 << 16) {
+            host::Output::write(self, piece);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Brotli (RFC 7932).
+
+use crate::format::{About, Claim, Confidence, Entry, Format, Page, Role};
+use crate::input::{Input, Output, Stream};
+use crate::model::{Error, Result};
+use brotli_decompressor::Decompressor;
+use std::io::Read;
+
+/// Unity starts its streams with this, in a block that decoders skip.
+const UNITY_COMMENT: &[u8] = b"UnityWeb Compressed Content (brotli)";
+const TRIAL_BYTES: u64 = 1 << 16;
+
+pub struct Brotli;
+
+impl Format for Brotli {
+    fn about(&self) -> About {
+        About {
+            name: "brotli",
+            description: "Brotli compression",
+            role: Role::Compression,
+            patterns: &["*.br", "*.unityweb"],
+        }
+    }
+
+    /// There is no magic number, so this unpacks the start.
+    fn probe(&self, input: &dyn Input) -> Claim {
+        let head = input.read(0, 256);
+        if memchr::memmem::find(&head, UNITY_COMMENT).is_some_and(|at| at < 8) {
+            return Confidence::Certain.into();
+        }
+        let named = input.name().to_ascii_lowercase().ends_with(".br");
+        if !named && !looks_compressed(&head) {
+            return Confidence::No.into();
+        }
+        let mut stream = Stream::new(input, 0..input.size());
+        let unpacked = std::io::copy(
+            &mut Decompressor::new(&mut stream, 512).take(TRIAL_BYTES),
+            &mut std::io::sink(),
+        );
+        match unpacked {
+            Ok(_) if named => Confidence::Likely,
+            // Noise often reads as a stored block, or as a stream that ends at once.
+            Ok(length) if length > stream.offset() + stream.offset() / 8 => Confidence::Likely,
+            _ if named && looks_compressed(&head) => Confidence::Possible,
+            _ => Confidence::No,
+        }
+        .into()
+    }
+
+    fn entries(&self, input: &dyn Input, _cursor: u64) -> Result<Page> {
+        Ok(super::only_entry(input, &[(".br", ""), (".unityweb", "")]))
+    }
+
+    fn unpack(&self, input: &dyn Input, _entry: &Entry, output: &mut dyn Output) -> Result<()> {
+        let mut stream = Stream::new(input, 0..input.size());
+        let copied = super::copy(&mut Decompressor::new(&mut stream, 1 << 16), output);
+        copied.map_err(|_| Error::at(stream.offset(), "the brotli data is damaged or cut off"))
+    }
+}
+
+/// Text and most binary headers use far fewer byte values. This spares them the decoder's large window.
+fn looks_compressed(head: &[u8]) -> bool {
+    let mut seen = [false; 256];
+    head.iter().for_each(|&byte| seen[usize::from(byte)] = true);
+    !head.is_ascii() && seen.iter().filter(|&&seen| seen).count() * 5 >= head.len() * 2
+}

@@ -1,0 +1,41 @@
+//! gzip (RFC 1952).
+
+use crate::format::{About, Claim, Confidence, Entry, Format, Page, Role};
+use crate::input::{Input, Output, Stream};
+use crate::model::{Error, Result};
+use flate2::bufread::GzDecoder;
+
+const MAGIC: &[u8] = b"\x1f\x8b\x08";
+
+pub struct Gzip;
+
+impl Format for Gzip {
+    fn about(&self) -> About {
+        About {
+            name: "gzip",
+            description: "gzip compression",
+            role: Role::Compression,
+            patterns: &["*.gz", "*.tgz", "*.unityweb"],
+        }
+    }
+
+    fn probe(&self, input: &dyn Input) -> Claim {
+        if input.starts_with(MAGIC) { Confidence::Certain } else { Confidence::No }.into()
+    }
+
+    fn entries(&self, input: &dyn Input, _cursor: u64) -> Result<Page> {
+        Ok(super::only_entry(input, &[(".gz", ""), (".tgz", ".tar"), (".unityweb", "")]))
+    }
+
+    fn unpack(&self, input: &dyn Input, _entry: &Entry, output: &mut dyn Output) -> Result<()> {
+        let mut stream = Stream::new(input, 0..input.size());
+        // Members follow each other. As with gzip itself, anything else after one is ignored.
+        while input.read(stream.offset(), MAGIC.len()) == MAGIC {
+            let copied = super::copy(&mut GzDecoder::new(&mut stream), output);
+            copied.map_err(|error| {
+                Error::at(stream.offset(), format!("damaged gzip data: {error}"))
+            })?;
+        }
+        Ok(())
+    }
+}

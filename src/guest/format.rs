@@ -1,0 +1,77 @@
+//! What a format implements. `wit/plugin.wit` says what each function and field means.
+
+use crate::bindings::exports::hints::plugin::{catalog, container, decoder};
+use crate::input::{Input, Output};
+use crate::model::{Error, Model, Result};
+
+pub use catalog::{Claim, Confidence, Role};
+pub use container::{Entry, Page};
+pub use decoder::{Rendering, Want};
+
+pub struct About {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub role: Role,
+    pub patterns: &'static [&'static str],
+}
+
+/// A decoder implements `decode`, and perhaps `render` and `edit`; a container `entries` and `unpack`.
+pub trait Format: Sync {
+    fn about(&self) -> About;
+
+    fn probe(&self, input: &dyn Input) -> Claim;
+
+    fn decode(&self, _input: &dyn Input, _want: Want, _options: &Options) -> Result<Model> {
+        Err(Error::new(format!("{} is not a decoder", self.about().name)))
+    }
+
+    fn render(
+        &self,
+        _input: &dyn Input,
+        _view: &str,
+        _options: &Options,
+    ) -> Result<Option<Rendering>> {
+        Ok(None)
+    }
+
+    fn edit(
+        &self,
+        operation: &str,
+        _inputs: &[&dyn Input],
+        _options: &Options,
+        _output: &mut dyn Output,
+    ) -> Result<Model> {
+        Err(Error::new(format!("{} has no operation `{operation}`", self.about().name)))
+    }
+
+    fn entries(&self, _input: &dyn Input, _cursor: u64) -> Result<Page> {
+        Err(Error::new(format!("{} is not a container", self.about().name)))
+    }
+
+    fn unpack(&self, _input: &dyn Input, _entry: &Entry, _output: &mut dyn Output) -> Result<()> {
+        Err(Error::new(format!("{} has no packed entries", self.about().name)))
+    }
+}
+
+impl From<Confidence> for Claim {
+    fn from(confidence: Confidence) -> Self {
+        Claim { confidence, label: None }
+    }
+}
+
+impl Confidence {
+    /// A claim that calls the file `label`.
+    pub fn called(self, label: &str) -> Claim {
+        Claim { confidence: self, label: Some(label.into()) }
+    }
+}
+
+/// What the user asked for, beyond the command. A key may come more than once.
+#[derive(Clone, Debug, Default)]
+pub struct Options(pub Vec<(String, String)>);
+
+impl Options {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(k, _)| k == key).map(|(_, value)| value.as_str())
+    }
+}

@@ -1,0 +1,159 @@
+//! The bytes that a format reads and writes, in the sandbox or in memory.
+
+use crate::model::{Error, Result};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::rc::Rc;
+
+pub trait Input {
+    fn name(&self) -> String;
+    fn size(&self) -> u64;
+    /// Gives fewer than `length` bytes only at the end of the input.
+    fn read(&self, offset: u64, length: usize) -> Vec<u8>;
+    fn companions(&self) -> Vec<String>;
+    fn companion(&self, path: &str) -> Option<Box<dyn Input>>;
+}
+
+impl dyn Input + '_ {
+    pub fn starts_with(&self, magic: &[u8]) -> bool {
+        self.read(0, magic.len()) == magic
+    }
+
+    pub fn read_all(&self) -> Result<Vec<u8>> {
+        self.read_exact(0, self.size(), "the file")
+    }
+
+    /// Reads `what`, which must lie inside the input.
+    pub fn read_exact(&self, offset: u64, length: u64, what: &str) -> Result<Vec<u8>> {
+        if offset.checked_add(length).is_none_or(|end| end > self.size()) {
+            return Err(Error::at(offset, format!("{what} runs past the end of the file")));
+        }
+        // No allocation on wasm32 can be larger.
+        let length = i32::try_from(length)
+            .map_err(|_| Error::at(offset, format!("{what} is larger than 2 GiB")))?;
+        Ok(self.read(offset, length as usize))
+    }
+}
+
+pub trait Output {
+    fn write(&mut self, bytes: &[u8]);
+}
+
+impl Output for Vec<u8> {
+    fn write(&mut self, bytes: &[u8]) {
+        self.extend_from_slice(bytes);
+    }
+}
+
+/// An input for tests and benchmarks.
+#[derive(Clone)]
+pub struct Memory {
+    pub path: String,
+    pub bytes: Rc<[u8]>,
+    pub companions: Vec<Memory>,
+}
+
+impl Memory {
+    pub fn new(path: &str, bytes: &[u8]) -> Self {
+        Memory { path: path.into(), bytes: bytes.into(), companions: Vec::new() }
+    }
+}
+
+impl Input for Memory {
+    fn name(&self) -> String {
+        self.path.rsplit('/').next().unwrap_or_default().into()
+    }
+
+    fn size(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    fn read(&self, offset: u64, length: usize) -> Vec<u8> {
+        let rest = &self.bytes[offset.min(self.size()) as usize..];
+        rest[..length.min(rest.len())].to_vec()
+    }
+
+    fn companions(&self) -> Vec<String> {
+        self.companions.iter().map(|companion| companion.path.clone()).collect()
+    }
+
+    fn companion(&self, path: &str) -> Option<Box<dyn Input>> {
+        Some(Box::new(self.companions.iter().find(|c| c.path == path)?.clone()))
+    }
+}
+
+/// A part of an input as a stream, fetched from the host a block at a time.
+pub struct Stream<'a> {
+    input: &'a dyn Input,
+    start: u64,
+    /// What is not fetched yet.
+    rest: Range<u64>,
+    block_size: usize,
+    block: Vec<u8>,
+    used: usize,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(input: &'a dyn Input, range: Range<u64>) -> Self {
+        Stream {
+            input,
+            start: range.start,
+            rest: range,
+            block_size: 1 << 16,
+            block: Vec::new(),
+            used: 0,
+        }
+    }
+
+    /// For a reader that skips most of the bytes.
+    pub fn with_block_size(self, block_size: usize) -> Self {
+        Stream { block_size, ..self }
+    }
+
+    /// The offset in the input of the next byte.
+    pub fn offset(&self) -> u64 {
+        self.rest.start - (self.block.len() - self.used) as u64
+    }
+
+    /// The next bytes. Empty at the end.
+    pub fn peek(&mut self) -> &[u8] {
+        if self.used == self.block.len() && !self.rest.is_empty() {
+            let length = (self.rest.end - self.rest.start).min(self.block_size as u64);
+            self.block = self.input.read(self.rest.start, length as usize);
+            self.rest.start += self.block.len() as u64;
+            self.used = 0;
+        }
+        &self.block[self.used..]
+    }
+}
+
+impl BufRead for Stream<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Ok(self.peek())
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.used += amount;
+    }
+}
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.peek().read(buffer)?;
+        self.consume(length);
+        Ok(length)
+    }
+}
+
+impl Seek for Stream<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let offset = match to {
+            SeekFrom::Start(position) => self.start.checked_add(position),
+            SeekFrom::Current(step) => self.offset().checked_add_signed(step),
+            SeekFrom::End(step) => self.rest.end.checked_add_signed(step),
+        };
+        self.rest.start = offset.filter(|&o| o >= self.start).ok_or(io::ErrorKind::InvalidInput)?;
+        self.used = self.block.len();
+        Ok(self.rest.start - self.start)
+    }
+}

@@ -1,0 +1,101 @@
+//! The `ClassFile` structure (JVMS 4.1, 4.5, 4.6).
+
+use super::attribute::Attributes;
+use super::pool::Pool;
+use crate::model::Result;
+use crate::reader::Reader;
+
+pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+/// Java 1.1.
+pub const OLDEST_MAJOR: u8 = 45;
+/// Java 25. A newer class is read like any other.
+pub const NEWEST_MAJOR: u16 = 69;
+/// Where the first constant is.
+pub const POOL_OFFSET: u64 = 10;
+
+pub const ACC_NATIVE: u16 = 0x0100;
+pub const ACC_INTERFACE: u16 = 0x0200;
+pub const ACC_ABSTRACT: u16 = 0x0400;
+pub const ACC_MODULE: u16 = 0x8000;
+
+pub struct Class<'a> {
+    pub size: u64,
+    pub minor: u16,
+    pub major: u16,
+    pub pool: Pool<'a>,
+    /// Where `access` is.
+    pub header_offset: u64,
+    pub access: u16,
+    pub this: u16,
+    pub superclass: u16,
+    /// Two bytes each.
+    pub interfaces: Reader<'a>,
+    pub fields: Vec<Member<'a>>,
+    pub methods: Vec<Member<'a>>,
+    pub attributes: Attributes<'a>,
+}
+
+/// A field or a method.
+pub struct Member<'a> {
+    pub offset: u64,
+    pub access: u16,
+    pub name: u16,
+    pub descriptor: u16,
+    pub attributes: Attributes<'a>,
+}
+
+impl<'a> Class<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes, 0);
+        if !bytes.starts_with(&MAGIC) {
+            return Err(reader.error("not a class file"));
+        }
+        reader.skip(MAGIC.len())?;
+        let class = Class {
+            size: bytes.len() as u64,
+            minor: reader.u16_be()?,
+            major: reader.u16_be()?,
+            pool: Pool::read(&mut reader).map_err(|e| e.within("the constant pool"))?,
+            header_offset: reader.offset(),
+            access: reader.u16_be()?,
+            this: reader.u16_be()?,
+            superclass: reader.u16_be()?,
+            interfaces: reader.u16_be().and_then(|count| reader.table(count.into(), 2))?,
+            fields: members(&mut reader).map_err(|e| e.within("the fields"))?,
+            methods: members(&mut reader).map_err(|e| e.within("the methods"))?,
+            attributes: Attributes::read(&mut reader)
+                .map_err(|e| e.within("the attributes of the class"))?,
+        };
+        reader.finish("the class")?;
+        Ok(class)
+    }
+
+    /// The release of Java whose format this is, such as `1.4` or `17`.
+    pub fn java(&self) -> String {
+        let release = self.major.saturating_sub(44);
+        let old = if release < 5 { "1." } else { "" };
+        format!("{old}{release}{}", if self.minor == u16::MAX { " preview" } else { "" })
+    }
+}
+
+impl Member<'_> {
+    /// With its attributes.
+    pub fn size(&self) -> u64 {
+        8 + self.attributes.size()
+    }
+}
+
+fn members<'a>(reader: &mut Reader<'a>) -> Result<Vec<Member<'a>>> {
+    let count = usize::from(reader.u16_be()?);
+    let mut members = Vec::with_capacity(count.min(reader.rest().len() / 8));
+    for _ in 0..count {
+        members.push(Member {
+            offset: reader.offset(),
+            access: reader.u16_be()?,
+            name: reader.u16_be()?,
+            descriptor: reader.u16_be()?,
+            attributes: Attributes::read(reader)?,
+        });
+    }
+    Ok(members)
+}

@@ -1,0 +1,63 @@
+//! JVM class files, from Java 1.1 to 25 (The Java Virtual Machine Specification, chapters 4 and 6).
+
+mod attribute;
+mod check;
+mod class;
+mod code;
+mod describe;
+mod layout;
+mod names;
+mod opcode;
+mod pool;
+mod segments;
+mod stack_map;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
+use crate::input::Input;
+use crate::model::{Model, Result};
+use class::Class;
+use tally::Tally;
+
+pub struct ClassFile;
+
+impl Format for ClassFile {
+    fn about(&self) -> About {
+        About {
+            name: "jvm",
+            description: "JVM class files",
+            role: Role::Decoder,
+            patterns: &["*.class"],
+        }
+    }
+
+    fn probe(&self, input: &dyn Input) -> Claim {
+        match input.read(0, 8).strip_prefix(&class::MAGIC) {
+            // A fat Mach-O file has the same magic, and then a small count where a class has its version.
+            None | Some([0, 0, 0, 0..class::OLDEST_MAJOR]) => Confidence::No.into(),
+            Some(_) => Confidence::Certain.called("class"),
+        }
+    }
+
+    /// With the option `segments`, the facts also hold the size and count of each row of R8's `cf_segments`.
+    fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
+        let bytes = input.read_all()?;
+        let class = Class::read(&bytes)?;
+        let tally = Tally::of(&class)?;
+        let mut model = Model::default();
+        describe::facts(&class, &tally, &mut model);
+        if options.get("segments").is_some() {
+            segments::facts(&class, &tally, &mut model);
+        }
+        match want {
+            Want::Facts => {}
+            Want::Check => check::class(&class, &mut model),
+            Want::Structure => describe::structure(&class, &tally, &mut model),
+            Want::Owners => describe::owners(&class, &mut model),
+            Want::Items => describe::items(&class, &mut model),
+        }
+        Ok(model)
+    }
+}

@@ -1,0 +1,107 @@
+//! Names as Java source spells them.
+
+use super::class::{Class, Member};
+
+/// Decodes modified UTF-8 (JVMS 4.4.7) for display. A lone surrogate, which is legal, becomes U+FFFD.
+pub fn text(bytes: &[u8]) -> String {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let (mut units, mut rest) = (Vec::new(), bytes);
+    let low = |byte: u8| u16::from(byte & 0x3f);
+    while !rest.is_empty() {
+        let (unit, length) = match *rest {
+            [a @ ..0x80, ..] => (a.into(), 1),
+            [a @ 0xc0..0xe0, b @ 0x80..0xc0, ..] => (low(a) << 6 | low(b), 2),
+            [a @ 0xe0..0xf0, b @ 0x80..0xc0, c @ 0x80..0xc0, ..] => {
+                (low(a) << 12 | low(b) << 6 | low(c), 3)
+            }
+            _ => (0xfffd, 1),
+        };
+        units.push(unit);
+        rest = &rest[length..];
+    }
+    String::from_utf16_lossy(&units)
+}
+
+/// Splits the first type off a descriptor (JVMS 4.3.2).
+fn next_type(descriptor: &str) -> Option<(String, &str)> {
+    let element = descriptor.trim_start_matches('[');
+    let (letter, mut rest) = element.split_at_checked(1)?;
+    let name = match letter {
+        "B" => "byte",
+        "C" => "char",
+        "D" => "double",
+        "F" => "float",
+        "I" => "int",
+        "J" => "long",
+        "S" => "short",
+        "Z" => "boolean",
+        "V" => "void",
+        "L" => {
+            let name;
+            (name, rest) = rest.split_once(';')?;
+            name
+        }
+        _ => return None,
+    };
+    Some((name.replace('/', ".") + &"[]".repeat(descriptor.len() - element.len()), rest))
+}
+
+pub fn field_type(descriptor: &str) -> Option<String> {
+    next_type(descriptor).filter(|(_, rest)| rest.is_empty()).map(|(name, _)| name)
+}
+
+/// The types of the parameters and of the result.
+pub fn method_type(descriptor: &str) -> Option<(Vec<String>, String)> {
+    let (mut parameters, mut rest) = (Vec::new(), descriptor.strip_prefix('(')?);
+    while !rest.starts_with(')') {
+        let parameter;
+        (parameter, rest) = next_type(rest)?;
+        parameters.push(parameter);
+    }
+    Some((parameters, field_type(&rest[1..])?))
+}
+
+/// A name that the pool lacks shows as its index.
+impl Class<'_> {
+    pub fn text(&self, index: u16) -> String {
+        self.pool.utf8(index).map_or_else(|| format!("#{index}"), text)
+    }
+
+    /// `java.util.Map$Entry`.
+    pub fn class_name(&self, index: u16) -> String {
+        self.pool
+            .class(index)
+            .map_or_else(|| format!("#{index}"), |name| text(name).replace('/', "."))
+    }
+
+    /// `size`, or `put(java.lang.Object, int)`.
+    pub fn member_name(&self, member: &Member) -> String {
+        let name = self.text(member.name);
+        match method_type(&self.text(member.descriptor)) {
+            Some((parameters, _)) => format!("{name}({})", parameters.join(", ")),
+            None => name,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn modified_utf8_has_its_own_nul_and_surrogates() {
+        assert_eq!(text(b"a\xc0\x80\xed\xa0\xbd\xed\xb8\x80\xed\xa0\xbd"), "a\0😀\u{fffd}");
+    }
+
+    #[test]
+    fn descriptors_read_as_in_the_specification() {
+        let (parameters, result) =
+            method_type("(I[[DLjava/lang/Thread;)Ljava/lang/Object;").unwrap();
+        assert_eq!(parameters, ["int", "double[][]", "java.lang.Thread"]);
+        assert_eq!(result, "java.lang.Object");
+        assert_eq!(method_type("(I"), None);
+        assert_eq!(field_type("II"), None);
+    }
+}

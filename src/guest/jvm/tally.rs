@@ -1,0 +1,141 @@
+//! One walk over a class that measures all its parts.
+
+use super::attribute::{Attributes, Place};
+use super::class::Class;
+use super::code::Code;
+use super::pool::Pool;
+use super::{layout, stack_map};
+use crate::model::Result;
+use crate::reader::Reader;
+use std::iter::Sum;
+
+#[derive(Clone, Copy, Default)]
+pub struct Part {
+    pub bytes: u64,
+    pub count: u64,
+}
+
+impl Part {
+    pub fn one(bytes: u64) -> Self {
+        Part { bytes, count: 1 }
+    }
+
+    /// `count` things of `size` bytes each.
+    pub fn each(count: usize, size: u64) -> Self {
+        Part { bytes: count as u64 * size, count: count as u64 }
+    }
+
+    #[inline]
+    fn add(&mut self, other: Part) {
+        self.bytes += other.bytes;
+        self.count += other.count;
+    }
+}
+
+impl Sum for Part {
+    fn sum<I: Iterator<Item = Part>>(parts: I) -> Self {
+        parts.fold(Part::default(), |a, b| Part {
+            bytes: a.bytes + b.bytes,
+            count: a.count + b.count,
+        })
+    }
+}
+
+/// The groups of instructions that R8 reports, as indexes into [`Tally::instructions`].
+#[derive(Clone, Copy)]
+pub enum Group {
+    Loads,
+    Stores,
+    Jumps,
+    Other,
+}
+
+/// By opcode. Array loads and stores count; `iinc`, `jsr` and `ret` are in no group.
+static GROUPS: [Group; 256] = {
+    let (mut groups, mut opcode) = ([Group::Other; 256], 0);
+    while opcode < 256 {
+        groups[opcode] = match opcode {
+            21..=53 => Group::Loads,
+            54..=86 => Group::Stores,
+            153..=167 | 170 | 171 | 198..=200 => Group::Jumps,
+            _ => Group::Other,
+        };
+        opcode += 1;
+    }
+    groups
+};
+
+#[derive(Default)]
+pub struct Tally<'a> {
+    /// The 18 fixed bytes of each `Code` attribute.
+    pub code_headers: Part,
+    pub instructions: [Part; 4],
+    pub handlers: Part,
+    /// The 8 fixed bytes of each `StackMapTable` attribute.
+    pub stack_map_headers: Part,
+    pub full_frames: Part,
+    pub other_frames: Part,
+    /// The name and size of every other attribute, wherever it is.
+    pub attributes: Vec<(&'a [u8], u64)>,
+    pub unknown_attributes: u64,
+    pub max_locals: u64,
+    pub max_stack: u64,
+}
+
+impl<'a> Tally<'a> {
+    pub fn of(class: &Class<'a>) -> Result<Self> {
+        let mut tally = Tally { attributes: Vec::with_capacity(64), ..Tally::default() };
+        for (members, place) in [(&class.fields, Place::Field), (&class.methods, Place::Method)] {
+            for member in members {
+                let walked = tally.attributes(member.attributes, place, &class.pool);
+                walked.map_err(|error| error.within(class.member_name(member)))?;
+            }
+        }
+        tally.attributes(class.attributes, Place::Class, &class.pool)?;
+        Ok(tally)
+    }
+
+    pub fn bytecode(&self) -> Part {
+        self.instructions.into_iter().sum()
+    }
+
+    fn attributes(
+        &mut self,
+        attributes: Attributes<'a>,
+        place: Place,
+        pool: &Pool<'a>,
+    ) -> Result<()> {
+        for attribute in attributes.iter(pool) {
+            let attribute = attribute?;
+            match (place, attribute.name) {
+                (Place::Method, b"Code") => self.code(&Code::read(attribute.body)?, pool)?,
+                (Place::Code, b"StackMapTable") => self.stack_map(attribute.body)?,
+                (_, name) => {
+                    self.attributes.push((name, attribute.size()));
+                    self.unknown_attributes += u64::from(layout::of(name, place).is_none());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn code(&mut self, code: &Code<'a>, pool: &Pool<'a>) -> Result<()> {
+        self.code_headers.add(Part::one(18));
+        self.max_locals += u64::from(code.max_locals);
+        self.max_stack += u64::from(code.max_stack);
+        self.handlers.add(Part::each(code.handlers.rest().len() / 8, 8));
+        code.walk(|instruction| {
+            let group = GROUPS[usize::from(instruction.opcode)];
+            self.instructions[group as usize].add(Part::one(instruction.bytes.len() as u64));
+        })?;
+        self.attributes(code.attributes, Place::Code, pool)
+    }
+
+    fn stack_map(&mut self, body: Reader) -> Result<()> {
+        self.stack_map_headers.add(Part::one(8));
+        stack_map::walk(body, |kind, size| match kind {
+            stack_map::FULL_FRAME => self.full_frames.add(Part::one(size)),
+            _ => self.other_frames.add(Part::one(size)),
+        })
+    }
+}

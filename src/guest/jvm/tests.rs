@@ -1,0 +1,99 @@
+use super::*;
+use crate::model::Severity;
+use crate::testing::{count, decode, survives_damage, testdata};
+
+/// A class `A` with one static method `m()V` of this bytecode and these attributes of its own.
+fn class(major: u8, bytecode: &[u8], attributes: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = vec![0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, major, 0, 8];
+    bytes.extend(b"\x01\0\x01A\x07\0\x01\x01\0\x01m\x01\0\x03()V\x01\0\x04Code\x01\0\x03Odd\x01\0\x0aSourceFile");
+    bytes.extend([0, 1, 0, 2, 0, 0, 0, 0, 0, 0, 0, 1, 0, 9, 0, 3, 0, 4, 0, 1, 0, 5]);
+    bytes.extend((bytecode.len() as u32 + 12).to_be_bytes());
+    bytes.extend([0, 2, 2, 0]);
+    bytes.extend((bytecode.len() as u32).to_be_bytes());
+    bytes.extend(bytecode);
+    bytes.extend([0, 0, 0, 0, 0, attributes.len() as u8]);
+    bytes.extend(attributes.concat());
+    bytes
+}
+
+fn errors(bytes: &[u8]) -> Vec<String> {
+    let problems =
+        decode(&ClassFile, bytes, Want::Check).map_or_else(|e| vec![*e.0], |model| model.problems);
+    problems.into_iter().filter(|p| p.severity == Severity::Error).map(|p| p.message).collect()
+}
+
+#[test]
+fn a_switch_is_padded_from_the_start_of_the_bytecode() {
+    for nops in 0..4 {
+        let mut code = vec![0; nops];
+        code.push(171);
+        code.extend(vec![0; 3 - nops]);
+        code.extend([0, 0, 0, 12 - nops as u8, 0, 0, 0, 0, 177]);
+        let model = decode(&ClassFile, &class(50, &code, &[]), Want::Check).unwrap();
+        assert_eq!((count(&model, "instructions"), model.problems), (nops as u64 + 2, vec![]));
+    }
+}
+
+#[test]
+fn wide_and_what_it_widens_are_one_instruction() {
+    let code = [196, 132, 1, 0, 1, 0, 196, 21, 1, 0, 177];
+    assert_eq!(
+        count(&decode(&ClassFile, &class(50, &code, &[]), Want::Facts).unwrap(), "instructions"),
+        3
+    );
+}
+
+#[test]
+fn unknown_attributes_and_newer_versions_are_counted() {
+    let bytes = class(99, &[177], &[&[0, 6, 0, 0, 0, 1, 42]]);
+    let model = decode(&ClassFile, &bytes, Want::Facts).unwrap();
+    assert_eq!((count(&model, "unknown_attributes"), count(&model, "newer_classes")), (1, 1));
+    assert_eq!(errors(&bytes), [""; 0]);
+}
+
+#[test]
+fn check_names_each_fault() {
+    let whole_range = [170, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff];
+    for (bytes, expected) in [
+        (class(50, &[167, 0, 1], &[]), "m(): a jump to 1, where no instruction starts"),
+        (class(50, &[178, 0, 2, 177], &[]), "m(): constant #2 is a Class; expected Fieldref"),
+        (class(50, &[203], &[]), "m(): unknown opcode 203"),
+        (class(50, &whole_range, &[]), "m(): unexpected end of data"),
+        (
+            class(50, &[177], &[&[0, 7, 0, 0, 0, 2, 0, 9]]),
+            "SourceFile: constant #9 does not exist; expected Utf8",
+        ),
+        ([class(50, &[177], &[]), vec![0]].concat(), "extra bytes after the class"),
+    ] {
+        assert_eq!(errors(&bytes), [expected]);
+    }
+}
+
+#[test]
+fn both_trees_explain_every_byte() {
+    let bytes = testdata("jvm/Cart.class");
+    for want in [Want::Structure, Want::Owners] {
+        let model = decode(&ClassFile, &bytes, want).unwrap();
+        assert_eq!(model.nodes.iter().map(|node| node.bytes).sum::<u64>(), bytes.len() as u64);
+    }
+}
+
+#[test]
+fn every_truncation_is_an_error_inside_the_file() {
+    let bytes = testdata("jvm/Cart.class");
+    for length in 0..bytes.len() {
+        let error = decode(&ClassFile, &bytes[..length], Want::Facts).unwrap_err();
+        assert!(error.0.offset.unwrap() <= length as u64);
+    }
+}
+
+#[test]
+fn damage_never_panics() {
+    survives_damage(&ClassFile, &testdata("jvm/Cart.class"), 1000);
+}
+
+#[test]
+fn a_fat_mach_o_file_is_not_claimed() {
+    let input = crate::input::Memory::new("", b"\xca\xfe\xba\xbe\0\0\0\x02");
+    assert_eq!(ClassFile.probe(&input).confidence, Confidence::No);
+}

@@ -1,0 +1,142 @@
+//! The neutral model, with what it takes to fill it in.
+
+use crate::bindings::hints::plugin::types;
+use std::fmt;
+
+pub use types::{Item, Model, Node, Problem, Severity, Value};
+
+/// Past this many, more problems tell nobody anything.
+const MAX_PROBLEMS: usize = 1000;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why reading stopped. It is boxed, so that the result of each small read stays small.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error(pub Box<Problem>);
+
+impl Error {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Error(Box::new(Problem { severity: Severity::Error, offset: None, message }))
+    }
+
+    #[cold]
+    pub fn at(offset: u64, message: impl Into<String>) -> Self {
+        let mut error = Error::new(message);
+        error.0.offset = Some(offset);
+        error
+    }
+
+    /// Says what was being read.
+    #[cold]
+    pub fn within(mut self, what: impl fmt::Display) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
+        self
+    }
+
+    /// The same problem, as one that does no harm.
+    pub fn warning(self) -> Problem {
+        Problem { severity: Severity::Warning, ..*self.0 }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        *error.0
+    }
+}
+
+/// A node that others can be put under. `None` is the root.
+pub type Parent = Option<u32>;
+
+impl Default for Model {
+    fn default() -> Self {
+        Model { facts: vec![], problems: vec![], nodes: vec![], items: vec![], covers: vec![] }
+    }
+}
+
+impl Model {
+    pub fn fact(&mut self, key: &str, value: impl Into<Value>) {
+        self.facts.push((key.into(), value.into()));
+    }
+
+    pub fn problem(&mut self, problem: impl Into<Problem>) {
+        let problem = problem.into();
+        if self.problems.len() < MAX_PROBLEMS {
+            return self.problems.push(problem);
+        }
+        if self.problems.len() == MAX_PROBLEMS {
+            self.problems.push(Error::new("there are more problems than these").warning());
+        }
+        if problem.severity == Severity::Error {
+            self.problems[MAX_PROBLEMS].severity = Severity::Error;
+        }
+    }
+
+    /// Adds a node with bytes of its own; a mere parent has 0. The host joins siblings of one kind and name.
+    pub fn node(
+        &mut self,
+        parent: Parent,
+        kind: &str,
+        name: impl Into<String>,
+        bytes: u64,
+        count: u64,
+    ) -> Parent {
+        self.nodes.push(Node { parent, kind: kind.into(), name: name.into(), bytes, count });
+        Some(self.nodes.len() as u32 - 1)
+    }
+
+    /// Adds a part of the file format, unless it is empty.
+    pub fn section(&mut self, parent: Parent, name: impl Into<String>, bytes: u64, count: u64) {
+        if bytes > 0 {
+            self.node(parent, "section", name, bytes, count);
+        }
+    }
+
+    pub fn item(&mut self, kind: &str, name: impl Into<String>, bytes: Option<u64>) -> &mut Item {
+        self.items.push_mut(Item {
+            kind: kind.into(),
+            name: name.into(),
+            bytes,
+            attributes: vec![],
+        })
+    }
+}
+
+impl Item {
+    pub fn with(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.attributes.push((key.into(), value.into()));
+        self
+    }
+}
+
+impl From<u64> for Value {
+    fn from(count: u64) -> Self {
+        Value::Count(count)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Value::Count(count as u64)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Value::Flag(flag)
+    }
+}
+
+impl From<String> for Value {
+    fn from(label: String) -> Self {
+        Value::Label(label)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(label: &str) -> Self {
+        Value::Label(label.into())
+    }
+}

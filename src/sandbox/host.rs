@@ -1,0 +1,142 @@
+//! All that a guest can call, and the state of its store.
+
+use super::instance::hints::plugin::{host, types};
+use super::limits::{Budget, Exceeded, Held, Limit, MAX_CORE_ITEMS, MAX_HANDLES};
+use super::{Fault, Source, Spool};
+use std::sync::Arc;
+use wasmtime::component::{Resource, ResourceTable};
+use wasmtime::{ResourceLimiter, Result, bail};
+
+/// A file or an entry, as a guest sees it.
+#[derive(Clone)]
+pub struct Input {
+    pub name: Arc<str>,
+    pub source: Source,
+    pub companions: Option<Arc<dyn Companions>>,
+}
+
+impl Input {
+    /// An input with no companions, named after the last part of `path`.
+    pub fn alone(path: &str, source: Source) -> Self {
+        let name = path.rsplit(std::path::is_separator).next().unwrap_or(path);
+        Input { name: name.into(), source, companions: None }
+    }
+}
+
+/// The other inputs that a decoder may read.
+pub trait Companions: Send + Sync {
+    fn paths(&self) -> Vec<String>;
+    /// The result has no companions of its own, so that a guest cannot make the host recurse.
+    fn open(&self, path: &str) -> Result<Option<Input>, Exceeded>;
+}
+
+pub struct State {
+    pub table: ResourceTable,
+    pub budget: Arc<Budget>,
+    /// Why the host stopped the guest, when that was not the guest's doing.
+    pub fault: Option<Fault>,
+    memory: Held,
+}
+
+impl State {
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_HANDLES);
+        State { table, budget: budget.clone(), fault: None, memory: Held::new(budget) }
+    }
+
+    fn stop<T>(&mut self, fault: impl Into<Fault>) -> Result<T> {
+        self.fault = Some(fault.into());
+        bail!("stopped by the host")
+    }
+}
+
+impl types::Host for State {}
+
+impl host::Host for State {}
+
+impl host::HostInput for State {
+    fn name(&mut self, input: Resource<Input>) -> Result<String> {
+        Ok(self.table.get(&input)?.name.to_string())
+    }
+
+    fn size(&mut self, input: Resource<Input>) -> Result<u64> {
+        Ok(self.table.get(&input)?.source.size())
+    }
+
+    fn read(&mut self, input: Resource<Input>, offset: u64, length: u32) -> Result<Vec<u8>> {
+        let source = &self.table.get(&input)?.source;
+        // The guest could not hold it, so the host does not fetch it.
+        if source.size().saturating_sub(offset).min(length.into()) > self.budget.limits.memory {
+            bail!(self.budget.exceed(Limit::Memory));
+        }
+        match source.read(offset, length.into()) {
+            Ok(bytes) => Ok(bytes.into_owned()),
+            Err(error) => self.stop(error),
+        }
+    }
+
+    fn companions(&mut self, input: Resource<Input>) -> Result<Vec<String>> {
+        Ok(self.table.get(&input)?.companions.as_ref().map(|all| all.paths()).unwrap_or_default())
+    }
+
+    fn companion(
+        &mut self,
+        input: Resource<Input>,
+        path: String,
+    ) -> Result<Option<Resource<Input>>> {
+        let Some(companions) = &self.table.get(&input)?.companions else { return Ok(None) };
+        Ok(companions.open(&path)?.map(|companion| self.table.push(companion)).transpose()?)
+    }
+
+    fn drop(&mut self, input: Resource<Input>) -> Result<()> {
+        self.table.delete(input)?;
+        Ok(())
+    }
+}
+
+impl host::HostOutput for State {
+    fn write(&mut self, output: Resource<Spool>, bytes: Vec<u8>) -> Result<()> {
+        self.table.get_mut(&output)?.push(&bytes).or_else(|fault| self.stop(fault))
+    }
+
+    fn drop(&mut self, output: Resource<Spool>) -> Result<()> {
+        self.table.delete(output)?;
+        Ok(())
+    }
+}
+
+/// Growth past the limit traps, so that it ends as `limit` and not as whatever the guest does when out of memory.
+impl ResourceLimiter for State {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _maximum: Option<usize>,
+    ) -> Result<bool> {
+        self.memory.grow((desired - current) as u64)?;
+        Ok(true)
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _maximum: Option<usize>,
+    ) -> Result<bool> {
+        self.memory.grow(((desired - current) as u64).saturating_mul(size_of::<usize>() as u64))?;
+        Ok(true)
+    }
+
+    fn instances(&self) -> usize {
+        MAX_CORE_ITEMS
+    }
+
+    fn tables(&self) -> usize {
+        MAX_CORE_ITEMS
+    }
+
+    fn memories(&self) -> usize {
+        MAX_CORE_ITEMS
+    }
+}

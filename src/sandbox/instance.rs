@@ -1,0 +1,165 @@
+//! One instance of a plugin, in a store of its own.
+
+use super::host::State;
+use super::limits::{Budget, Limit};
+use super::{Fault, Input, Spool};
+use std::sync::Arc;
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker, Resource};
+use wasmtime::{Result, Store, Trap, UpdateDeadline, format_err};
+
+wasmtime::component::bindgen!({
+    path: "wit",
+    world: "plugin",
+    imports: { default: trappable },
+    with: {
+        "hints:plugin/host.input": super::Input,
+        "hints:plugin/host.output": super::Spool,
+    },
+});
+
+pub use exports::hints::plugin::{catalog, container, decoder, editor};
+
+/// A component that is linked, and knows where its exports are.
+pub struct Linked {
+    pre: InstancePre<State>,
+    catalog: catalog::GuestIndices,
+    container: Option<container::GuestIndices>,
+    decoder: Option<decoder::GuestIndices>,
+    editor: Option<editor::GuestIndices>,
+}
+
+impl Linked {
+    pub fn new(component: &Component) -> Result<Self> {
+        let mut linker = Linker::new(component.engine());
+        Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        let pre = linker.instantiate_pre(component)?;
+        Ok(Linked {
+            catalog: catalog::GuestIndices::new(&pre)?,
+            container: container::GuestIndices::new(&pre).ok(),
+            decoder: decoder::GuestIndices::new(&pre).ok(),
+            editor: editor::GuestIndices::new(&pre).ok(),
+            pre,
+        })
+    }
+
+    /// Whether it exports the interface that `role` is read through.
+    pub fn serves(&self, role: catalog::Role) -> bool {
+        if role == catalog::Role::Decoder {
+            self.decoder.is_some()
+        } else {
+            self.container.is_some()
+        }
+    }
+
+    pub fn edits(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    pub fn instantiate(self: &Arc<Self>, budget: &Arc<Budget>) -> Result<Instance, Fault> {
+        let mut store = Store::new(self.pre.engine(), State::new(budget));
+        store.limiter(|state| state);
+        store.set_hostcall_fuel(budget.limits.output.try_into().unwrap_or(usize::MAX));
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| {
+            store.data().budget.check()?;
+            Ok(UpdateDeadline::Continue(1))
+        });
+        let started = self
+            .pre
+            .instantiate(&mut store)
+            .and_then(|raw| Ok((raw, self.catalog.load(&mut store, &raw)?)));
+        match started {
+            Ok((raw, catalog)) => Ok(Instance {
+                linked: self.clone(),
+                store,
+                raw,
+                catalog,
+                container: None,
+                decoder: None,
+            }),
+            Err(error) => Err(fault(store.data_mut(), &error)),
+        }
+    }
+}
+
+pub struct Instance {
+    pub linked: Arc<Linked>,
+    store: Store<State>,
+    raw: wasmtime::component::Instance,
+    catalog: catalog::Guest,
+    // Most inputs need one of these, and checking its types takes a good part of a small file's time.
+    container: Option<container::Guest>,
+    decoder: Option<decoder::Guest>,
+}
+
+/// Defines the method that gives an exported interface, loading it on first use.
+macro_rules! interface {
+    ($name:ident) => {
+        pub fn $name(&mut self) -> Result<(&$name::Guest, &mut Store<State>)> {
+            let guest = match self.$name.take() {
+                Some(guest) => guest,
+                None => exported(&self.linked.$name)?.load(&mut self.store, &self.raw)?,
+            };
+            Ok((self.$name.insert(guest), &mut self.store))
+        }
+    };
+}
+
+impl Instance {
+    interface!(container);
+    interface!(decoder);
+
+    pub fn catalog(&mut self) -> (&catalog::Guest, &mut Store<State>) {
+        (&self.catalog, &mut self.store)
+    }
+
+    pub fn editor(&mut self) -> Result<(editor::Guest, &mut Store<State>)> {
+        Ok((exported(&self.linked.editor)?.load(&mut self.store, &self.raw)?, &mut self.store))
+    }
+
+    /// Lets the guest borrow an input for one call.
+    pub fn lend<T>(
+        &mut self,
+        input: &Input,
+        call: impl FnOnce(&mut Self, Resource<Input>) -> Result<T>,
+    ) -> Result<T> {
+        let owned = self.store.data_mut().table.push(input.clone())?;
+        let result = call(self, Resource::new_borrow(owned.rep()))?;
+        self.store.data_mut().table.delete(owned)?;
+        Ok(result)
+    }
+
+    /// Lets the guest write to an output for one call.
+    pub fn collect<T>(
+        &mut self,
+        call: impl FnOnce(&mut Self, Resource<Spool>) -> Result<T>,
+    ) -> Result<(T, super::Source)> {
+        let state = self.store.data_mut();
+        let owned = state.table.push(Spool::new(&state.budget))?;
+        let result = call(self, Resource::new_borrow(owned.rep()))?;
+        Ok((result, self.store.data_mut().table.delete(owned)?.finish()))
+    }
+
+    /// Why a call failed. The instance is of no more use.
+    pub fn into_fault(mut self, error: &wasmtime::Error) -> Fault {
+        fault(self.store.data_mut(), error)
+    }
+}
+
+fn exported<T>(interface: &Option<T>) -> Result<&T> {
+    interface.as_ref().ok_or_else(|| format_err!("the plugin does not export that interface"))
+}
+
+fn fault(state: &mut State, error: &wasmtime::Error) -> Fault {
+    let cause = error
+        .downcast_ref::<Trap>()
+        .map_or_else(|| error.root_cause().to_string(), Trap::to_string);
+    // Wasmtime does not export the type of this error.
+    if cause.starts_with("too much data is being copied") {
+        return state.budget.exceed(Limit::Output).into();
+    }
+    match state.budget.check() {
+        Err(exceeded) => exceeded.into(),
+        Ok(()) => state.fault.take().unwrap_or(Fault::Crashed(cause)),
+    }
+}

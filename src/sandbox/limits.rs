@@ -1,0 +1,185 @@
+//! What one input may cost, and the running account of that over all its threads.
+
+use bytesize::ByteSize;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// A plugin is compiled outside the limits of any input, at about a second and 50 MB per megabyte.
+pub const MAX_PLUGIN_BYTES: u64 = 16 << 20;
+/// The formats of a plugin, and the patterns of a format. The built-in decoders need about ten of each.
+pub const MAX_CATALOG_ITEMS: usize = 64;
+/// The facts of a decoder, or the attributes of an item. They are searched in order.
+pub const MAX_PAIRS: usize = 256;
+/// A key, a label or a pattern.
+pub const MAX_LABEL_BYTES: usize = 4096;
+/// The levels of a decoder's size tree. The host walks trees by recursion.
+pub const MAX_TREE_DEPTH: usize = 64;
+/// The inputs and outputs that one instance has open. Each may hold a file descriptor.
+pub const MAX_HANDLES: usize = 256;
+/// The core instances, memories or tables of one component. Each memory reserves 4 GiB of addresses.
+pub const MAX_CORE_ITEMS: usize = 16;
+
+/// The defaults sit well above a 100 MB Unity module and a 1 GB jar.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub memory: u64,
+    pub time: Duration,
+    pub output: u64,
+    pub unpacked: u64,
+    pub entries: u64,
+    pub depth: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits {
+            memory: 2 << 30,
+            time: Duration::from_secs(120),
+            output: 2 << 30,
+            unpacked: 8 << 30,
+            entries: 2_000_000,
+            depth: 16,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Memory,
+    Time,
+    Output,
+    Unpacked,
+    Entries,
+    Depth,
+}
+
+/// A limit was reached, which ends the whole input.
+#[derive(Clone, Debug)]
+pub struct Exceeded(String);
+
+impl fmt::Display for Exceeded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Exceeded {}
+
+pub struct Budget {
+    pub limits: Limits,
+    started: Instant,
+    /// Microseconds that were not the input's doing.
+    excused: AtomicU64,
+    memory: AtomicU64,
+    output: AtomicU64,
+    unpacked: AtomicU64,
+    entries: AtomicU64,
+    exceeded: OnceLock<Exceeded>,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Arc<Self> {
+        let [excused, memory, output, unpacked, entries] = Default::default();
+        let (started, exceeded) = (Instant::now(), OnceLock::new());
+        Arc::new(Budget { limits, started, excused, memory, output, unpacked, entries, exceeded })
+    }
+
+    /// Ends the input, on every thread. The first limit reached is the one reported.
+    pub fn exceed(&self, limit: Limit) -> Exceeded {
+        let Limits { memory, time, output, unpacked, entries, depth } = self.limits;
+        let (what, value, flag) = match limit {
+            Limit::Memory => ("memory", ByteSize(memory).to_string(), "memory"),
+            Limit::Time => ("time", humantime::format_duration(time).to_string(), "time"),
+            Limit::Output => ("output size", ByteSize(output).to_string(), "output"),
+            Limit::Unpacked => ("unpacked bytes", ByteSize(unpacked).to_string(), "unpacked"),
+            Limit::Entries => ("entry count", entries.to_string(), "entries"),
+            Limit::Depth => ("nesting depth", depth.to_string(), "depth"),
+        };
+        let message =
+            format!("the limit on {what}, {value}, was reached; raise it with --max-{flag}");
+        self.exceeded.get_or_init(|| Exceeded(message)).clone()
+    }
+
+    /// Fails if the time is up, or if any thread has reached a limit.
+    pub fn check(&self) -> Result<(), Exceeded> {
+        let excused = Duration::from_micros(self.excused.load(Relaxed));
+        match self.exceeded.get() {
+            Some(exceeded) => Err(exceeded.clone()),
+            None if self.started.elapsed().saturating_sub(excused) > self.limits.time => {
+                Err(self.exceed(Limit::Time))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Stops the clock for `work`.
+    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let result = work();
+        self.excused.fetch_add(started.elapsed().as_micros() as u64, Relaxed);
+        result
+    }
+
+    pub fn spend_output(&self, bytes: usize) -> Result<(), Exceeded> {
+        self.spend(Limit::Output, &self.output, self.limits.output, bytes as u64)
+    }
+
+    pub fn spend_unpacked(&self, bytes: usize) -> Result<(), Exceeded> {
+        self.spend(Limit::Unpacked, &self.unpacked, self.limits.unpacked, bytes as u64)
+    }
+
+    pub fn spend_entries(&self, count: usize) -> Result<(), Exceeded> {
+        self.spend(Limit::Entries, &self.entries, self.limits.entries, count as u64)
+    }
+
+    fn spend(
+        &self,
+        limit: Limit,
+        account: &AtomicU64,
+        max: u64,
+        amount: u64,
+    ) -> Result<(), Exceeded> {
+        if take(account, max, amount) { Ok(()) } else { Err(self.exceed(limit)) }
+    }
+}
+
+fn take(account: &AtomicU64, max: u64, amount: u64) -> bool {
+    account
+        .fetch_update(Relaxed, Relaxed, |used| used.checked_add(amount).filter(|&sum| sum <= max))
+        .is_ok()
+}
+
+/// Memory that counts against an input until this is dropped.
+pub struct Held {
+    budget: Arc<Budget>,
+    bytes: u64,
+}
+
+impl Held {
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        Held { budget: budget.clone(), bytes: 0 }
+    }
+
+    /// Holds more, if that leaves the input within `max` bytes in all.
+    pub fn grow_within(&mut self, bytes: u64, max: u64) -> bool {
+        let granted = take(&self.budget.memory, max, bytes);
+        self.bytes += if granted { bytes } else { 0 };
+        granted
+    }
+
+    pub fn grow(&mut self, bytes: u64) -> Result<(), Exceeded> {
+        if self.grow_within(bytes, self.budget.limits.memory) {
+            Ok(())
+        } else {
+            Err(self.budget.exceed(Limit::Memory))
+        }
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.budget.memory.fetch_sub(self.bytes, Relaxed);
+    }
+}

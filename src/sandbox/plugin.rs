@@ -1,0 +1,100 @@
+//! A loaded component and the formats that it declares.
+
+use super::instance::{Linked, catalog};
+use super::limits::{Budget, Limits, MAX_CATALOG_ITEMS, MAX_LABEL_BYTES, MAX_PLUGIN_BYTES};
+use super::{Fault, Role, cache, engine};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Plugin {
+    /// Its path, or `built-in`.
+    pub origin: String,
+    pub formats: Vec<Arc<Format>>,
+}
+
+pub struct Format {
+    pub name: String,
+    pub description: String,
+    pub role: Role,
+    /// In lower case.
+    pub patterns: Vec<String>,
+    pub(super) linked: Arc<Linked>,
+}
+
+impl Format {
+    pub fn edits(&self) -> bool {
+        self.linked.edits()
+    }
+}
+
+impl Plugin {
+    pub(super) fn from_file(path: &Path, limits: Limits) -> Result<Arc<Self>> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_PLUGIN_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(
+            bytes.len() as u64 <= MAX_PLUGIN_BYTES,
+            "it is larger than {} MiB",
+            MAX_PLUGIN_BYTES >> 20
+        );
+        ensure!(
+            !wasmparser::Parser::is_core_wasm(&bytes),
+            "it is a core module, not a component: run `wasm-tools component new` on it"
+        );
+        ensure!(wasmparser::Parser::is_component(&bytes), "it is not a WebAssembly component");
+        Plugin::new(path.display().to_string(), &bytes, limits)
+    }
+
+    pub(super) fn new(origin: String, bytes: &[u8], limits: Limits) -> Result<Arc<Self>> {
+        let engine = engine::get()?;
+        let component = cache::compile(engine, bytes)?;
+        for (import, _) in component.component_type().imports(engine) {
+            ensure!(
+                import.starts_with("hints:plugin/"),
+                "it imports {import}, and a plugin gets nothing but hints:plugin/host: build it for wasm32-unknown-unknown"
+            );
+        }
+        let linked = Linked::new(&component).map_err(anyhow::Error::from);
+        let linked =
+            Arc::new(linked.context("it does not implement the world hints:plugin@1.0.0")?);
+        let declared = declared_formats(&linked, limits).map_err(|fault| match fault {
+            Fault::Invalid(problem) => anyhow!(problem),
+            Fault::Crashed(cause) => anyhow!("it crashed while listing its formats: {cause}"),
+            Fault::Limit(exceeded) => anyhow!("while it listed its formats, {exceeded}"),
+        })?;
+        ensure!(
+            declared.len() <= MAX_CATALOG_ITEMS,
+            "it has more than {MAX_CATALOG_ITEMS} formats"
+        );
+        let formats =
+            declared.into_iter().map(|format| accept(format, &linked)).collect::<Result<_>>()?;
+        Ok(Arc::new(Plugin { origin, formats }))
+    }
+}
+
+fn declared_formats(linked: &Arc<Linked>, limits: Limits) -> Result<Vec<catalog::Format>, Fault> {
+    let mut instance = linked.instantiate(&Budget::new(limits))?;
+    let (catalog, store) = instance.catalog();
+    catalog.call_formats(store).map_err(|error| instance.into_fault(&error))
+}
+
+fn accept(format: catalog::Format, linked: &Arc<Linked>) -> Result<Arc<Format>> {
+    let catalog::Format { name, description, role, patterns } = format;
+    let short = [&name, &description]
+        .into_iter()
+        .chain(&patterns)
+        .all(|text| text.len() <= MAX_LABEL_BYTES);
+    ensure!(
+        short && patterns.len() <= MAX_CATALOG_ITEMS,
+        "the declaration of a format is too large"
+    );
+    ensure!(!name.is_empty(), "a format has no name");
+    ensure!(
+        linked.serves(role),
+        "it does not export the interface that its format {name} is read through"
+    );
+    let patterns = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
+    Ok(Arc::new(Format { name, description, role, patterns, linked: linked.clone() }))
+}

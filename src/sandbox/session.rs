@@ -1,0 +1,176 @@
+//! The calls into guests for one input. Its instances serve all its entries and threads, and no other input.
+
+use super::instance::{Instance, decoder};
+use super::limits::{Budget, Limits, MAX_LABEL_BYTES};
+use super::{Claim, Entry, Fault, Format, Input, Options, Plugin, Sandbox, Source, lift};
+use crate::model::{Model, Problem, Want};
+use std::sync::{Arc, Mutex};
+use wasmtime::component::Resource;
+
+pub struct Session {
+    pub sandbox: Arc<Sandbox>,
+    pub budget: Arc<Budget>,
+    idle: Mutex<Vec<Box<Instance>>>,
+}
+
+impl Session {
+    pub fn new(sandbox: &Arc<Sandbox>, limits: Limits) -> Self {
+        Session { sandbox: sandbox.clone(), budget: Budget::new(limits), idle: Mutex::default() }
+    }
+
+    /// The built-in decoders. The time to compile them is not the input's.
+    pub fn builtin(&self) -> Result<&Arc<Plugin>, Fault> {
+        let builtin = match self.sandbox.builtin.get() {
+            Some(_) => self.sandbox.builtin(),
+            None => self.budget.excuse(|| self.sandbox.builtin()),
+        };
+        builtin.map_err(|error| Fault::Crashed(error.into()))
+    }
+
+    pub fn probe(&self, format: &Format, input: &Input) -> Result<Claim, Fault> {
+        let claim = self.call(format, input, |instance, input| {
+            let (catalog, store) = instance.catalog();
+            catalog.call_probe(store, &format.name, input)
+        })?;
+        match &claim.label {
+            Some(label) if label.len() > MAX_LABEL_BYTES => {
+                Err(Fault::malformed("a label is too long"))
+            }
+            _ => Ok(claim),
+        }
+    }
+
+    /// All the entries of a container, and what is wrong with its list.
+    pub fn entries(
+        &self,
+        format: &Format,
+        input: &Input,
+    ) -> Result<(Vec<Entry>, Vec<Problem>), Fault> {
+        let (mut entries, mut problems, mut cursor) = (Vec::new(), Vec::new(), Some(0));
+        while let Some(at) = cursor {
+            let page = self.call(format, input, |instance, input| {
+                let (container, store) = instance.container()?;
+                container.call_entries(store, &format.name, input, at)
+            })?;
+            let page = page.map_err(|problem| lift::invalid(problem, &self.budget))?;
+            self.budget.spend_entries(page.entries.len())?;
+            self.budget.spend_output(
+                page.entries.iter().map(|e| size_of::<Entry>() + e.path.len()).sum(),
+            )?;
+            entries.extend(page.entries);
+            problems.extend(lift::problems(page.problems, &self.budget)?);
+            cursor = page.next;
+        }
+        Ok((entries, problems))
+    }
+
+    /// The content of an entry, or as much as came before the problem.
+    pub fn unpack(
+        &self,
+        format: &Format,
+        input: &Input,
+        entry: &Entry,
+    ) -> Result<(Source, Option<Problem>), Fault> {
+        if entry.packing == 0 {
+            let cut_off =
+                || Problem::error("the entry runs past the end of its archive").at(entry.offset);
+            let window = input.source.window(entry.offset, entry.stored);
+            return window.map(|source| (source, None)).ok_or_else(|| Fault::Invalid(cut_off()));
+        }
+        let (result, source) = self.call(format, input, |instance, input| {
+            instance.collect(|instance, output| {
+                let (container, store) = instance.container()?;
+                container.call_unpack(store, &format.name, input, entry, output)
+            })
+        })?;
+        Ok((source, lift::problems(result.err(), &self.budget)?.pop()))
+    }
+
+    pub fn decode(
+        &self,
+        format: &Format,
+        input: &Input,
+        want: Want,
+        options: &Options,
+    ) -> Result<Model, Fault> {
+        let want = match want {
+            Want::Facts => decoder::Want::Facts,
+            Want::Check => decoder::Want::Check,
+            Want::Structure => decoder::Want::Structure,
+            Want::Owners => decoder::Want::Owners,
+            Want::Items => decoder::Want::Items,
+        };
+        let model = self.call(format, input, |instance, input| {
+            let (decoder, store) = instance.decoder()?;
+            decoder.call_decode(store, &format.name, input, want, options)
+        })?;
+        lift::model(model, &self.budget)
+    }
+
+    /// The text of a view and the problems met on the way, or `None` if the format has no such view.
+    pub fn render(
+        &self,
+        format: &Format,
+        input: &Input,
+        view: &str,
+        options: &Options,
+    ) -> Result<Option<(String, Vec<Problem>)>, Fault> {
+        let rendering = self.call(format, input, |instance, input| {
+            let (decoder, store) = instance.decoder()?;
+            decoder.call_render(store, &format.name, input, view, options)
+        })?;
+        let Some(rendering) = rendering.map_err(|problem| lift::invalid(problem, &self.budget))?
+        else {
+            return Ok(None);
+        };
+        self.budget.spend_output(rendering.text.len())?;
+        Ok(Some((rendering.text, lift::problems(rendering.problems, &self.budget)?)))
+    }
+
+    /// The new file, and the editor's report.
+    pub fn edit(
+        &self,
+        format: &Format,
+        operation: &str,
+        inputs: Vec<Input>,
+        options: &Options,
+    ) -> Result<(Source, Model), Fault> {
+        // The guest may keep these inputs, which lead back to this session, so its instance is not kept.
+        let mut instance = format.linked.instantiate(&self.budget)?;
+        let edited = instance.collect(|instance, output| {
+            let (editor, store) = instance.editor()?;
+            let inputs = inputs.into_iter().map(|input| store.data_mut().table.push(input));
+            let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
+            editor.call_edit(store, &format.name, operation, &inputs, options, output)
+        });
+        let (report, bytes) = edited.map_err(|error| instance.into_fault(&error))?;
+        Ok((bytes, lift::model(report, &self.budget)?))
+    }
+
+    /// Takes an idle instance or makes one, and keeps it unless it trapped.
+    fn call<T>(
+        &self,
+        format: &Format,
+        input: &Input,
+        call: impl FnOnce(&mut Instance, Resource<Input>) -> wasmtime::Result<T>,
+    ) -> Result<T, Fault> {
+        self.budget.check()?;
+        let idle = {
+            let mut idle = self.idle.lock().unwrap();
+            let found =
+                idle.iter().rposition(|instance| Arc::ptr_eq(&instance.linked, &format.linked));
+            found.map(|index| idle.swap_remove(index))
+        };
+        let mut instance = match idle {
+            Some(instance) => instance,
+            None => Box::new(format.linked.instantiate(&self.budget)?),
+        };
+        match instance.lend(input, call) {
+            Ok(result) => {
+                self.idle.lock().unwrap().push(instance);
+                Ok(result)
+            }
+            Err(error) => Err(instance.into_fault(&error)),
+        }
+    }
+}

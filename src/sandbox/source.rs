@@ -1,0 +1,177 @@
+//! The bytes behind an input: a window on a file or on memory.
+//!
+//! Files are read, not mapped: a mapped file that someone truncates would kill the process.
+
+use super::Fault;
+use super::limits::{Budget, Held};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Up to this size, one read of the whole file is cheaper than the small ones that probing makes.
+const SMALL_FILE: u64 = 64 << 10;
+/// Larger unpacked content goes to a temporary file.
+const MAX_SPOOL_MEMORY: usize = 32 << 20;
+
+enum Backing {
+    File(File),
+    Memory { bytes: Vec<u8>, held: Option<Held> },
+}
+
+#[derive(Clone)]
+pub struct Source {
+    backing: Arc<Backing>,
+    start: u64,
+    size: u64,
+}
+
+impl Source {
+    /// Opens a regular file.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let mut options = File::options();
+        // Opening a FIFO would wait for a writer.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+        let file = options.read(true).open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+        }
+        let whole = Source::new(Backing::File(file), metadata.len());
+        if whole.size > SMALL_FILE {
+            return Ok(whole);
+        }
+        Ok(whole.read(0, whole.size)?.into_owned().into())
+    }
+
+    fn new(backing: Backing, size: u64) -> Self {
+        Source { backing: Arc::new(backing), start: 0, size }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// A part of it, without a copy.
+    pub fn window(&self, offset: u64, size: u64) -> Option<Source> {
+        let inside = offset.checked_add(size)? <= self.size;
+        inside.then(|| Source { backing: self.backing.clone(), start: self.start + offset, size })
+    }
+
+    /// Gives fewer than `length` bytes only at the end.
+    pub fn read(&self, offset: u64, length: u64) -> io::Result<Cow<'_, [u8]>> {
+        let offset = offset.min(self.size);
+        let length = usize::try_from(length.min(self.size - offset)).map_err(io::Error::other)?;
+        let offset = self.start + offset;
+        match &*self.backing {
+            Backing::Memory { bytes, .. } => Ok(bytes[offset as usize..][..length].into()),
+            Backing::File(file) => {
+                let mut bytes = vec![0; length];
+                FileAt { file, offset }.read_exact(&mut bytes)?;
+                Ok(bytes.into())
+            }
+        }
+    }
+
+    /// Lends all the bytes to a reader on the host. They count against the memory limit.
+    pub fn with_bytes<T>(
+        &self,
+        budget: &Arc<Budget>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Fault> {
+        let mut held = Held::new(budget);
+        held.grow(self.size)?;
+        Ok(read(&self.read(0, self.size)?))
+    }
+
+    pub fn copy_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        const STEP: u64 = 1 << 20;
+        (0..self.size.div_ceil(STEP))
+            .try_for_each(|step| out.write_all(&self.read(step * STEP, STEP)?))
+    }
+}
+
+impl From<Vec<u8>> for Source {
+    fn from(bytes: Vec<u8>) -> Self {
+        let size = bytes.len() as u64;
+        Source::new(Backing::Memory { bytes, held: None }, size)
+    }
+}
+
+/// A position of its own in a file that threads share.
+struct FileAt<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+impl Read for FileAt<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        let length = std::os::unix::fs::FileExt::read_at(self.file, buffer, self.offset)?;
+        #[cfg(windows)]
+        let length = std::os::windows::fs::FileExt::seek_read(self.file, buffer, self.offset)?;
+        self.offset += length as u64;
+        Ok(length)
+    }
+}
+
+/// Bytes as they are unpacked: in memory while they are few, and then in a file that has no name.
+pub struct Spool {
+    budget: Arc<Budget>,
+    backing: Backing,
+    size: u64,
+}
+
+impl Spool {
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        let backing = Backing::Memory { bytes: Vec::new(), held: Some(Held::new(budget)) };
+        Spool { budget: budget.clone(), backing, size: 0 }
+    }
+
+    pub fn push(&mut self, more: &[u8]) -> Result<(), Fault> {
+        self.budget.spend_unpacked(more.len())?;
+        let stored =
+            self.store(more).map_err(|error| format!("cannot write a temporary file: {error}"));
+        stored.map_err(|message| Fault::Invalid(crate::model::Problem::error(message)))?;
+        self.size += more.len() as u64;
+        Ok(())
+    }
+
+    fn store(&mut self, more: &[u8]) -> io::Result<()> {
+        match &mut self.backing {
+            Backing::File(file) => file.write_all(more),
+            Backing::Memory { bytes, held } => {
+                // Decoders cannot spill to disk, so most of the memory is left to them.
+                let share = self.budget.limits.memory / 4;
+                let small = bytes.len() + more.len() <= MAX_SPOOL_MEMORY;
+                if small
+                    && held.as_mut().is_some_and(|held| held.grow_within(more.len() as u64, share))
+                {
+                    bytes.extend_from_slice(more);
+                    return Ok(());
+                }
+                let mut file = tempfile::tempfile()?;
+                file.write_all(bytes)?;
+                self.backing = Backing::File(file);
+                self.store(more)
+            }
+        }
+    }
+
+    /// Takes in a stream, such as standard input.
+    pub fn fill(mut self, mut stream: impl Read) -> Result<Source, Fault> {
+        let mut buffer = vec![0; 1 << 16];
+        loop {
+            match stream.read(&mut buffer)? {
+                0 => return Ok(self.finish()),
+                length => self.push(&buffer[..length])?,
+            }
+        }
+    }
+
+    pub fn finish(self) -> Source {
+        Source::new(self.backing, self.size)
+    }
+}

@@ -1,0 +1,5 @@
+package shop;
+
+public interface Shipping {
+    int cents(int zone);
+}
