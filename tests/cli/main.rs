@@ -2,6 +2,8 @@
 //!
 //! Those marked `#[ignore]` need a tool besides Rust, and fail without it. `.ci/run` runs them.
 
+mod batch;
+mod containers;
 mod engines;
 mod hints_files;
 mod hints_fixtures;
@@ -9,4 +11,6 @@ mod hints_inject;
 mod hints_oracles;
 mod hints_read;
 mod hints_sources;
+mod jvm;
+mod pack;
 mod support;

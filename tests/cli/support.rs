@@ -137,3 +137,28 @@ fn existing(path: PathBuf) -> String {
     assert!(path.exists(), "{} is missing: see CONTRIBUTING.md", path.display());
     path.into_os_string().into_string().unwrap()
 }
+
+/// Checks that children sum to their parent all through a size tree: `bytes`, and `stored` where they have it.
+#[track_caller]
+pub fn assert_sums(node: &serde_json::Value) {
+    let children = node["children"].as_array().unwrap();
+    for key in ["bytes", "stored"] {
+        let parts: Vec<u64> = children.iter().filter_map(|child| child[key].as_u64()).collect();
+        if !parts.is_empty() {
+            assert_eq!(Some(parts.iter().sum()), node[key].as_u64(), "{key} of {}", node["name"]);
+        }
+    }
+    children.iter().for_each(assert_sums);
+}
+
+/// A path in the JDK 17 that `JAVA_HOME` names, or else the one whose `javac` is on the path.
+#[track_caller]
+pub fn jdk(name: &str) -> String {
+    let on_path = || {
+        let folders: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
+        let javac = folders.iter().find_map(|folder| folder.join("javac").canonicalize().ok())?;
+        Some(javac.parent()?.parent()?.to_owned())
+    };
+    let home = env::var_os("JAVA_HOME").map(PathBuf::from).or_else(on_path);
+    existing(home.expect("there is no JDK: see CONTRIBUTING.md").join(name))
+}

@@ -64,6 +64,13 @@ fn list(input: &dyn Input, offset: &mut u64, page: &mut Page) -> io::Result<()> 
         let entry = entry?;
         let data = start + entry.raw_file_position();
         let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        if entry.size() > input.size().saturating_sub(data)
+            && !entry.header().entry_type().is_gnu_sparse()
+        {
+            page.problems
+                .push(Error::at(data, format!("the archive is cut off inside {path}")).into());
+            break;
+        }
         match entry.header().entry_type() {
             EntryType::Regular | EntryType::Continuous if !path.ends_with('/') => {
                 let (path, stored) = (path.trim_start_matches("./").into(), entry.size());
@@ -85,8 +92,7 @@ fn list(input: &dyn Input, offset: &mut u64, page: &mut Page) -> io::Result<()> 
             }
             _ => {}
         }
-        *offset =
-            data.saturating_add(entry.size().div_ceil(BLOCK as u64).saturating_mul(BLOCK as u64));
+        *offset = data + entry.size().next_multiple_of(BLOCK as u64);
         if page.entries.len() == PAGE_ENTRIES {
             page.next = Some(*offset);
             break;

@@ -1,0 +1,158 @@
+//! Archives and compression, nested in any order.
+
+use crate::pack::{gzip, stored_zip, tar, zip};
+use crate::support::{Run, Scratch, assert_sums, hints, testdata};
+use serde_json::{Value, json};
+
+fn inspect(bytes: &[u8], flags: &[&str]) -> Value {
+    hints(["inspect", "-", "--format=json"]).args(flags).feed(bytes).json()
+}
+
+fn classes(report: &Value) -> (&str, u64) {
+    (report["status"].as_str().unwrap(), report["facts"]["jvm"]["classes"].as_u64().unwrap_or(0))
+}
+
+#[test]
+fn any_nesting_keeps_the_classes_and_the_sums() {
+    let class = testdata("jvm/Cart.class");
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..12 {
+        let (mut name, mut bytes, mut count) =
+            ("Cart.class.br".to_owned(), testdata("containers/Cart.class.br"), 1);
+        for _ in 0..rng.u8(1..5) {
+            let entries = [
+                (&*format!("lib/{name}"), &bytes[..]),
+                ("a/B.class", &class),
+                ("a/notes.txt", b"text"),
+            ];
+            let (next, packed, more) = match rng.u8(..4) {
+                0 => ("x.jar".into(), zip(&entries), 1),
+                1 => ("x.WAR".into(), stored_zip(&entries), 1),
+                2 => ("x.tar".into(), tar(&entries), 1),
+                _ => (format!("{name}.gz"), gzip(&bytes), 0),
+            };
+            (name, bytes, count) = (next, packed, count + more);
+        }
+        assert_eq!(classes(&inspect(&bytes, &[])), ("ok", count));
+        let tree = &hints(["size", "-", "--format=json"]).feed(&bytes).json()["tree"];
+        assert_eq!(tree["stored"], bytes.len());
+        assert_sums(tree);
+    }
+}
+
+#[test]
+fn a_path_reaches_into_archives() {
+    let scratch = Scratch::new();
+    let war = zip(&[("WEB-INF/lib/a.jar", &testdata("jvm/shop.jar"))]);
+    let archive = scratch.file("all!/app.tgz", gzip(&tar(&[("app.war", &war)])));
+    let items = hints(["list", &archive, "--format=json", "--filter=shop.Cart"]).succeeds().json();
+    let entry = items["items"][0]["entry"].as_str().unwrap();
+    assert_eq!(entry, "app.war!/WEB-INF/lib/a.jar!/shop/Cart.class");
+    let report =
+        hints(["inspect", &format!("{archive}!/{entry}"), "--format=json"]).succeeds().json();
+    assert_eq!(
+        (&report["format"], &report["size"]),
+        (&json!("class"), &json!(testdata("jvm/Cart.class").len()))
+    );
+    let missing = hints(["list", &format!("{archive}!/app.war!/B.class")]).exits(1);
+    assert!(missing.stderr.contains("app.war has no entry B.class"), "{}", missing.stderr);
+}
+
+#[test]
+fn a_damaged_entry_costs_only_itself() {
+    let class = testdata("jvm/Cart.class");
+    let inner = zip(&[("Cut.class", &class[..200]), ("A.class", &class)]);
+    let mut outer = zip(&[
+        ("B.class", &class),
+        ("a.jar", &inner),
+        ("Empty.class", b""),
+        ("cut.jar", &inner[..100]),
+    ]);
+    outer[37..60].fill(0xff);
+    let report = inspect(&outer, &[]);
+    assert_eq!(classes(&report), ("partial", 1));
+    let entries: Vec<_> =
+        report["problems"].as_array().unwrap().iter().map(|p| p["entry"].clone()).collect();
+    assert_eq!(entries, ["B.class", "a.jar!/Cut.class", "Empty.class", "cut.jar"]);
+}
+
+#[test]
+fn a_cut_download_keeps_what_came_before_the_cut() {
+    let mut noise = vec![0; 300_000];
+    fastrand::Rng::with_seed(1).fill(&mut noise);
+    let whole = gzip(&tar(&[("A.class", &testdata("jvm/Cart.class")), ("noise.bin", &noise)]));
+    assert_eq!(classes(&inspect(&whole[..200_000], &[])), ("partial", 1));
+    assert_eq!(classes(&inspect(&tar(&[("noise.bin", &noise)])[..1000], &[])), ("partial", 0));
+}
+
+#[test]
+fn a_cut_zip_is_not_taken_for_the_jar_stored_in_it() {
+    let outer = stored_zip(&[("a.jar", &testdata("jvm/shop.jar"))]);
+    assert_eq!(classes(&inspect(&outer[..outer.len() - 30], &[])), ("invalid", 0));
+}
+
+#[test]
+fn only_known_names_are_opened_unless_deep() {
+    let archive = zip(&[("plugin.bin", &testdata("jvm/shop.jar")), ("notes.txt", b"text")]);
+    assert_eq!(classes(&inspect(&archive, &[])), ("ok", 0));
+    assert_eq!(classes(&inspect(&archive, &["--deep"])), ("ok", 3));
+}
+
+#[test]
+fn a_folder_is_one_container_and_a_module_in_an_archive_is_read() {
+    let scratch = Scratch::new();
+    scratch.file("a/b/Cart.class", testdata("jvm/Cart.class"));
+    scratch.file("pkg.tgz", gzip(&tar(&[("package/m.wasm", &testdata("wasm/plain.wasm"))])));
+    let report = hints(["inspect", scratch.root(), "--format=json"]).succeeds().json();
+    assert_eq!((classes(&report), &report["facts"]["wasm"]["functions"]), (("ok", 1), &json!(5)));
+}
+
+#[test]
+fn many_entries_give_the_same_bytes_on_any_number_of_threads() {
+    let class = testdata("jvm/Cart.class");
+    let names: Vec<String> = (0..5000)
+        .map(|i| {
+            format!(
+                "p{}/{}/C{i}.{}",
+                i % 7,
+                "x".repeat(120),
+                ["class", "txt"][usize::from(i % 10 > 0)]
+            )
+        })
+        .collect();
+    let entries: Vec<_> = names
+        .iter()
+        .map(|name| (&**name, if name.ends_with("txt") { &b"-"[..] } else { &class }))
+        .collect();
+    for archive in [stored_zip(&entries), tar(&entries)] {
+        let report = inspect(&archive, &[]);
+        assert_eq!((classes(&report), &report["entries"]), (("ok", 500), &json!(5000)));
+        let [one, four] = ["1", "4"]
+            .map(|jobs| hints(["list", "-", "--format=csv", "-j", jobs]).feed(&archive).stdout);
+        assert!(one == four && one.len() > 500 * 120);
+    }
+}
+
+#[test]
+fn each_limit_on_archives_refuses_the_whole_input_and_names_its_flag() {
+    let class = testdata("jvm/Cart.class");
+    let inner = zip(&[("A.class", &class), ("B.class", &class)]);
+    let archive = zip(&[("C.class", &class), ("a.jar", &inner)]);
+    let unpacked = 3 * class.len() + inner.len();
+    for (flag, enough) in [("--max-entries", 4), ("--max-depth", 2), ("--max-unpacked", unpacked)] {
+        assert_eq!(classes(&inspect(&archive, &[flag, &enough.to_string()])), ("ok", 3), "{flag}");
+        let refused = inspect(&archive, &[flag, &(enough - 1).to_string()]);
+        assert_eq!(
+            (&refused["status"], &refused["facts"]),
+            (&json!("limit"), &json!({})),
+            "{flag}"
+        );
+        assert!(refused["problems"][0]["message"].as_str().unwrap().ends_with(flag));
+    }
+}
+
+#[test]
+fn endless_nesting_meets_the_default_depth() {
+    let onion = (0..40).fold(b"core".to_vec(), |bytes, _| gzip(&bytes));
+    assert_eq!(classes(&inspect(&onion, &[])), ("limit", 0));
+}
