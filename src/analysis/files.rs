@@ -15,9 +15,12 @@ pub fn shown(path: &Path) -> String {
 /// Yields everything that is not a folder, and each folder that cannot be listed.
 /// Links to folders are yielded and not followed, so no walk loops or leaves its root.
 pub struct Files {
-    /// The folders that are open, each with its remaining names, last first, and whether they are folders.
-    open: Vec<(PathBuf, Vec<(Box<OsStr>, bool)>)>,
+    /// The folders that are open, each with its remaining names, last first.
+    open: Vec<(PathBuf, Vec<Name>)>,
 }
+
+/// A name in a folder, and whether it is a folder itself.
+type Name = (Box<OsStr>, bool);
 
 impl Files {
     pub fn under(folder: &Path) -> io::Result<Self> {

@@ -16,7 +16,7 @@ pub use files::{Files, shown};
 pub use host_formats::HOST_FORMATS;
 
 use crate::model::{Item, Model, Node, Problem, Report, Status, Want};
-use crate::sandbox::{Fault, Limits, Options, Sandbox, Session, Source};
+use crate::sandbox::{Fault, Input, Limits, Options, Sandbox, Session, Source};
 use anyhow::{Context, Result, anyhow, bail};
 use claim::Reader;
 use cores::Cores;
@@ -135,13 +135,17 @@ impl Analyzer {
         })
     }
 
-    /// The bytes of a file or an entry, with any compression taken off, and the name of that compression.
-    pub fn unpacked(&self, path: &Path) -> Result<(Source, Option<String>)> {
+    /// The content of a compressed file and the name of its compression, or `None` for any other file.
+    pub fn decompress(&self, path: &Path, bytes: Vec<u8>) -> Result<Option<(Vec<u8>, String)>> {
         let session = self.session();
-        let peeled =
-            locate::file(&session, path, &[]).and_then(|input| claim::peel(&session, input));
-        let peeled = peeled.map_err(|fault| failure(path, fault))?;
-        Ok((peeled.input.source, peeled.compression))
+        let content =
+            claim::peel(&session, Input::alone(&shown(path), bytes.into())).and_then(|peeled| {
+                let content = |name| {
+                    peeled.input.source.with_bytes(&session.budget, |bytes| (bytes.to_vec(), name))
+                };
+                peeled.compression.map(content).transpose()
+            });
+        content.map_err(|fault| failure(path, fault))
     }
 
     /// Has the decoder of the first input make a new file from all of them, and gives that with its report.

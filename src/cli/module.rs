@@ -1,7 +1,9 @@
 //! Loads the module of a command, and the user's text files that go with it.
 
 use super::{Usage, output};
-use crate::wasm::{Binary, Edit, Piece};
+use crate::analysis::Analyzer;
+use crate::sandbox::Limits;
+use crate::wasm::{self, Binary, Edit, Piece};
 use anyhow::{Context, Result, ensure};
 use memmap2::Mmap;
 use std::fs::{self, File};
@@ -18,16 +20,28 @@ enum Content {
 pub struct ModuleFile {
     path: Option<PathBuf>,
     content: Content,
+    /// What the sandbox took off the file to get the module.
+    pub compression: Option<String>,
 }
 
 impl ModuleFile {
     /// Takes standard input for no path and for `-`.
     pub fn open(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = output::file_path(path) else {
-            return Ok(ModuleFile { path: None, content: Content::Owned(stdin()?) });
+        let path = output::file_path(path);
+        let content = match path {
+            Some(path) => load(path).with_context(|| format!("cannot read {}", path.display()))?,
+            None => Content::Owned(stdin()?),
         };
-        let content = load(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(ModuleFile { path: Some(path.into()), content })
+        let mut file = ModuleFile { path: path.map(Into::into), content, compression: None };
+        if !wasm::is_wasm(file.bytes()) && !file.bytes().is_ascii() {
+            let analyzer = Analyzer::new(&[], Limits::default(), None)?;
+            if let Some((bytes, name)) =
+                analyzer.decompress(file.name().as_ref(), file.bytes().into())?
+            {
+                (file.content, file.compression) = (Content::Owned(bytes), Some(name));
+            }
+        }
+        Ok(file)
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -37,6 +37,12 @@ impl Save {
         // The map is worked out first, so that a bad one leaves every file as it was.
         let map = self.shifted_map(edit)?;
         self.write_module(input, edit)?;
+        if let Some(compression) = &input.compression {
+            let name = self.name();
+            message::note(format_args!(
+                "the input was compressed with {compression}; {name} is a plain module"
+            ));
+        }
         let effects = wasm::side_effects(binary, edit);
         if let Some((path, text)) = map {
             output::replace(&path, |file| {

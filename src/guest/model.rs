@@ -50,6 +50,7 @@ impl From<Error> for Problem {
 /// A node that others can be put under. `None` is the root.
 pub type Parent = Option<u32>;
 
+#[expect(clippy::derivable_impls, reason = "the type is generated")]
 impl Default for Model {
     fn default() -> Self {
         Model { facts: vec![], problems: vec![], nodes: vec![], items: vec![], covers: vec![] }

@@ -10,7 +10,7 @@ use wasmtime::component::Resource;
 pub struct Session {
     pub sandbox: Arc<Sandbox>,
     pub budget: Arc<Budget>,
-    idle: Mutex<Vec<Box<Instance>>>,
+    idle: Mutex<Vec<Instance>>,
 }
 
 impl Session {
@@ -163,7 +163,7 @@ impl Session {
         };
         let mut instance = match idle {
             Some(instance) => instance,
-            None => Box::new(format.linked.instantiate(&self.budget)?),
+            None => format.linked.instantiate(&self.budget)?,
         };
         match instance.lend(input, call) {
             Ok(result) => {

@@ -138,7 +138,8 @@ fn each_limit_on_archives_refuses_the_whole_input_and_names_its_flag() {
     let class = testdata("jvm/Cart.class");
     let inner = zip(&[("A.class", &class), ("B.class", &class)]);
     let archive = zip(&[("C.class", &class), ("a.jar", &inner)]);
-    let unpacked = 3 * class.len() + inner.len();
+    // What comes on standard input counts too.
+    let unpacked = archive.len() + 3 * class.len() + inner.len();
     for (flag, enough) in [("--max-entries", 4), ("--max-depth", 2), ("--max-unpacked", unpacked)] {
         assert_eq!(classes(&inspect(&archive, &[flag, &enough.to_string()])), ("ok", 3), "{flag}");
         let refused = inspect(&archive, &[flag, &(enough - 1).to_string()]);
@@ -155,4 +156,21 @@ fn each_limit_on_archives_refuses_the_whole_input_and_names_its_flag() {
 fn endless_nesting_meets_the_default_depth() {
     let onion = (0..40).fold(b"core".to_vec(), |bytes, _| gzip(&bytes));
     assert_eq!(classes(&inspect(&onion, &[])), ("limit", 0));
+}
+
+#[test]
+fn a_compressed_module_is_read_and_comes_out_plain() {
+    let scratch = Scratch::new();
+    let plain = hints(["inject", "testdata/wasm/plain.wasm", "--set=all=eager"]).succeeds().stdout;
+    let gz = scratch.file("m.wasm.gz", gzip(&testdata("wasm/plain.wasm")));
+    for (path, compression) in [(&*gz, "gzip"), ("testdata/containers/plain.wasm.br", "brotli")] {
+        let ran = hints(["inject", path, "--set=all=eager"]).succeeds();
+        assert_eq!(ran.stdout, plain);
+        assert!(
+            ran.stderr
+                .contains(&format!("compressed with {compression}; standard output is a plain"))
+        );
+    }
+    let cut = hints(["read", "-"]).feed(&gzip(&plain)[..40]);
+    assert!(cut.code == 1 && cut.stderr.contains("damaged gzip data"), "{}", cut.stderr);
 }

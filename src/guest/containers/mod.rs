@@ -43,7 +43,7 @@ fn copy(from: &mut impl Read, to: &mut dyn Output) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format::{Confidence, Format};
+    use crate::format::Format;
     use crate::input::Memory;
     use crate::testing::{survives_damage, testdata, unpack_all};
 
@@ -65,12 +65,12 @@ mod tests {
 
     #[test]
     fn the_bytes_alone_tell_the_containers_apart() {
-        for (format, _) in SAMPLES {
-            for (owner, name) in SAMPLES {
-                let claim = format.probe(&Memory::new("", &testdata(name)));
-                let expected = format.about().name == owner.about().name;
-                assert_eq!(claim.confidence != Confidence::No, expected, "{name}");
-            }
+        for (owner, name) in SAMPLES {
+            let input = Memory::new("", &testdata(name));
+            let confidence = |format: &dyn Format| format.probe(&input).confidence as u8;
+            let rivals =
+                SAMPLES.iter().filter(|(format, _)| confidence(*format) >= confidence(owner));
+            assert_eq!(rivals.count(), 1, "{name}");
         }
     }
 

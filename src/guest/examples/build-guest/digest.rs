@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -23,7 +23,10 @@ pub fn of_sources() -> Result<String> {
         let text = fs::read_to_string(root().join(&file))?;
         digest.update(format!("{file} {}\n{text}", text.len()));
     }
-    digest.update(read_toml("Cargo.toml")?["profile"]["guest"].to_string());
+    // Whether a TOML table keeps its order depends on what else is being built.
+    let profile: BTreeMap<String, toml::Value> =
+        read_toml("Cargo.toml")?["profile"]["guest"].clone().try_into()?;
+    profile.iter().for_each(|(key, value)| digest.update(format!("{key} = {value}\n")));
     for dependency in dependencies()? {
         digest.update(dependency + "\n");
     }
