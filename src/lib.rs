@@ -35,6 +35,8 @@ mod api;
 pub mod cli;
 mod model;
 #[cfg(feature = "cli")]
+mod pgo;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod sandbox;

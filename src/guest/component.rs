@@ -5,7 +5,7 @@ use crate::bindings::hints::plugin::host;
 use crate::format::{Claim, Confidence, Entry, Options, Page, Rendering, Want};
 use crate::input::{Input, Output};
 use crate::model::{Model, Problem};
-use crate::{FORMATS, find};
+use crate::{find, formats};
 
 pub struct Component;
 
@@ -13,7 +13,7 @@ type Pairs = Vec<(String, String)>;
 
 impl catalog::Guest for Component {
     fn formats() -> Vec<catalog::Format> {
-        let abouts = FORMATS.iter().map(|format| format.about());
+        let abouts = formats().map(|format| format.about());
         abouts
             .map(|about| catalog::Format {
                 name: about.name.into(),

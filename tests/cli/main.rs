@@ -4,6 +4,8 @@
 
 mod batch;
 mod containers;
+mod disasm;
+mod dotnet;
 mod engines;
 mod hints_files;
 mod hints_fixtures;
@@ -11,6 +13,10 @@ mod hints_inject;
 mod hints_oracles;
 mod hints_read;
 mod hints_sources;
+mod il2cpp;
+mod jit_profile;
 mod jvm;
 mod pack;
+mod pgo;
+mod size;
 mod support;

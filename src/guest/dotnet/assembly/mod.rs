@@ -1,0 +1,5 @@
+//! .NET assemblies and their CIL.
+
+use crate::format::Format;
+
+pub const FORMATS: &[&dyn Format] = &[];

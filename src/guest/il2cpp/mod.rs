@@ -1,0 +1,5 @@
+//! Unity IL2CPP builds.
+
+use crate::format::Format;
+
+pub const FORMATS: &[&dyn Format] = &[];

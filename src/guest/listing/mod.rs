@@ -1,0 +1,1 @@
+//! What the text views of all formats share.

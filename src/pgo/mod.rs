@@ -1,0 +1,1 @@
+//! From a real run to hints: instrument, record, warm up, and time an engine.

@@ -1,0 +1,1 @@
+//! `disasm` of JVM methods.

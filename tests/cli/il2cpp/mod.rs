@@ -1,0 +1,1 @@
+//! Unity IL2CPP builds.

@@ -1,0 +1,1 @@
+//! .NET multicore-JIT profiles.

@@ -1,0 +1,1 @@
+//! Recording a run, hints and a warm-up from it, and timing them.

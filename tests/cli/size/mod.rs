@@ -1,0 +1,1 @@
+//! `size`, `diff`, budgets and their reports.
