@@ -1,6 +1,6 @@
 //! The few formats that are read on the host. Everything else is read in the sandbox.
 
-use super::Request;
+use super::{Request, webcil};
 use crate::model::{Model, Problem};
 use crate::sandbox::Source;
 use crate::wasm;
@@ -19,6 +19,6 @@ pub static HOST_FORMATS: &[HostFormat] = &[HostFormat {
     name: "wasm",
     description: "WebAssembly modules and components",
     patterns: &["*.wasm"],
-    claims: |source| Ok(wasm::is_wasm(&source.read(0, 8)?)),
+    claims: |source| Ok(wasm::is_wasm(&source.read(0, 8)?) && !webcil::is_wrapper(source)?),
     describe: |bytes, request| wasm::describe(bytes, request.want),
 }];

@@ -11,6 +11,7 @@ mod locate;
 mod scope;
 mod tree;
 mod walk;
+mod webcil;
 
 pub use files::{Files, shown};
 pub use host_formats::HOST_FORMATS;

@@ -1,6 +1,7 @@
 //! `hints inject`.
 
 use super::module::{ModuleFile, read_bytes, read_text};
+use super::names_from::NamesFrom;
 use super::save::Save;
 use super::{Usage, hint_summary, message, output};
 use crate::wasm::{self, Binary, Dialect, Findings, Hints, Kind, Listing, Rule, Rules};
@@ -44,7 +45,7 @@ pub struct Opts {
 
     /// Write only the legacy section, from a file of one raw byte per declared function
     #[arg(short = 'x', long, value_name = "FILE", group = "source")]
-    #[arg(conflicts_with_all = ["set", "from", "dialect"])]
+    #[arg(conflicts_with_all = ["set", "from", "dialect", "names_from"])]
     hints_file: Option<PathBuf>,
 
     /// The sections to write [default: v8, or those that the JSON was read from]
@@ -54,6 +55,9 @@ pub struct Opts {
     /// In a component, apply rules and -x to this core module only, counting from 0
     #[arg(long, value_name = "N")]
     module: Option<usize>,
+
+    #[command(flatten)]
+    names: NamesFrom,
 
     #[command(flatten)]
     save: Save,
@@ -90,7 +94,7 @@ impl Opts {
         if path.is_none() && source == Some(Path::new("-")) {
             return Err(Usage("the module and the hints cannot both be piped in".into()).into());
         }
-        let input = ModuleFile::open(path)?;
+        let input = self.names.apply(ModuleFile::open(path)?)?;
         let binary = input.parse()?;
 
         let mut hints: Vec<Hints> = binary.modules.iter().map(Hints::none).collect();

@@ -3,14 +3,18 @@
 mod analyzer;
 mod batch;
 mod check;
+mod completions;
+mod diff;
 mod disasm;
 mod edit;
 mod hint_summary;
 mod inject;
 mod inspect;
 mod list;
+mod man;
 mod message;
 mod module;
+mod names_from;
 mod output;
 mod patch;
 mod plugins;
@@ -47,10 +51,13 @@ enum Command {
     Size(size::Opts),
     List(list::Opts),
     Disasm(disasm::Opts),
+    Diff(diff::Opts),
     Batch(batch::Opts),
     Patch(patch::Opts),
     Profile(profile::Opts),
     Plugins(plugins::Opts),
+    Completions(completions::Opts),
+    Man(man::Opts),
 }
 
 impl Command {
@@ -67,7 +74,10 @@ impl Command {
             Command::Batch(opts) => opts.run(),
             Command::Patch(opts) => opts.run(),
             Command::Profile(opts) => opts.run(),
+            Command::Diff(opts) => opts.run(),
             Command::Plugins(opts) => opts.run(),
+            Command::Completions(opts) => opts.run(),
+            Command::Man(opts) => opts.run(),
         }
     }
 }

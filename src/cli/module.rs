@@ -44,6 +44,12 @@ impl ModuleFile {
         Ok(file)
     }
 
+    /// The same file with a first edit made, in memory.
+    pub fn edited(&self, edit: &Edit) -> Self {
+        let content = Content::Owned(edit.apply(self.bytes()));
+        ModuleFile { path: self.path.clone(), content, compression: self.compression.clone() }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

@@ -1,0 +1,86 @@
+//! Writes function names into the `name` section.
+
+use super::Result;
+use super::binary::Binary;
+use super::edit::{Edit, Splice};
+use crate::model::Problem;
+use std::collections::BTreeMap;
+use wasm_encoder::{NameMap, NameSection, Section};
+
+const FUNCTION_NAMES: u8 = 1;
+
+/// Names the functions of a core module, and says how many names it wrote.
+///
+/// The names that are there stay unless `replace` is set. Other subsections are copied.
+pub fn add_names(
+    binary: &Binary,
+    new: &BTreeMap<u32, &str>,
+    replace: bool,
+) -> Result<(Edit, usize)> {
+    let ([module], false) = (&binary.modules[..], binary.is_component()) else {
+        return Err(Problem::error("names can be written only into a core module"));
+    };
+    let old = module.custom("name");
+    let (mut subsections, mut names) = (BTreeMap::new(), BTreeMap::new());
+    if let Some(mut reader) = old.map(|section| section.reader()) {
+        while !reader.eof() {
+            let (id, mut content) = (reader.read_u8()?, reader.read_reader()?);
+            if id == FUNCTION_NAMES {
+                for naming in wasmparser::NameMap::new(content)? {
+                    names.extend([naming.map(|naming| (naming.index, naming.name))?]);
+                }
+            } else {
+                subsections.insert(id, content.read_bytes(content.bytes_remaining())?);
+            }
+        }
+    }
+    let wanted = |(index, _): &(&u32, &&str)| {
+        module.functions.contains(index) && (replace || !names.contains_key(index))
+    };
+    let added: Vec<(u32, &str)> =
+        new.iter().filter(wanted).map(|(&index, &name)| (index, name)).collect();
+    if added.is_empty() {
+        return Ok((Edit::new(binary, Vec::new())?, 0));
+    }
+    names.extend(added.iter().copied());
+
+    let (mut section, mut map) = (NameSection::new(), NameMap::new());
+    names.into_iter().for_each(|(index, name)| map.append(index, name));
+    subsections.range(..FUNCTION_NAMES).for_each(|(&id, content)| section.raw(id, content));
+    section.functions(&map);
+    subsections.range(FUNCTION_NAMES..).for_each(|(&id, content)| section.raw(id, content));
+    let mut bytes = Vec::new();
+    section.append_to(&mut bytes);
+    let range = old.map_or(module.range.end..module.range.end, |old| old.range.clone());
+    Ok((Edit::new(binary, vec![Splice { range, bytes }])?, added.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn renamed(text: &str, replace: bool) -> (Vec<u8>, usize) {
+        let old = wat::parse_str(text).unwrap();
+        let names = BTreeMap::from([(0, "x"), (1, "y"), (2, "beyond")]);
+        let (edit, count) = add_names(&Binary::parse(&old).unwrap(), &names, replace).unwrap();
+        (edit.apply(&old), count)
+    }
+
+    #[test]
+    fn the_result_is_what_an_assembler_writes() {
+        let module = |text| wat::parse_str(text).unwrap();
+        assert_eq!(
+            renamed("(module (func) (func))", false),
+            (module("(module (func $x) (func $y))"), 2)
+        );
+        let old = "(module $m (func $a (local $l i32)) (func))";
+        assert_eq!(
+            renamed(old, false),
+            (module("(module $m (func $a (local $l i32)) (func $y))"), 1)
+        );
+        assert_eq!(
+            renamed(old, true),
+            (module("(module $m (func $x (local $l i32)) (func $y))"), 2)
+        );
+    }
+}
