@@ -3,7 +3,7 @@
 use super::{Request, webcil};
 use crate::model::{Model, Problem};
 use crate::sandbox::Source;
-use crate::wasm;
+use crate::{pgo, wasm};
 use std::io;
 
 pub struct HostFormat {
@@ -15,10 +15,20 @@ pub struct HostFormat {
     pub describe: fn(&[u8], &Request) -> Result<Model, Problem>,
 }
 
-pub static HOST_FORMATS: &[HostFormat] = &[HostFormat {
-    name: "wasm",
-    description: "WebAssembly modules and components",
-    patterns: &["*.wasm"],
-    claims: |source| Ok(wasm::is_wasm(&source.read(0, 8)?) && !webcil::is_wrapper(source)?),
-    describe: |bytes, request| wasm::describe(bytes, request.want),
-}];
+pub static HOST_FORMATS: &[HostFormat] = &[
+    HostFormat {
+        name: "wasm",
+        description: "WebAssembly modules and components",
+        patterns: &["*.wasm"],
+        claims: |source| Ok(wasm::is_wasm(&source.read(0, 8)?) && !webcil::is_wrapper(source)?),
+        describe: |bytes, request| wasm::describe(bytes, request.want),
+    },
+    HostFormat {
+        name: "wasm-profile",
+        description: "Profiles that `hints record` wrote",
+        // Other tools call their files `*.profile` too, so the name says nothing.
+        patterns: &[],
+        claims: |source| Ok(pgo::is_profile(&source.read(0, 256)?)),
+        describe: |bytes, request| pgo::describe(bytes, request.want),
+    },
+];

@@ -34,6 +34,7 @@ pub use findings::Findings;
 pub use hints::{Dialect, Hints};
 pub use legacy::Effect;
 pub use listing::{Entry, Listing, ModuleListing};
+pub use module::Module;
 pub use name_section::add_names;
 pub use rewrite::{SideEffects, inject, side_effects, strip};
 pub use rules::{Rule, Rules};

@@ -1,0 +1,81 @@
+//! A profile to and from its file, which is one JSON document or several in a row.
+
+use super::Profile;
+use crate::model::Problem;
+use crate::pgo::Result;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use std::io::{self, Write};
+
+const FORMAT: &str = "hints-profile";
+pub const VERSION: u32 = 1;
+
+/// Whether a file that is, or starts with, these bytes means to be a profile.
+pub fn is_profile(bytes: &[u8]) -> bool {
+    let head = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(256)]).0;
+    if !head.trim_start().starts_with('{') {
+        return false;
+    }
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    text.split("\"format\"").skip(1).any(|rest| {
+        let value = rest.trim_start().strip_prefix(':').map(str::trim_start);
+        value.and_then(|value| value.strip_prefix('"')).is_some_and(|v| v.starts_with(FORMAT))
+    })
+}
+
+/// Read first and alone, so that a newer file is refused for its version and not for its shape.
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+impl Profile {
+    /// Reads a file, and merges its documents.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if !is_profile(bytes) {
+            return Err(Problem::error("not a profile that `hints record` wrote"));
+        }
+        // Joined files may each bring a byte order mark. The spaces keep the offsets.
+        let text = encoding_rs::UTF_8.decode(bytes).0.replace('\u{feff}', "   ");
+        for Header { format, version } in documents(&text)? {
+            if (format.as_str(), version) != (FORMAT, VERSION) {
+                return Err(Problem::error(format!(
+                    "it is version {version} of {format}, and this release reads version \
+                     {VERSION} of {FORMAT}"
+                )));
+            }
+        }
+        let profile = Profile::merge(documents(&text)?)?;
+        let declared = profile.code.declared();
+        for called in &profile.called {
+            let targets = called.call_sites.iter().flat_map(|site| &site.2).map(|target| target.0);
+            if let Some(index) = targets.chain([called.function]).find(|f| !declared.contains(f)) {
+                return Err(Problem::error(format!("its module has no body for function {index}")));
+            }
+        }
+        Ok(profile)
+    }
+
+    /// Writes one document, with a line for each function.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (code, instances) = (serde_json::to_string(&self.code)?, self.instances);
+        write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"code":{code},"#)?;
+        write!(out, r#""instances":{instances},"called":["#)?;
+        for (place, called) in self.called.iter().enumerate() {
+            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut *out, called)?;
+        }
+        writeln!(out, "\n]}}")
+    }
+}
+
+fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    let documents = serde_json::Deserializer::from_str(text).into_iter();
+    documents.collect::<serde_json::Result<_>>().map_err(|error| {
+        let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let offset = lines.map(str::len).sum::<usize>() + error.column();
+        let flaw = if error.is_eof() { "cut short" } else { "malformed" };
+        Problem::error(format!("the profile is {flaw}: {error}")).at(offset as u64)
+    })
+}

@@ -1,0 +1,188 @@
+//! What a module did in one or more runs. `docs/profile-format.md` describes the file.
+
+mod describe;
+mod file;
+#[cfg(test)]
+mod tests;
+
+pub use describe::describe;
+pub use file::is_profile;
+
+use super::Result;
+use crate::model::Problem;
+use crate::wasm::{Binary, Module};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use wasm_encoder::SectionId;
+
+/// The code that a profile belongs to. Hints, names and data are no part of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Code {
+    /// Of the content of the code section.
+    pub sha256: String,
+    pub imported_functions: u32,
+    pub functions: u32,
+}
+
+impl Code {
+    pub fn of(module: &Module) -> Self {
+        let code = module.section(SectionId::Code).map_or(&[][..], |section| section.payload);
+        Code {
+            sha256: format!("{:x}", Sha256::digest(code)),
+            imported_functions: module.functions.start,
+            functions: module.functions.len() as u32,
+        }
+    }
+
+    fn declared(&self) -> Range<u32> {
+        self.imported_functions..self.imported_functions.saturating_add(self.functions)
+    }
+
+    /// How other code differs from this, if it does.
+    fn difference(&self, other: &Code) -> Option<String> {
+        let counts = [
+            (self.functions, other.functions, "functions"),
+            (self.imported_functions, other.imported_functions, "imported functions"),
+        ];
+        if let Some((mine, theirs, what)) = counts.into_iter().find(|(a, b, _)| a != b) {
+            return Some(format!("{mine} {what}, not {theirs}"));
+        }
+        let (mine, theirs) = (&self.sha256, &other.sha256);
+        (mine != theirs).then(|| format!("the code digest {mine:.12}, not {theirs:.12}"))
+    }
+}
+
+/// An `if` or a `br_if`: its offset, and how often its condition was true and false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Branch(pub u32, pub u64, pub u64);
+
+/// A call: its offset, how often it ran and, if it is indirect, how often it reached each function.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallSite(pub u32, pub u64, pub Vec<(u32, u64)>);
+
+/// A function that ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Called {
+    /// Its index, counting imported functions.
+    pub function: u32,
+    pub calls: u64,
+    /// Its heat: how many instructions it ran itself, without those of its callees.
+    pub instructions: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<Branch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub call_sites: Vec<CallSite>,
+}
+
+impl Called {
+    /// Adds the counts. [`Self::tidy`] must follow.
+    fn absorb(&mut self, other: Called) {
+        add(&mut self.calls, other.calls);
+        add(&mut self.instructions, other.instructions);
+        self.branches.extend(other.branches);
+        self.call_sites.extend(other.call_sites);
+    }
+
+    /// Sorts the sites by offset and their targets by index, and sums those that are there twice.
+    fn tidy(&mut self) {
+        fold(
+            &mut self.branches,
+            |branch| branch.0,
+            |sum, branch| {
+                add(&mut sum.1, branch.1);
+                add(&mut sum.2, branch.2);
+            },
+        );
+        fold(
+            &mut self.call_sites,
+            |site| site.0,
+            |sum, site| {
+                add(&mut sum.1, site.1);
+                sum.2.append(&mut site.2);
+            },
+        );
+        for CallSite(_, _, targets) in &mut self.call_sites {
+            fold(targets, |target| target.0, |sum, target| add(&mut sum.1, target.1));
+        }
+    }
+}
+
+fn add(sum: &mut u64, count: u64) {
+    *sum = sum.saturating_add(count);
+}
+
+fn fold<T>(list: &mut Vec<T>, key: fn(&T) -> u32, join: fn(&mut T, &mut T)) {
+    list.sort_by_key(key);
+    list.dedup_by(|next, kept| {
+        let is_same = key(next) == key(kept);
+        if is_same {
+            join(kept, next);
+        }
+        is_same
+    });
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Profile {
+    pub code: Code,
+    /// How many instances of the module the counts are summed over.
+    pub instances: u64,
+    /// In the order of their first calls.
+    pub called: Vec<Called>,
+}
+
+impl Profile {
+    /// Sums the counts. A function takes the earliest place that it has in any of the profiles.
+    pub fn merge(profiles: Vec<Profile>) -> Result<Profile> {
+        let first = profiles.first().ok_or(Problem::error("there is no profile in it"))?;
+        let (code, mut instances) = (first.code.clone(), 0);
+        let mut functions: BTreeMap<u32, (usize, Called)> = BTreeMap::new();
+        for profile in profiles {
+            if let Some(difference) = profile.code.difference(&code) {
+                let message = format!("the profiles are of different builds: one has {difference}");
+                return Err(Problem::error(message));
+            }
+            add(&mut instances, profile.instances);
+            for (place, called) in profile.called.into_iter().enumerate() {
+                if let Some((earliest, sum)) = functions.get_mut(&called.function) {
+                    *earliest = place.min(*earliest);
+                    sum.absorb(called);
+                } else {
+                    functions.insert(called.function, (place, called));
+                }
+            }
+        }
+        let mut placed: Vec<_> = functions.into_values().collect();
+        placed.sort_by_key(|(place, _)| *place);
+        let mut called: Vec<_> = placed.into_iter().map(|(_, called)| called).collect();
+        called.iter_mut().for_each(Called::tidy);
+        Ok(Profile { code, instances, called })
+    }
+
+    /// The position of the module that this is a profile of. It fails, with the reason, if it is stale.
+    pub fn check(&self, binary: &Binary) -> Result<usize> {
+        let mut reason = "a module that is not in this component".into();
+        for (position, module) in binary.modules.iter().enumerate() {
+            match self.code.difference(&Code::of(module)) {
+                None => return Ok(position),
+                Some(_) if binary.is_component() => {}
+                Some(difference) => reason = format!("a build with {difference}"),
+            }
+        }
+        Err(Problem::error(format!(
+            "the profile is stale: it was recorded from {reason}; run `hints record` again"
+        )))
+    }
+
+    /// Each function that ran, by index, with the number of instructions that it ran.
+    pub fn heat(&self) -> impl Iterator<Item = (u32, u64)> {
+        self.called.iter().map(|called| (called.function, called.instructions))
+    }
+
+    /// The heat of all functions together.
+    pub fn instructions(&self) -> u64 {
+        self.heat().map(|(_, heat)| heat).fold(0, u64::saturating_add)
+    }
+}
