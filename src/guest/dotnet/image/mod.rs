@@ -49,7 +49,8 @@ impl Sections {
         }
         match sections.iter().find(|s| !s.stored.is_empty() && s.stored.end > input.size()) {
             Some(cut) => {
-                let message = format!("the file is cut off: {} ends at {:#x}", cut.name, cut.stored.end);
+                let message =
+                    format!("the file is cut off: {} ends at {:#x}", cut.name, cut.stored.end);
                 Err(Error::at(input.size(), message))
             }
             None => Ok(Sections(sections)),
@@ -102,22 +103,39 @@ struct Outline {
 
 impl Image {
     pub fn open(input: &dyn Input) -> Result<Self> {
-        let Outline { pe, headers, sections, debug, cli_rva, cli_rva_offset } = match webcil::find(input) {
-            Some(start) => webcil::outline(input, start).map_err(|e| e.within("the Webcil header")),
-            None => Pe::read(input).and_then(|pe| pe.outline(input)),
-        }?;
+        let Outline { pe, headers, sections, debug, cli_rva, cli_rva_offset } =
+            match webcil::find(input) {
+                Some(start) => {
+                    webcil::outline(input, start).map_err(|e| e.within("the Webcil header"))
+                }
+                None => Pe::read(input).and_then(|pe| pe.outline(input)),
+            }?;
         let cli_header = sections.locate(Directory { rva: cli_rva, size: CLI_HEADER_SIZE });
-        let cli_header = cli_header.ok_or_else(|| Error::at(cli_rva_offset, "the CLI header is in no section"))?;
+        let cli_header = cli_header
+            .ok_or_else(|| Error::at(cli_rva_offset, "the CLI header is in no section"))?;
         let bytes = input.read(cli_header.start, CLI_HEADER_SIZE as usize);
         let mut header = Reader::new(&bytes, cli_header.start);
         header.skip(CLI_METADATA as usize)?;
         let outside = header.error("the metadata is not inside a section");
         let metadata = sections.locate(Directory::read(&mut header)?).ok_or(outside)?;
         let (flags, entry_point) = (header.u32()?, header.u32()?);
-        let (resources, strong_name) = (Directory::read(&mut header)?, Directory::read(&mut header)?);
+        let (resources, strong_name) =
+            (Directory::read(&mut header)?, Directory::read(&mut header)?);
         header.skip(24)?;
         let native = Directory::read(&mut header)?;
-        Ok(Image { pe, headers, sections, debug, cli_header, metadata, flags, entry_point, resources, strong_name, native })
+        Ok(Image {
+            pe,
+            headers,
+            sections,
+            debug,
+            cli_header,
+            metadata,
+            flags,
+            entry_point,
+            resources,
+            strong_name,
+            native,
+        })
     }
 
     pub fn is_strong_named(&self) -> bool {

@@ -42,7 +42,8 @@ impl Pe {
     }
 
     pub fn read(input: &dyn Input) -> Result<Self> {
-        let start = Pe::find(input).ok_or_else(|| Error::at(input.size().min(60), "there is no PE header"))?;
+        let start = Pe::find(input)
+            .ok_or_else(|| Error::at(input.size().min(60), "there is no PE header"))?;
         let bytes = input.read(start, 20 + 240);
         Pe::parse(Reader::new(&bytes, start)).map_err(|error| error.within("the PE header"))
     }
@@ -68,7 +69,17 @@ impl Pe {
             *directory = Directory::read(&mut header)?;
         }
         let section_table = optional_header + u64::from(optional_size);
-        Ok(Pe { machine, is_64_bit, directories, optional_header, section_table, section_count, section_alignment, file_alignment, headers_size })
+        Ok(Pe {
+            machine,
+            is_64_bit,
+            directories,
+            optional_header,
+            section_table,
+            section_count,
+            section_alignment,
+            file_alignment,
+            headers_size,
+        })
     }
 
     pub fn is_managed(&self) -> bool {

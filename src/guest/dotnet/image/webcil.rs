@@ -22,23 +22,25 @@ pub fn find(input: &dyn Input) -> Option<u64> {
 }
 
 fn enter_second_segment(module: &mut Reader) -> Option<()> {
-    let skip_sized = |module: &mut Reader| module.leb128().and_then(|size| module.skip(size as usize)).ok();
+    let skip_sized =
+        |module: &mut Reader| leb128(module).and_then(|size| module.skip(size as usize)).ok();
     module.skip(8).ok()?;
     while module.u8().ok()? != DATA_SECTION {
         skip_sized(module)?;
     }
-    let (_size, segments) = (module.leb128().ok()?, module.leb128().ok()?);
+    let (_size, segments) = (leb128(module).ok()?, leb128(module).ok()?);
     (segments >= 2 && module.u8().ok()? == PASSIVE).then_some(())?;
     skip_sized(module)?;
     (module.u8().ok()? == PASSIVE).then_some(())?;
-    module.leb128().ok().map(drop)
+    leb128(module).ok().map(drop)
 }
 
 pub(super) fn outline(input: &dyn Input, start: u64) -> Result<Outline> {
     let bytes = input.read(start, 32);
     let mut header = Reader::new(&bytes, start);
     header.skip(MAGIC.len())?;
-    let (major, _minor, count, _spare) = (header.u16()?, header.u16()?, header.u16()?, header.u16()?);
+    let (major, _minor, count, _spare) =
+        (header.u16()?, header.u16()?, header.u16()?, header.u16()?);
     let cli_rva_offset = header.offset();
     let (cli, debug) = (Directory::read(&mut header)?, Directory::read(&mut header)?);
     match major {
@@ -51,8 +53,31 @@ pub(super) fn outline(input: &dyn Input, start: u64) -> Result<Outline> {
     let mut sections = Vec::new();
     for index in 0..count {
         let section = Section::read(format!("section {index}"), &mut table)?;
-        sections.push(Section { stored: start + section.stored.start..start + section.stored.end, ..section });
+        sections.push(Section {
+            stored: start + section.stored.start..start + section.stored.end,
+            ..section
+        });
     }
     let sections = Sections::new(sections, header.offset(), input)?;
-    Ok(Outline { pe: None, headers: 0..table.offset(), sections, debug, cli_rva: cli.rva, cli_rva_offset })
+    Ok(Outline {
+        pe: None,
+        headers: 0..table.offset(),
+        sections,
+        debug,
+        cli_rva: cli.rva,
+        cli_rva_offset,
+    })
+}
+
+/// A size as Wasm writes it, which is also how .NET's `BinaryWriter` writes the length of a string.
+pub fn leb128(reader: &mut Reader) -> Result<u32> {
+    let mut value = 0;
+    for shift in (0..32).step_by(7) {
+        let byte = reader.u8()?;
+        value |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(value);
+        }
+    }
+    Err(reader.error("a length is too long"))
 }

@@ -94,20 +94,35 @@ impl Metadata {
             let header = root.offset();
             let (offset, size) = (u64::from(root.u32()?), u64::from(root.u32()?));
             let length = root.rest().iter().take(32).take_while(|&&byte| byte != 0).count();
-            let name = String::from_utf8_lossy(&root.bytes((length + 4) & !3)?[..length]).into_owned();
+            let name =
+                String::from_utf8_lossy(&root.bytes((length + 4) & !3)?[..length]).into_owned();
             if offset + size > bytes.len() as u64 {
                 return Err(Error::at(header, format!("the stream {name} runs past its end")));
             }
             streams.push(Stream { name, stored: start + offset..start + offset + size });
         }
         // Obfuscators repeat streams. The runtime takes the last.
-        let last = |wanted: &dyn Fn(&Stream) -> bool| streams.iter().rfind(|s| wanted(s)).map(|s| s.stored.clone());
-        let heaps = Heap::ALL.map(|heap| last(&|stream| stream.name == heap.name()).unwrap_or(start..start));
-        let tables = last(&Stream::has_tables).ok_or_else(|| Error::at(directory, "it has no tables"))?;
+        let last = |wanted: &dyn Fn(&Stream) -> bool| {
+            streams.iter().rfind(|s| wanted(s)).map(|s| s.stored.clone())
+        };
+        let heaps = Heap::ALL
+            .map(|heap| last(&|stream| stream.name == heap.name()).unwrap_or(start..start));
+        let tables =
+            last(&Stream::has_tables).ok_or_else(|| Error::at(directory, "it has no tables"))?;
         let stream = &bytes[(tables.start - start) as usize..(tables.end - start) as usize];
         let all_wide = streams.iter().any(|stream| stream.name == "#JTD");
         let (sizes, layouts) = tables::read(Reader::new(stream, tables.start), all_wide)?;
-        Ok(Metadata { bytes, start, directory, streams, heaps, tables, sizes, layouts, relations: OnceCell::new() })
+        Ok(Metadata {
+            bytes,
+            start,
+            directory,
+            streams,
+            heaps,
+            tables,
+            sizes,
+            layouts,
+            relations: OnceCell::new(),
+        })
     }
 
     /// Bytes of the file that are known to be in the metadata.
@@ -125,7 +140,8 @@ impl Metadata {
 
     /// What `ldstr` loads: UTF-16, and then a byte that is not part of the text.
     pub fn user_string(&self, token: Token) -> Option<Reader<'_>> {
-        let mut rest = self.heap(Heap::UserStrings, token.row()).filter(|_| token.0 >> 24 == Token::STRING)?;
+        let mut rest =
+            self.heap(Heap::UserStrings, token.row()).filter(|_| token.0 >> 24 == Token::STRING)?;
         rest.blob().ok()
     }
 
@@ -146,7 +162,8 @@ impl Metadata {
     }
 
     pub fn row(&self, token: Token) -> Result<Row<'_>> {
-        self.get(token).ok_or_else(|| Error::at(self.tables.start, format!("the token {token} names nothing")))
+        self.get(token)
+            .ok_or_else(|| Error::at(self.tables.start, format!("the token {token} names nothing")))
     }
 
     pub fn rows(&self, table: Table) -> impl Iterator<Item = Row<'_>> {

@@ -14,8 +14,20 @@ const MAX_TEXT: usize = 1 << 20;
 const MAX_RANK: u32 = 32;
 
 /// Words that the assembler would not take for the name of a type.
-const KEYWORDS: [&str; 12] =
-    ["class", "valuetype", "method", "field", "native", "instance", "explicit", "vararg", "unmanaged", "modreq", "modopt", "pinned"];
+const KEYWORDS: [&str; 12] = [
+    "class",
+    "valuetype",
+    "method",
+    "field",
+    "native",
+    "instance",
+    "explicit",
+    "vararg",
+    "unmanaged",
+    "modreq",
+    "modopt",
+    "pinned",
+];
 
 /// Whether a name can have this character and need no quotes.
 pub fn is_name_character(c: char) -> bool {
@@ -36,7 +48,8 @@ impl Row<'_> {
         let mut signature = self.blob(Column::Signature)?;
         let header = MethodHeader::read(&mut signature)?;
         let returns = Printer::print(self, false, |printer| printer.element(&mut signature))?;
-        let parameters = Printer::print(self, false, |printer| printer.parameters(&mut signature, header))?;
+        let parameters =
+            Printer::print(self, false, |printer| printer.parameters(&mut signature, header))?;
         let name = match header.type_parameters {
             0 => self.name()?.into_owned(),
             arity => format!("{}`{arity}", self.name()?),
@@ -58,7 +71,9 @@ impl Row<'_> {
                 printer.member_name(self)
             }
             Table::MethodDef | Table::MemberRef | Table::MethodSpec => printer.method(self),
-            Table::StandAloneSig | Table::Property => printer.signature(&mut self.blob(Column::Signature)?, ""),
+            Table::StandAloneSig | Table::Property => {
+                printer.signature(&mut self.blob(Column::Signature)?, "")
+            }
             _ => printer.type_row(self),
         })
     }
@@ -68,13 +83,19 @@ impl Row<'_> {
         let mut signature = self.blob(Column::Signature)?;
         expect_kind(&mut signature, sig::LOCALS, "locals")?;
         let count = signature.compressed()?;
-        (0..count).map(|_| Printer::print(self, true, |printer| printer.element(&mut signature))).collect()
+        (0..count)
+            .map(|_| Printer::print(self, true, |printer| printer.element(&mut signature)))
+            .collect()
     }
 }
 
 fn expect_kind(signature: &mut Reader, kind: u8, what: &str) -> Result<()> {
     let start = signature.offset();
-    if signature.u8()? == kind { Ok(()) } else { Err(Error::at(start, format!("the signature is not that of {what}"))) }
+    if signature.u8()? == kind {
+        Ok(())
+    } else {
+        Err(Error::at(start, format!("the signature is not that of {what}")))
+    }
 }
 
 struct Printer<'a> {
@@ -87,14 +108,21 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn print(subject: Row<'a>, exact: bool, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
+    fn print(
+        subject: Row<'a>,
+        exact: bool,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<String> {
         let mut printer = Printer { subject, exact, depth: 0, out: String::new() };
         write(&mut printer).map(|()| printer.out)
     }
 
     fn deeper(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.depth == MAX_DEPTH || self.out.len() > MAX_TEXT {
-            let message = format!("the types of {} contain themselves, or are too deeply nested", self.subject.token());
+            let message = format!(
+                "the types of {} contain themselves, or are too deeply nested",
+                self.subject.token()
+            );
             return Err(Error::at(self.subject.stored().start, message));
         }
         self.depth += 1;
@@ -111,7 +139,10 @@ impl<'a> Printer<'a> {
         let is_plain = || {
             name.starts_with(|c: char| !c.is_ascii_digit())
                 && name.chars().all(is_name_character)
-                && !KEYWORDS.into_iter().chain(sig::PRIMITIVES.iter().map(|p| p.keyword)).any(|word| word.eq_ignore_ascii_case(name))
+                && !KEYWORDS
+                    .into_iter()
+                    .chain(sig::PRIMITIVES.iter().map(|p| p.keyword))
+                    .any(|word| word.eq_ignore_ascii_case(name))
         };
         if !self.exact || is_plain() {
             self.out += name;
@@ -134,12 +165,19 @@ impl<'a> Printer<'a> {
         match row.table {
             Table::TypeSpec => return self.element(&mut row.blob(Column::Signature)?),
             Table::TypeDef | Table::TypeRef => {}
-            _ => return Err(Error::at(row.stored().start, format!("{} is no type or member", row.token()))),
+            _ => {
+                return Err(Error::at(
+                    row.stored().start,
+                    format!("{} is no type or member", row.token()),
+                ));
+            }
         }
         if let Some(outer) = row.owner() {
             self.deeper(|printer| printer.type_row(outer))?;
             self.out.push('/');
-        } else if row.table == Table::TypeRef && let Some(scope) = row.follow_optional(Column::Parent)? {
+        } else if row.table == Table::TypeRef
+            && let Some(scope) = row.follow_optional(Column::Parent)?
+        {
             self.scope(scope)?;
         }
         match (row.text(Column::Namespace)?, row.name()?) {
@@ -150,12 +188,16 @@ impl<'a> Printer<'a> {
     }
 
     fn member_name(&mut self, member: Row) -> Result<()> {
-        let owner_of = |row: Row<'_>| Error::at(row.stored().start, format!("{} is in no type", row.token()));
-        let parent = if member.table == Table::MemberRef { member.follow(Column::Parent)? } else { member };
+        let owner_of =
+            |row: Row<'_>| Error::at(row.stored().start, format!("{} is in no type", row.token()));
+        let parent =
+            if member.table == Table::MemberRef { member.follow(Column::Parent)? } else { member };
         match parent.table {
             Table::ModuleRef => self.scope(parent)?,
             // The parent of a call with variable arguments is the method that it calls.
-            Table::Field | Table::MethodDef => self.type_row(parent.owner().ok_or_else(|| owner_of(parent))?)?,
+            Table::Field | Table::MethodDef => {
+                self.type_row(parent.owner().ok_or_else(|| owner_of(parent))?)?
+            }
             _ => self.type_row(parent)?,
         }
         self.out += "::";
@@ -197,7 +239,9 @@ impl<'a> Printer<'a> {
         let header = MethodHeader::read(signature)?;
         let this = [(sig::HAS_THIS, "instance"), (sig::EXPLICIT_THIS, "explicit")];
         let this = this.iter().filter(|(bit, _)| header.flags & bit != 0);
-        for (_, word) in this.chain(sig::CONVENTIONS.iter().filter(|(kind, _)| header.flags & sig::KIND == *kind)) {
+        for (_, word) in this
+            .chain(sig::CONVENTIONS.iter().filter(|(kind, _)| header.flags & sig::KIND == *kind))
+        {
             self.put(format_args!("{word} "));
         }
         self.element(signature).map(|()| header)
@@ -269,13 +313,15 @@ impl<'a> Printer<'a> {
                 let modifier = self.type_in(signature)?;
                 self.element(signature)?;
                 if self.exact {
-                    self.out += if code == sig::REQUIRED_MODIFIER { " modreq(" } else { " modopt(" };
+                    self.out +=
+                        if code == sig::REQUIRED_MODIFIER { " modreq(" } else { " modopt(" };
                     self.type_row(modifier)?;
                     self.out.push(')');
                 }
             }
             _ => {
-                let unknown = || Error::at(start, format!("a signature has the unknown type {code:#04x}"));
+                let unknown =
+                    || Error::at(start, format!("a signature has the unknown type {code:#04x}"));
                 self.out += Primitive::of(code).ok_or_else(unknown)?.keyword;
             }
         }
@@ -284,7 +330,8 @@ impl<'a> Printer<'a> {
 
     fn type_in(&self, signature: &mut Reader) -> Result<Row<'a>> {
         let (start, token) = (signature.offset(), signature.type_token()?);
-        let missing = || Error::at(start, format!("a signature has the type {token}, which does not exist"));
+        let missing =
+            || Error::at(start, format!("a signature has the type {token}, which does not exist"));
         self.subject.metadata.get(token).ok_or_else(missing)
     }
 
@@ -294,12 +341,18 @@ impl<'a> Printer<'a> {
         if !(1..=MAX_RANK).contains(&rank) {
             return Err(Error::at(start, format!("an array has {rank} dimensions")));
         }
-        let sizes: Vec<_> = (0..signature.compressed()?).map(|_| signature.compressed()).collect::<Result<_>>()?;
-        let lows: Vec<_> = (0..signature.compressed()?).map(|_| signature.compressed_signed()).collect::<Result<_>>()?;
+        let sizes: Vec<_> =
+            (0..signature.compressed()?).map(|_| signature.compressed()).collect::<Result<_>>()?;
+        let lows: Vec<_> = (0..signature.compressed()?)
+            .map(|_| signature.compressed_signed())
+            .collect::<Result<_>>()?;
         for index in 0..rank as usize {
             self.out.push(if index == 0 { '[' } else { ',' });
-            match (lows.get(index).filter(|_| self.exact), sizes.get(index).filter(|_| self.exact)) {
-                (Some(&low), Some(&size)) => self.put(format_args!("{low}...{}", low + size as i32 - 1)),
+            match (lows.get(index).filter(|_| self.exact), sizes.get(index).filter(|_| self.exact))
+            {
+                (Some(&low), Some(&size)) => {
+                    self.put(format_args!("{low}...{}", low + size as i32 - 1))
+                }
                 (Some(low), None) => self.put(format_args!("{low}...")),
                 (None, Some(size)) => self.put(format_args!("{size}")),
                 (None, None) if rank == 1 => self.out += "...",
@@ -308,5 +361,27 @@ impl<'a> Printer<'a> {
         }
         self.out.push(']');
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::dotnet::metadata::{Metadata, Table};
+    use crate::input::Memory;
+    use crate::testing::testdata;
+
+    #[test]
+    fn names_are_those_of_the_source() {
+        for file in ["Shop.dll", "Shop.wasm", "Shop.ref64.dll"] {
+            let metadata =
+                Metadata::of(&Memory::new("", &testdata(&format!("dotnet/{file}")))).unwrap();
+            let names = |table| {
+                metadata.rows(table).map(|row| row.full_name().unwrap()).collect::<Vec<_>>()
+            };
+            assert_eq!(metadata.name().unwrap(), "Shop");
+            assert!(names(Table::TypeDef).contains(&"Shop.Cart/Line".into()), "{file}");
+            assert!(names(Table::MethodDef).contains(&"Shop.Signatures::First".into()), "{file}");
+            assert!(names(Table::TypeRef).contains(&"System.Func`1".into()), "{file}");
+        }
     }
 }

@@ -12,7 +12,11 @@ pub struct Relations {
 
 impl Metadata {
     /// Each row of `table` with each row in its list `column`. Even if lists overlap, no place in them comes twice.
-    pub fn members(&self, table: Table, column: Column) -> impl Iterator<Item = (Row<'_>, Row<'_>)> {
+    pub fn members(
+        &self,
+        table: Table,
+        column: Column,
+    ) -> impl Iterator<Item = (Row<'_>, Row<'_>)> {
         let Kind::List(target, pointers) = table.columns()[table.position(column)].1 else {
             unreachable!("the column is no list")
         };
@@ -20,7 +24,8 @@ impl Metadata {
         let (limit, mut done) = (self.count(listed) + 1, 1);
         self.rows(table).flat_map(move |owner| {
             let next = self.get(Token::new(table, owner.number + 1));
-            let run = owner.get(column).max(done)..next.map_or(limit, |next| next.get(column).min(limit));
+            let run =
+                owner.get(column).max(done)..next.map_or(limit, |next| next.get(column).min(limit));
             done = done.max(run.end);
             run.filter_map(move |number| {
                 let row = Row::new(self, listed, number);
@@ -35,8 +40,10 @@ impl Metadata {
                 Some((row.follow(Column::Parent).ok()?, row.follow(Column::Target).ok()?))
             });
             Relations {
-                fields: self.owners(Table::Field, &mut self.members(Table::TypeDef, Column::Fields)),
-                methods: self.owners(Table::MethodDef, &mut self.members(Table::TypeDef, Column::Methods)),
+                fields: self
+                    .owners(Table::Field, &mut self.members(Table::TypeDef, Column::Fields)),
+                methods: self
+                    .owners(Table::MethodDef, &mut self.members(Table::TypeDef, Column::Methods)),
                 types: self.owners(Table::TypeDef, &mut { nested }),
             }
         })
@@ -56,7 +63,12 @@ impl<'a> Row<'a> {
             Table::Field => &self.metadata.relations().fields,
             Table::MethodDef => &self.metadata.relations().methods,
             Table::TypeDef => &self.metadata.relations().types,
-            Table::TypeRef => return self.follow(Column::Parent).ok().filter(|scope| scope.table == Table::TypeRef),
+            Table::TypeRef => {
+                return self
+                    .follow(Column::Parent)
+                    .ok()
+                    .filter(|scope| scope.table == Table::TypeRef);
+            }
             _ => return None,
         };
         self.metadata.get(Token::new(Table::TypeDef, owners[self.number as usize]))

@@ -37,7 +37,8 @@ impl<'a> Row<'a> {
 
     #[inline]
     fn cell(self, position: usize) -> Range<u64> {
-        let (start, cells) = (self.stored().start, &self.metadata.layouts[self.table as usize].cells);
+        let (start, cells) =
+            (self.stored().start, &self.metadata.layouts[self.table as usize].cells);
         start + u64::from(cells[position])..start + u64::from(cells[position + 1])
     }
 
@@ -60,7 +61,10 @@ impl<'a> Row<'a> {
     #[cold]
     pub fn error(self, column: Column, message: &str) -> Error {
         let offset = self.cell(self.table.position(column)).start;
-        Error::at(offset, format!("the {column:?} of {:?} row {} {message}", self.table, self.number))
+        Error::at(
+            offset,
+            format!("the {column:?} of {:?} row {} {message}", self.table, self.number),
+        )
     }
 
     /// A string without the NUL that ends it.
@@ -84,7 +88,8 @@ impl<'a> Row<'a> {
             // The heap may be missing if no blob has content.
             0 => Ok(Reader::new(&[], self.stored().start)),
             index => {
-                let blob = self.metadata.heap(Heap::Blobs, index).and_then(|mut rest| rest.blob().ok());
+                let blob =
+                    self.metadata.heap(Heap::Blobs, index).and_then(|mut rest| rest.blob().ok());
                 blob.ok_or_else(|| self.error(column, "is outside #Blob"))
             }
         }
@@ -93,7 +98,8 @@ impl<'a> Row<'a> {
     pub fn guid(self, column: Column) -> Result<[u8; 16]> {
         let Some(index) = self.get(column).checked_sub(1) else { return Ok([0; 16]) };
         let rest = self.metadata.heap(Heap::Guids, index.saturating_mul(16));
-        rest.and_then(|mut rest| rest.array().ok()).ok_or_else(|| self.error(column, "is outside #GUID"))
+        rest.and_then(|mut rest| rest.array().ok())
+            .ok_or_else(|| self.error(column, "is outside #GUID"))
     }
 
     /// The token in a column of indexes, whether or not it names a row.
@@ -122,6 +128,7 @@ impl<'a> Row<'a> {
 
     /// The version of an Assembly or AssemblyRef row.
     pub fn version(self) -> [u16; 4] {
-        [Column::Major, Column::Minor, Column::Build, Column::Revision].map(|column| self.get(column) as u16)
+        [Column::Major, Column::Minor, Column::Build, Column::Revision]
+            .map(|column| self.get(column) as u16)
     }
 }

@@ -188,6 +188,9 @@ impl Table {
     /// Which of its columns has this name. Asking for one that it lacks is a bug.
     #[inline]
     pub fn position(self, column: Column) -> usize {
-        self.columns().iter().position(|(name, _)| *name == column).expect("the table has no such column")
+        self.columns()
+            .iter()
+            .position(|(name, _)| *name == column)
+            .expect("the table has no such column")
     }
 }

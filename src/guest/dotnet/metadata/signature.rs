@@ -90,7 +90,9 @@ impl<'a> Reader<'a> {
         match self.u8()? {
             first @ ..0x80 => Ok(first.into()),
             first @ 0x80..0xc0 => Ok(u32::from_be_bytes([0, 0, first & 0x3f, self.u8()?])),
-            first @ 0xc0..0xe0 => self.array().map(|[b, c, d]| u32::from_be_bytes([first & 0x1f, b, c, d])),
+            first @ 0xc0..0xe0 => {
+                self.array().map(|[b, c, d]| u32::from_be_bytes([first & 0x1f, b, c, d]))
+            }
             _ => Err(Error::at(self.offset() - 1, "a compressed number is malformed")),
         }
     }
@@ -116,7 +118,9 @@ impl<'a> Reader<'a> {
     /// A TypeDef, TypeRef or TypeSpec as a signature holds it.
     pub fn type_token(&mut self) -> Result<Token> {
         let start = self.offset();
-        TYPE_DEF_OR_REF.decode(self.compressed()?).ok_or_else(|| Error::at(start, "a type has an unknown tag"))
+        TYPE_DEF_OR_REF
+            .decode(self.compressed()?)
+            .ok_or_else(|| Error::at(start, "a type has an unknown tag"))
     }
 
     /// Moves past the custom modifiers that may come before a type.
@@ -178,7 +182,8 @@ impl Row<'_> {
     /// The header of a MethodDef, MemberRef, MethodSpec or StandAloneSig, and whether it returns a value.
     pub fn method_header(self) -> Result<(MethodHeader, bool)> {
         // The blob of a MethodSpec only lists type arguments.
-        let method = if self.table == Table::MethodSpec { self.follow(Column::Parent)? } else { self };
+        let method =
+            if self.table == Table::MethodSpec { self.follow(Column::Parent)? } else { self };
         let mut signature = method.blob(Column::Signature)?;
         let header = MethodHeader::read(&mut signature)?;
         signature.skip_modifiers()?;
@@ -187,7 +192,8 @@ impl Row<'_> {
 
     /// Whether it is a Field, or a MemberRef to one.
     pub fn is_field(self) -> bool {
-        let has_field_signature = || self.blob(Column::Signature).is_ok_and(|blob| blob.rest().first() == Some(&FIELD));
+        let has_field_signature =
+            || self.blob(Column::Signature).is_ok_and(|blob| blob.rest().first() == Some(&FIELD));
         self.table == Table::Field || self.table == Table::MemberRef && has_field_signature()
     }
 }

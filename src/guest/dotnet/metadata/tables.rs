@@ -21,7 +21,8 @@ pub struct Sizes {
 
 impl Sizes {
     pub fn width(&self, kind: Kind) -> u8 {
-        let exceeds = |table: Table, bits: u32| self.all_wide || self.rows[table as usize] >> bits != 0;
+        let exceeds =
+            |table: Table, bits: u32| self.all_wide || self.rows[table as usize] >> bits != 0;
         let wide = match kind {
             Kind::U16 => false,
             Kind::U32 => true,
@@ -30,7 +31,9 @@ impl Sizes {
             Kind::Blob => self.heaps & WIDE_BLOBS != 0,
             Kind::Index(table) => exceeds(table, 16),
             Kind::List(table, pointers) => exceeds(table, 16) || exceeds(pointers, 16),
-            Kind::Coded(choice) => choice.tables().any(|table| exceeds(table, 16 - choice.tag_bits())),
+            Kind::Coded(choice) => {
+                choice.tables().any(|table| exceeds(table, 16 - choice.tag_bits()))
+            }
         };
         if wide { 4 } else { 2 }
     }
@@ -49,14 +52,19 @@ pub fn read(mut stream: Reader, all_wide: bool) -> Result<(Sizes, [Layout; TABLE
     let [.., heaps, _] = stream.array::<8>()?;
     let present = stream.u64()?;
     if present >> TABLE_COUNT != 0 {
-        return Err(Error::at(stream.offset() - 8, format!("there is no table {:#x}", present.ilog2())));
+        return Err(Error::at(
+            stream.offset() - 8,
+            format!("there is no table {:#x}", present.ilog2()),
+        ));
     }
     stream.skip(8)?;
     let mut sizes = Sizes { rows: [0; TABLE_COUNT], heaps, all_wide };
     for &table in Table::ALL.iter().filter(|&&table| present >> table as u8 & 1 != 0) {
         sizes.rows[table as usize] = match stream.u32()? {
             rows @ ..Token::ROW_LIMIT => rows,
-            _ => return Err(Error::at(stream.offset() - 4, format!("{table:?} has too many rows"))),
+            _ => {
+                return Err(Error::at(stream.offset() - 4, format!("{table:?} has too many rows")));
+            }
         };
     }
     if heaps & EXTRA_DATA != 0 {

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Needs the .NET 10 SDK.
+set -euo pipefail
+root=$HINTS_TOOLS/dotnet/lib/dotnet
+sdk=("$root"/sdk/10.*)
+framework=("$root"/packs/Microsoft.NETCore.App.Ref/10.*/ref/net10.0/*.dll)
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+csc() {
+  "$root/dotnet" "${sdk[0]}/Roslyn/bincore/csc.dll" -nologo -noconfig -optimize -deterministic -debug- -unsafe \
+    "${framework[@]/#/-r:}" "$@"
+}
+csc -out:Shop.dll -resource:src/receipt.txt src/Shop.cs
+csc -out:"$work/Shop.dll" -platform:x64 -refonly src/Shop.cs
+cp "$work/Shop.dll" Shop.ref64.dll
+
+cp "${sdk[0]}/Microsoft.NET.HostModel.dll" "$work"
+cp Shop.runtimeconfig.json "$work/Make.runtimeconfig.json"
+csc -out:"$work/Make.dll" -r:"$work/Microsoft.NET.HostModel.dll" src/Make.cs
+"$root/dotnet" "$work/Make.dll" .
