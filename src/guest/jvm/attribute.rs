@@ -51,6 +51,11 @@ impl<'a> Attributes<'a> {
         let mut reader = self.0;
         std::iter::from_fn(move || (!reader.is_empty()).then(|| next(&mut reader, pool)))
     }
+
+    /// The bodies of those with this name.
+    pub fn named(&self, name: &[u8], pool: &Pool<'a>) -> impl Iterator<Item = Reader<'a>> {
+        self.iter(pool).flatten().filter(move |found| found.name == name).map(|found| found.body)
+    }
 }
 
 #[inline]

@@ -1,18 +1,17 @@
-//! The format checks and static constraints that a JVM applies before it verifies types (JVMS 4.8, 4.9.1).
+//! The format checks that a JVM applies before it verifies a class (JVMS 4.8).
 
 use super::attribute::{Attributes, Place};
 use super::class::{ACC_ABSTRACT, ACC_NATIVE, Class, Member, NEWEST_MAJOR, POOL_OFFSET};
-use super::code::{Code, Instruction};
+use super::code::Code;
 use super::layout::{self, ANNOTATION, Field};
-use super::names;
-use super::opcode::Operand;
-use super::pool::{Constant, LOADABLE, Pool, Tag};
+use super::pool::{Constant, METHODS, Pool, Tag};
+use super::stack::Descriptors;
+use super::{check_code, names};
 use crate::model::{Error, Model, Result};
 use crate::reader::Reader;
 
 /// Annotations nest, and so do the calls that read them.
 const MAX_NESTING: u32 = 200;
-const METHODS: &[Tag] = &[Tag::Methodref, Tag::InterfaceMethodref];
 
 pub fn class(class: &Class, model: &mut Model) {
     if class.major > NEWEST_MAJOR {
@@ -21,21 +20,28 @@ pub fn class(class: &Class, model: &mut Model) {
         model.problem(Error::at(6, message).warning());
     }
     let mut report = |result: Result<()>| result.unwrap_or_else(|error| model.problem(error));
+    let (bootstraps, descriptors) = (class.bootstrap_methods().len(), Descriptors::of(&class.pool));
     let mut offset = POOL_OFFSET;
     for entry in class.pool.constants() {
-        report(constant(&class.pool, entry, offset).map_err(|e| e.within("the constant pool")));
+        report(
+            constant(&class.pool, entry, offset, bootstraps)
+                .map_err(|e| e.within("the constant pool")),
+        );
         offset += entry.size();
     }
     report(header(class).map_err(|e| e.within("the class and its supertypes")));
     for (members, place) in [(&class.fields, Place::Field), (&class.methods, Place::Method)] {
         for entry in members {
-            report(member(class, entry, place).map_err(|e| e.within(class.member_name(entry))));
+            report(
+                member(class, entry, place, &descriptors)
+                    .map_err(|e| e.within(class.member_name(entry))),
+            );
         }
     }
     report(attributes(&class.pool, class.attributes, Place::Class));
 }
 
-fn constant(pool: &Pool, constant: &Constant, offset: u64) -> Result<()> {
+fn constant(pool: &Pool, constant: &Constant, offset: u64, bootstraps: usize) -> Result<()> {
     let body = &mut Reader::new(constant.body, offset + 1);
     match constant.tag {
         Tag::Utf8 => match constant.body.iter().position(|byte| matches!(byte, 0 | 0xf0..)) {
@@ -57,7 +63,13 @@ fn constant(pool: &Pool, constant: &Constant, offset: u64) -> Result<()> {
             kind => Err(Error::at(offset + 1, format!("unknown kind of method handle {kind}"))),
         },
         Tag::Dynamic | Tag::InvokeDynamic => {
-            body.skip(2)?;
+            let bootstrap = body.u16_be()?;
+            if usize::from(bootstrap) >= bootstraps {
+                return Err(Error::at(
+                    offset + 1,
+                    format!("there is no bootstrap method {bootstrap}"),
+                ));
+            }
             pool.reference(body, &[Tag::NameAndType])
         }
     }
@@ -75,7 +87,7 @@ fn header(class: &Class) -> Result<()> {
     Ok(())
 }
 
-fn member(class: &Class, member: &Member, place: Place) -> Result<()> {
+fn member(class: &Class, member: &Member, place: Place, descriptors: &Descriptors) -> Result<()> {
     let pool = &class.pool;
     pool.expect(member.name, &[Tag::Utf8], member.offset + 2)?;
     pool.expect(member.descriptor, &[Tag::Utf8], member.offset + 4)?;
@@ -88,12 +100,17 @@ fn member(class: &Class, member: &Member, place: Place) -> Result<()> {
         return Err(Error::at(member.offset + 4, format!("`{descriptor}` is not a descriptor")));
     }
     if place == Place::Method {
-        let found = member.attributes.iter(pool).flatten().filter(|a| a.name == b"Code").count();
+        let found = member.attributes.named(b"Code", pool).count();
         let expected = usize::from(member.access & (ACC_ABSTRACT | ACC_NATIVE) == 0);
         if found != expected {
             let message =
                 format!("it has {found} Code attributes, and its flags call for {expected}");
             return Err(Error::at(member.offset, message));
+        }
+        for body in member.attributes.named(b"Code", pool) {
+            let code = Code::read(body)?;
+            check_code::code(pool, descriptors, &code)?;
+            attributes(pool, code.attributes, Place::Code)?;
         }
     }
     attributes(pool, member.attributes, place)
@@ -102,9 +119,7 @@ fn member(class: &Class, member: &Member, place: Place) -> Result<()> {
 fn attributes<'a>(pool: &Pool<'a>, list: Attributes<'a>, place: Place) -> Result<()> {
     for attribute in list.iter(pool) {
         let mut attribute = attribute?;
-        if place == Place::Method && attribute.name == b"Code" {
-            code(pool, &Code::read(attribute.body)?)?;
-        } else if let Some(layout) = layout::of(attribute.name, place) {
+        if let Some(layout) = layout::of(attribute.name, place) {
             let read = fields(pool, layout, &mut attribute.body, 0)
                 .and_then(|()| attribute.body.finish("its content"));
             read.map_err(|error| error.within(names::text(attribute.name)))?;
@@ -164,53 +179,4 @@ fn target(body: &mut Reader) -> Result<&'static [Field]> {
         0x40 | 0x41 => &[Field::List(&[Field::Bytes(6)])],
         kind => return Err(start.error(format!("unknown target of a type annotation {kind}"))),
     })
-}
-
-fn code<'a>(pool: &Pool<'a>, code: &Code<'a>) -> Result<()> {
-    let size = code.bytecode.rest().len();
-    if !(1..=0xffff).contains(&size) {
-        return Err(code
-            .bytecode
-            .error(format!("{size} bytes of code, where 1 to 65,535 are allowed")));
-    }
-    let mut instructions = Vec::new();
-    code.walk(|instruction| instructions.push(instruction))?;
-    let starts = |pc: i64| instructions.binary_search_by_key(&pc, |i| i.pc as i64).is_ok();
-    for instruction in &instructions {
-        let offset = code.bytecode.offset() + instruction.pc as u64;
-        if let Some(index) = instruction.constant() {
-            pool.expect(index, constants_of(instruction), offset + 1)?;
-        }
-        if let Some(target) = instruction.targets().into_iter().find(|&target| !starts(target)) {
-            return Err(Error::at(
-                offset,
-                format!("a jump to {target}, where no instruction starts"),
-            ));
-        }
-    }
-    let mut handlers = code.handlers;
-    while !handlers.is_empty() {
-        let offset = handlers.offset();
-        let [start, end, handler] =
-            [handlers.u16_be()?, handlers.u16_be()?, handlers.u16_be()?].map(i64::from);
-        if !(start < end && starts(start) && (starts(end) || end == size as i64) && starts(handler))
-        {
-            let message =
-                format!("the handler at {handler} for {start}..{end} does not lie on instructions");
-            return Err(Error::at(offset, message));
-        }
-        fields(pool, &[Field::OptionalRef(&[Tag::Class])], &mut handlers, 0)?;
-    }
-    attributes(pool, code.attributes, Place::Code)
-}
-
-fn constants_of(instruction: &Instruction) -> &'static [Tag] {
-    match instruction.operand() {
-        Operand::Field => &[Tag::Fieldref],
-        Operand::Method => METHODS,
-        Operand::InterfaceMethod => &[Tag::InterfaceMethodref],
-        Operand::CallSite => &[Tag::InvokeDynamic],
-        Operand::Class | Operand::ArrayClass => &[Tag::Class],
-        _ => LOADABLE,
-    }
 }

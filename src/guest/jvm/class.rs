@@ -16,6 +16,8 @@ pub const POOL_OFFSET: u64 = 10;
 pub const ACC_NATIVE: u16 = 0x0100;
 pub const ACC_INTERFACE: u16 = 0x0200;
 pub const ACC_ABSTRACT: u16 = 0x0400;
+pub const ACC_ANNOTATION: u16 = 0x2000;
+pub const ACC_ENUM: u16 = 0x4000;
 pub const ACC_MODULE: u16 = 0x8000;
 
 pub struct Class<'a> {
@@ -70,6 +72,18 @@ impl<'a> Class<'a> {
         Ok(class)
     }
 
+    /// The `BootstrapMethods` attribute, as far as it can be read: a method handle and its arguments for each.
+    pub fn bootstrap_methods(&self) -> Vec<(u16, Reader<'a>)> {
+        let mut body =
+            self.attributes.named(b"BootstrapMethods", &self.pool).next().unwrap_or_default();
+        let count = body.u16_be().unwrap_or(0);
+        let mut next = || -> Result<_> {
+            let (handle, arguments) = (body.u16_be()?, body.u16_be()?);
+            Ok((handle, body.table(arguments.into(), 2)?))
+        };
+        (0..count).map_while(|_| next().ok()).collect()
+    }
+
     /// The release of Java whose format this is, such as `1.4` or `17`.
     pub fn java(&self) -> String {
         let release = self.major.saturating_sub(44);
@@ -83,6 +97,11 @@ impl Member<'_> {
     pub fn size(&self) -> u64 {
         8 + self.attributes.size()
     }
+}
+
+/// The two-byte indexes that fill `list`.
+pub fn indexes(list: Reader) -> impl Iterator<Item = u16> {
+    list.rest().as_chunks().0.iter().map(|&index| u16::from_be_bytes(index))
 }
 
 fn members<'a>(reader: &mut Reader<'a>) -> Result<Vec<Member<'a>>> {

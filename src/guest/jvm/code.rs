@@ -42,6 +42,45 @@ impl<'a> Code<'a> {
         }
         Ok(())
     }
+
+    pub fn instructions(&self) -> Result<Vec<Instruction<'a>>> {
+        let mut instructions = Vec::new();
+        self.walk(|instruction| instructions.push(instruction))?;
+        Ok(instructions)
+    }
+
+    /// The exception table, in the order that it is searched.
+    pub fn exception_table(&self) -> impl Iterator<Item = Handler> {
+        let rows = self.handlers.rest().as_chunks().0.iter();
+        rows.zip((self.handlers.offset()..).step_by(8)).map(
+            |(&[a, b, c, d, e, f, g, h], offset)| {
+                let [start, end, target, class] =
+                    [[a, b], [c, d], [e, f], [g, h]].map(u16::from_be_bytes);
+                Handler { offset, start, end, target, class }
+            },
+        )
+    }
+
+    /// Where an instruction is in the file.
+    pub fn offset_of(&self, instruction: &Instruction) -> u64 {
+        self.bytecode.offset() + instruction.pc as u64
+    }
+}
+
+/// A row of the exception table.
+pub struct Handler {
+    pub offset: u64,
+    pub start: u16,
+    /// Just past what it protects.
+    pub end: u16,
+    pub target: u16,
+    /// 0 catches everything.
+    pub class: u16,
+}
+
+/// The index of the instruction that starts at `pc`.
+pub fn index_at(instructions: &[Instruction], pc: impl Into<i64>) -> Option<usize> {
+    instructions.binary_search_by_key(&pc.into(), |instruction| instruction.pc as i64).ok()
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +93,43 @@ pub struct Instruction<'a> {
 }
 
 impl Instruction<'_> {
+    pub fn mnemonic(&self) -> &'static str {
+        opcode::OPCODES[usize::from(self.opcode)].0
+    }
+
+    /// Whether the next instruction can follow it, as it does after a subroutine.
+    pub fn falls_through(&self) -> bool {
+        // `goto`; `ret`, the switches and the returns; `athrow`; `goto_w`.
+        !matches!(self.opcode, 167 | 169..=177 | 191 | 200)
+    }
+
+    /// The local variable that it reads or writes, by its operand or, as `aload_0` does, by its opcode.
+    pub fn local(&self) -> Option<u16> {
+        match (self.opcode, self.operand(), self.bytes) {
+            (_, Operand::Local | Operand::Increment, &[opcode::WIDE, _, high, low, ..]) => {
+                Some(u16::from_be_bytes([high, low]))
+            }
+            (_, Operand::Local | Operand::Increment, &[_, index, ..]) => Some(index.into()),
+            (opcode @ 26..=45, ..) => Some(u16::from(opcode - 26) % 4),
+            (opcode @ 59..=78, ..) => Some(u16::from(opcode - 59) % 4),
+            _ => None,
+        }
+    }
+
+    /// The signed number that ends `bipush`, `sipush` and `iinc`.
+    pub fn immediate(&self) -> i16 {
+        match *self.bytes {
+            [_, high, low] if self.operand() == Operand::Short => i16::from_be_bytes([high, low]),
+            [opcode::WIDE, .., high, low] => i16::from_be_bytes([high, low]),
+            _ => (self.last_byte() as i8).into(),
+        }
+    }
+
+    /// The element type of `newarray`, or the dimensions of `multianewarray`.
+    pub fn last_byte(&self) -> u8 {
+        self.bytes[self.bytes.len() - 1]
+    }
+
     pub fn operand(&self) -> Operand {
         opcode::operand(self.opcode).unwrap_or(Operand::None)
     }
@@ -85,6 +161,15 @@ impl Instruction<'_> {
             _ => Vec::new(),
         };
         steps.into_iter().map(|step| self.pc as i64 + i64::from(step)).collect()
+    }
+
+    /// The values of a switch, in the order of its `targets` after the default.
+    pub fn keys(&self) -> Vec<i32> {
+        let mut words = self.switch_words().skip(1);
+        match (self.operand(), words.next()) {
+            (Operand::TableSwitch, Some(low)) => (low..=words.next().unwrap_or(low)).collect(),
+            _ => words.step_by(2).collect(),
+        }
     }
 
     fn switch_words(&self) -> impl Iterator<Item = i32> {

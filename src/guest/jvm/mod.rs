@@ -2,20 +2,25 @@
 
 mod attribute;
 mod check;
+mod check_code;
 mod class;
 mod code;
+mod debug_info;
 mod describe;
+mod disasm;
 mod layout;
 mod names;
 mod opcode;
+mod operands;
 mod pool;
 mod segments;
+mod stack;
 mod stack_map;
 mod tally;
 #[cfg(test)]
 mod tests;
 
-use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
+use crate::format::{About, Claim, Confidence, Format, Options, Rendering, Role, Want};
 use crate::input::Input;
 use crate::model::{Model, Result};
 use class::Class;
@@ -59,5 +64,19 @@ impl Format for ClassFile {
             Want::Items => describe::items(&class, &mut model),
         }
         Ok(model)
+    }
+
+    fn render(
+        &self,
+        input: &dyn Input,
+        view: &str,
+        options: &Options,
+    ) -> Result<Option<Rendering>> {
+        let view = match view {
+            "disasm" => disasm::View::Listing,
+            "graph" => disasm::View::Graph,
+            _ => return Ok(None),
+        };
+        disasm::render(&Class::read(&input.read_all()?)?, view, options).map(Some)
     }
 }

@@ -4,9 +4,11 @@ use super::class::{Class, Member};
 
 /// Decodes modified UTF-8 (JVMS 4.4.7) for display. A lone surrogate, which is legal, becomes U+FFFD.
 pub fn text(bytes: &[u8]) -> String {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf16_lossy(&utf16(bytes)), String::from)
+}
+
+/// Decodes modified UTF-8 to what Java holds in a string.
+pub fn utf16(bytes: &[u8]) -> Vec<u16> {
     let (mut units, mut rest) = (Vec::new(), bytes);
     let low = |byte: u8| u16::from(byte & 0x3f);
     while !rest.is_empty() {
@@ -21,7 +23,7 @@ pub fn text(bytes: &[u8]) -> String {
         units.push(unit);
         rest = &rest[length..];
     }
-    String::from_utf16_lossy(&units)
+    units
 }
 
 /// Splits the first type off a descriptor (JVMS 4.3.2).
@@ -48,6 +50,12 @@ fn next_type(descriptor: &str) -> Option<(String, &str)> {
     Some((name.replace('/', ".") + &"[]".repeat(descriptor.len() - element.len()), rest))
 }
 
+/// The element type of `newarray`.
+pub fn primitive(code: u8) -> Option<&'static str> {
+    let types = ["boolean", "char", "float", "double", "byte", "short", "int", "long"];
+    types.get(usize::from(code).checked_sub(4)?).copied()
+}
+
 pub fn field_type(descriptor: &str) -> Option<String> {
     next_type(descriptor).filter(|(_, rest)| rest.is_empty()).map(|(name, _)| name)
 }
@@ -69,11 +77,20 @@ impl Class<'_> {
         self.pool.utf8(index).map_or_else(|| format!("#{index}"), text)
     }
 
-    /// `java.util.Map$Entry`.
+    /// `java.util.Map$Entry`, or `int[]`.
     pub fn class_name(&self, index: u16) -> String {
-        self.pool
-            .class(index)
-            .map_or_else(|| format!("#{index}"), |name| text(name).replace('/', "."))
+        let Some(name) = self.pool.class(index).map(text) else { return format!("#{index}") };
+        let array = name.starts_with('[').then(|| field_type(&name)).flatten();
+        array.unwrap_or_else(|| name.replace('/', "."))
+    }
+
+    /// What follows the name of a member: `: int`, or `(long, long): int`.
+    pub fn signature(&self, descriptor: u16) -> String {
+        let descriptor = self.text(descriptor);
+        match method_type(&descriptor) {
+            Some((parameters, result)) => format!("({}): {result}", parameters.join(", ")),
+            None => format!(": {}", field_type(&descriptor).unwrap_or(descriptor)),
+        }
     }
 
     /// `size`, or `put(java.lang.Object, int)`.

@@ -43,6 +43,8 @@ tags! {
     Package = 20, 2;
 }
 
+pub const METHODS: &[Tag] = &[Tag::Methodref, Tag::InterfaceMethodref];
+
 /// What `ldc` and a bootstrap argument may name.
 pub const LOADABLE: &[Tag] = &[
     Tag::Integer,
@@ -66,6 +68,11 @@ pub struct Constant<'a> {
 impl Constant<'_> {
     pub fn size(&self) -> u64 {
         self.body.len() as u64 + if self.tag == Tag::Utf8 { 3 } else { 1 }
+    }
+
+    /// The two-byte number at this place of its body, or 0, which names no constant.
+    pub fn index(&self, at: usize) -> u16 {
+        self.body.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&b| u16::from_be_bytes(b))
     }
 }
 
@@ -93,6 +100,11 @@ impl<'a> Pool<'a> {
         Ok(Pool(slots))
     }
 
+    /// The empty slots too, so that positions are indexes.
+    pub fn slots(&self) -> &[Option<Constant<'a>>] {
+        &self.0
+    }
+
     pub fn constants(&self) -> impl Iterator<Item = &Constant<'a>> {
         self.0.iter().flatten()
     }
@@ -110,7 +122,13 @@ impl<'a> Pool<'a> {
     /// The name of a class, in its internal form.
     pub fn class(&self, index: u16) -> Option<&'a [u8]> {
         let class = self.get(index).filter(|constant| constant.tag == Tag::Class)?;
-        self.utf8(Reader::new(class.body, 0).u16_be().ok()?)
+        self.utf8(class.index(0))
+    }
+
+    /// The indexes of the name and the descriptor of a field, a method or a dynamic constant.
+    pub fn name_and_type(&self, index: u16) -> Option<(u16, u16)> {
+        let pair = self.get(self.get(index)?.index(2)).filter(|c| c.tag == Tag::NameAndType)?;
+        Some((pair.index(0), pair.index(2)))
     }
 
     /// Fails unless `index`, which was read at `offset`, names one of `tags`.

@@ -25,12 +25,13 @@ fn errors(bytes: &[u8]) -> Vec<String> {
 #[test]
 fn a_switch_is_padded_from_the_start_of_the_bytecode() {
     for nops in 0..4 {
-        let mut code = vec![0; nops];
+        let mut code = vec![3, 0, 0, 0];
+        code.extend(vec![0; nops]);
         code.push(171);
         code.extend(vec![0; 3 - nops]);
         code.extend([0, 0, 0, 12 - nops as u8, 0, 0, 0, 0, 177]);
         let model = decode(&ClassFile, &class(50, &code, &[]), Want::Check).unwrap();
-        assert_eq!((count(&model, "instructions"), model.problems), (nops as u64 + 2, vec![]));
+        assert_eq!((count(&model, "instructions"), model.problems), (nops as u64 + 6, vec![]));
     }
 }
 
@@ -58,6 +59,23 @@ fn check_names_each_fault() {
         (class(50, &[167, 0, 1], &[]), "m(): a jump to 1, where no instruction starts"),
         (class(50, &[178, 0, 2, 177], &[]), "m(): constant #2 is a Class; expected Fieldref"),
         (class(50, &[203], &[]), "m(): unknown opcode 203"),
+        (class(50, &[87, 177], &[]), "m(): pop at 0 pops 1 from a stack of 0"),
+        (class(50, &[3, 9, 177], &[]), "m(): lconst_0 at 1 needs a stack of 3, and max_stack is 2"),
+        (
+            class(50, &[3, 153, 0, 4, 3, 177], &[]),
+            "m(): return at 5 is reached with stack depths of 1 and 0",
+        ),
+        (class(50, &[0], &[]), "m(): nop at 0 runs past the end of the code"),
+        (
+            class(50, &[196, 22, 1, 255, 177], &[]),
+            "m(): lload at 0 needs 513 locals, and max_locals is 512",
+        ),
+        (
+            class(50, &[20, 0, 2, 177], &[]),
+            "m(): ldc2_w at 0 cannot load constant #2, whose width is 1",
+        ),
+        (class(50, &[3, 188, 3, 177], &[]), "m(): newarray at 1 has the unknown element type 3"),
+        (class(50, &[197, 0, 2, 0, 177], &[]), "m(): multianewarray at 0 has no dimensions"),
         (class(50, &whole_range, &[]), "m(): unexpected end of data"),
         (
             class(50, &[177], &[&[0, 7, 0, 0, 0, 2, 0, 9]]),
@@ -90,6 +108,28 @@ fn every_truncation_is_an_error_inside_the_file() {
 #[test]
 fn damage_never_panics() {
     survives_damage(&ClassFile, &testdata("jvm/Cart.class"), 1000);
+    survives_damage(&ClassFile, &testdata("disasm/Rare.class"), 1000);
+}
+
+#[test]
+fn damage_never_panics_a_view() {
+    let options = Options(vec![("stack".into(), "true".into())]);
+    let classes = [testdata("jvm/Cart.class"), testdata("disasm/Rare.class")];
+    for seed in 0..2000 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut bytes = rng.choice(&classes).unwrap().clone();
+        for _ in 0..3 {
+            let at = rng.usize(..bytes.len());
+            bytes[at] = rng.u8(..);
+        }
+        let view = rng.choice(["disasm", "graph"]).unwrap();
+        match ClassFile.render(&crate::input::Memory::new("", &bytes), view, &options) {
+            Ok(view) => {
+                assert!(!view.unwrap().text.contains(|c: char| c.is_control() && c != '\n'))
+            }
+            Err(error) => assert!(error.0.offset.is_some(), "seed {seed}: {error:?}"),
+        }
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ const MAX_HANDLER_EDGES: usize = 10_000;
 
 pub struct Instruction {
     pub offset: u32,
-    /// Its line in a listing, with names already escaped.
+    /// Its line or lines in a listing, with names already escaped.
     pub text: String,
     /// Whether the next instruction can follow it.
     pub falls_through: bool,
@@ -34,7 +34,8 @@ pub fn graph(title: &str, code: &[Instruction], handlers: &[Handler]) -> String 
     let mut out = format!("digraph \"{title}\" {{\n  label=\"{title}\";\n  labelloc=t;\n");
     out += "  node [shape=box, fontname=monospace];\n";
     for block in &blocks {
-        let lines: String = block.iter().map(|step| label(&step.text) + "\\l").collect();
+        let lines = block.iter().flat_map(|step| step.text.lines());
+        let lines: String = lines.map(|line| label(line) + "\\l").collect();
         out += &format!("  b{} [label=\"{lines}\"];\n", block[0].offset);
     }
     for (index, block) in blocks.iter().enumerate() {

@@ -34,7 +34,7 @@ impl Selection {
     }
 }
 
-/// A pattern with `*` and `?`. `::` is the same as `.`, and a space after a comma does not count.
+/// A pattern with `*` and `?`. `::` is the same as `.`, and a space after a comma or a colon does not count.
 pub struct Glob {
     pattern: WildMatch,
     has_parameters: bool,
@@ -72,7 +72,7 @@ impl Glob {
 }
 
 fn normalize(text: &str) -> String {
-    text.replace("::", ".").replace(", ", ",")
+    text.replace("::", ".").replace(", ", ",").replace(": ", ":")
 }
 
 /// The `forms` of a name, with and without its type parameters.

@@ -1,0 +1,135 @@
+//! Instructions and constants as text, with their names resolved and escaped.
+
+use super::class::{Class, indexes};
+use super::code::Instruction;
+use super::names;
+use super::opcode::{Operand, WIDE};
+use super::pool::{Constant, Tag};
+use crate::listing::escape;
+use crate::reader::Reader;
+use std::fmt::Debug;
+
+/// By `reference_kind`, from 1.
+const HANDLE_KINDS: [&str; 9] = [
+    "getField",
+    "getStatic",
+    "putField",
+    "putStatic",
+    "invokeVirtual",
+    "invokeStatic",
+    "invokeSpecial",
+    "newInvokeSpecial",
+    "invokeInterface",
+];
+
+pub struct Operands<'a> {
+    class: &'a Class<'a>,
+    bootstrap_methods: Vec<(u16, Reader<'a>)>,
+}
+
+impl<'a> Operands<'a> {
+    pub fn of(class: &'a Class<'a>) -> Self {
+        Operands { class, bootstrap_methods: class.bootstrap_methods() }
+    }
+
+    /// The mnemonic and the operands.
+    pub fn line(&self, instruction: &Instruction) -> String {
+        let index = instruction.constant().unwrap_or(0);
+        let (local, last) = (instruction.local().unwrap_or(0), instruction.last_byte());
+        let operands = match instruction.operand() {
+            Operand::None | Operand::Wide | Operand::TableSwitch | Operand::LookupSwitch => {
+                return instruction.mnemonic().into();
+            }
+            Operand::Byte | Operand::Short => instruction.immediate().to_string(),
+            Operand::Local => local.to_string(),
+            Operand::Increment => format!("{local}, {}", instruction.immediate()),
+            Operand::NarrowConstant | Operand::Constant | Operand::CallSite => self.constant(index),
+            Operand::Field | Operand::Method | Operand::InterfaceMethod => self.member(index),
+            Operand::Class => self.class_name(index),
+            Operand::ArrayClass => format!("{}, {last}", self.class_name(index)),
+            Operand::Primitive => names::primitive(last).map_or(last.to_string(), String::from),
+            Operand::Branch | Operand::WideBranch => format!("L{}", instruction.targets()[0]),
+        };
+        let wide = if instruction.bytes[0] == WIDE { "wide " } else { "" };
+        format!("{wide}{} {operands}", instruction.mnemonic())
+    }
+
+    /// What goes under that line: the cases of a switch, or the bootstrap method of a dynamic constant.
+    pub fn details(&self, instruction: &Instruction) -> Vec<String> {
+        if matches!(instruction.operand(), Operand::TableSwitch | Operand::LookupSwitch) {
+            let targets = instruction.targets();
+            let cases = instruction.keys().into_iter().zip(&targets[1..]);
+            let cases = cases.map(|(key, target)| format!("case {key}: L{target}"));
+            return cases.chain([format!("default: L{}", targets[0])]).collect();
+        }
+        let dynamic = instruction.constant().and_then(|index| self.class.pool.get(index));
+        let bootstrap = dynamic
+            .filter(|constant| matches!(constant.tag, Tag::Dynamic | Tag::InvokeDynamic))
+            .and_then(|constant| self.bootstrap_methods.get(usize::from(constant.index(0))));
+        let Some(&(handle, arguments)) = bootstrap else { return Vec::new() };
+        // Its parameters are long, and much the same for all.
+        let method = self.class.pool.get(handle).map_or(0, |handle| handle.index(1));
+        let method = self.member(method);
+        let method = method.split_once('(').map_or(&*method, |(name, _)| name);
+        let arguments = indexes(arguments).map(|index| format!("with {}", self.constant(index)));
+        [format!("via {method}")].into_iter().chain(arguments).collect()
+    }
+
+    pub fn class_name(&self, index: u16) -> String {
+        escape::name(&self.class.class_name(index)).into()
+    }
+
+    /// `size: int`, or `get(int): java.lang.Object`.
+    pub fn name_and_type(&self, name: u16, descriptor: u16) -> String {
+        escape::name(&(self.class.text(name) + &self.class.signature(descriptor))).into()
+    }
+
+    /// A loadable constant or a call site. Anything else shows as its index.
+    pub fn constant(&self, index: u16) -> String {
+        let text = self.class.pool.get(index).and_then(|constant| self.value(index, constant));
+        text.unwrap_or_else(|| format!("#{index}"))
+    }
+
+    fn value(&self, index: u16, constant: Constant) -> Option<String> {
+        let (pool, body) = (&self.class.pool, constant.body);
+        Some(match constant.tag {
+            Tag::Integer => i32::from_be_bytes(*body.first_chunk()?).to_string(),
+            Tag::Long => format!("{}L", i64::from_be_bytes(*body.first_chunk()?)),
+            Tag::Float => real(f32::from_be_bytes(*body.first_chunk()?), "Float", "f"),
+            Tag::Double => real(f64::from_be_bytes(*body.first_chunk()?), "Double", ""),
+            Tag::String => escape::quoted(names::utf16(pool.utf8(constant.index(0))?), '"'),
+            Tag::Class => format!("{}.class", self.class_name(index)),
+            Tag::MethodType => escape::name(&self.class.signature(constant.index(0))).into(),
+            Tag::MethodHandle => {
+                let kind = HANDLE_KINDS.get(usize::from(body[0]).checked_sub(1)?)?;
+                format!("REF_{kind} {}", self.member(constant.index(1)))
+            }
+            Tag::Dynamic | Tag::InvokeDynamic => {
+                let (name, descriptor) = pool.name_and_type(index)?;
+                self.name_and_type(name, descriptor)
+            }
+            _ => return None,
+        })
+    }
+
+    fn member(&self, index: u16) -> String {
+        let pool = &self.class.pool;
+        match (pool.get(index), pool.name_and_type(index)) {
+            (Some(member), Some((name, descriptor))) => {
+                let owner = self.class_name(member.index(0));
+                format!("{owner}.{}", self.name_and_type(name, descriptor))
+            }
+            _ => format!("#{index}"),
+        }
+    }
+}
+
+/// As Java source spells it, with the fewest digits that give the same number back.
+fn real(number: impl Debug, class: &str, suffix: &str) -> String {
+    match format!("{number:?}").as_str() {
+        "NaN" => format!("{class}.NaN"),
+        "inf" => format!("{class}.POSITIVE_INFINITY"),
+        "-inf" => format!("{class}.NEGATIVE_INFINITY"),
+        digits => format!("{digits}{suffix}"),
+    }
+}
