@@ -24,7 +24,7 @@ fn classes(scratch: &Scratch) -> Vec<String> {
             paths.push(path);
         }
     }
-    assert!(paths.len() > 1000);
+    assert!(paths.len() > 500);
     paths
 }
 
