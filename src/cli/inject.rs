@@ -3,7 +3,9 @@
 use super::module::{ModuleFile, read_bytes, read_text};
 use super::names_from::NamesFrom;
 use super::save::Save;
+use super::warmup::Loader;
 use super::{Usage, hint_summary, message, output};
+use crate::pgo::{self, Choices, Profile, warmup};
 use crate::wasm::{self, Binary, Dialect, Findings, Hints, Kind, Listing, Rule, Rules};
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
@@ -12,8 +14,8 @@ use std::process::ExitCode;
 
 /// Write compilation hints into a Wasm module
 ///
-/// Hint sections of the same kinds are replaced, and every other byte stays as it is. Inject as the
-/// last step of a build: wasm-opt renumbers functions without updating their hints.
+/// Hint sections of the same kinds are replaced, and every other byte stays as it is; only --warmup
+/// changes code. Inject as the last step of a build: wasm-opt renumbers functions without updating their hints.
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("source").required(true).multiple(true)))]
 #[command(after_help = "\
@@ -22,6 +24,8 @@ Hints:     eager, optimize, lazy or default, or exact fields joined by commas: s
            baseline_tier, top_tier, byte, compilation_priority, optimization_priority.
 
 Examples:
+  hints inject app.wasm --from app.profile -o fast.wasm
+  hints inject app.wasm --from app.profile --warmup warm-up.mjs -o fast.wasm
   hints inject app.wasm --set all=eager -o fast.wasm
   hints inject app.wasm --set 'parse_*=optimize' --set 7=eager,compilation_priority=2 -o fast.wasm
   hints inject app.wasm --from hints.toml -o app.wasm
@@ -39,9 +43,28 @@ pub struct Opts {
     #[arg(long, value_name = "SELECTOR=HINT", group = "source")]
     set: Vec<Rule>,
 
-    /// Take hints from a TOML file of rules, or from the JSON of `hints read`
+    /// Take hints from a profile of `hints record`, a TOML file of rules, or the JSON of `hints read`
+    ///
+    /// A profile makes each function that ran eager, in the order of first calls. Several merge.
     #[arg(long, value_name = "FILE", group = "source")]
-    from: Option<PathBuf>,
+    from: Vec<PathBuf>,
+
+    /// Make the hints work with no engine flag: guard the eager functions, which changes their
+    /// code, and write this ES module, whose warmUp(module) compiles them in a worker
+    #[arg(long, value_name = "LOADER.mjs", value_parser = Loader::parse)]
+    warmup: Option<Loader>,
+
+    /// From a profile: also optimize the hottest functions early, which pays if idle time follows
+    #[arg(long, requires = "from")]
+    optimize_hot: bool,
+
+    /// From a profile: --optimize-hot, and say how often their calls run and where they go
+    #[arg(long, requires = "from")]
+    call_hints: bool,
+
+    /// From a profile: mark the branches that nearly always went one way
+    #[arg(long, requires = "from")]
+    branch_hints: bool,
 
     /// Write only the legacy section, from a file of one raw byte per declared function
     #[arg(short = 'x', long, value_name = "FILE", group = "source")]
@@ -90,32 +113,38 @@ impl For {
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let path = output::file_path(self.input.as_deref().or(self.in_wasm_file.as_deref()));
-        let source = self.from.as_deref().or(self.hints_file.as_deref());
-        if path.is_none() && source == Some(Path::new("-")) {
+        let mut sources = self.from.iter().chain(&self.hints_file);
+        if path.is_none() && sources.any(|source| source == Path::new("-")) {
             return Err(Usage("the module and the hints cannot both be piped in".into()).into());
         }
         let input = self.names.apply(ModuleFile::open(path)?)?;
         let binary = input.parse()?;
 
         let mut hints: Vec<Hints> = binary.modules.iter().map(Hints::none).collect();
-        if let Some(path) = source {
-            match self.hints_file {
-                Some(_) => self.apply_bytes(&read_bytes(path)?, &binary, &mut hints),
-                None => self.apply_text(&read_text(path)?, &binary, &mut hints),
-            }
-            .with_context(|| path.display().to_string())?;
+        if let Some(path) = &self.hints_file {
+            self.apply_bytes(&read_bytes(path)?, &binary, &mut hints)
+                .with_context(|| path.display().to_string())?;
         }
+        self.apply_files(&binary, &mut hints)?;
         let rules = Rules(self.set.clone());
         rules.apply(&binary, self.module, &mut hints).with_context(|| input.name())?;
+        // Before a dialect that has no order loses it.
+        let early = self.warmup.as_ref().and(hints.first()).map(Hints::early).unwrap_or_default();
         if let Some(choice) = self.dialect {
             hints.iter_mut().for_each(|hints| hints.convert(choice.dialect()));
         }
 
         let edit = wasm::inject(&binary, &hints).with_context(|| input.name())?;
-        self.save.write(&input, &binary, &edit)?;
+        let guarded = match &self.warmup {
+            Some(loader) => Some((loader, loader.write(&input, &edit, &early, &self.save)?)),
+            None => self.save.write(&input, &binary, &edit).map(|()| None)?,
+        };
         message::status(format_args!("{}: {}", self.save.name(), hint_summary::tally(&hints)));
         report_old_sections(&binary, &hints);
-        hint_summary::flags(&hints).into_iter().for_each(message::note);
+        match guarded {
+            Some((loader, guarded)) => loader.report(&guarded),
+            None => hint_summary::flags(&hints).into_iter().for_each(message::note),
+        }
         Ok(ExitCode::SUCCESS)
     }
 
@@ -123,6 +152,34 @@ impl Opts {
         let scope = binary.scope(self.module)?;
         ensure!(scope.len() == 1, "raw bytes are for one module; name it with --module");
         hints[scope.start] = Hints::from_bytes(&binary.modules[scope.start], bytes)?;
+        Ok(())
+    }
+
+    /// Any number of profiles, or one file of another kind.
+    fn apply_files(&self, binary: &Binary, hints: &mut Vec<Hints>) -> Result<()> {
+        let Opts { optimize_hot, call_hints, branch_hints, .. } = *self;
+        let choices = Choices { optimize_hot, call_hints, branch_hints };
+        let mut profiles = vec![Vec::new(); binary.modules.len()];
+        for path in &self.from {
+            let (text, name) = (read_text(path)?, || path.display().to_string());
+            if pgo::is_profile(text.as_bytes()) {
+                let profile = Profile::parse(text.as_bytes()).with_context(name)?;
+                binary.modules.iter().try_for_each(warmup::refuse_guarded)?;
+                profiles[profile.check(binary).with_context(name)?].push(profile);
+            } else if self.from.len() == 1 && choices == Choices::default() {
+                self.apply_text(&text, binary, hints).with_context(name)?;
+            } else {
+                let needs =
+                    "a repeated --from, --optimize-hot, --call-hints and --branch-hints need";
+                return Err(Usage(format!("{} is not a profile, which {needs}", name())).into());
+            }
+        }
+        for (position, profiles) in profiles.into_iter().enumerate() {
+            if !profiles.is_empty() {
+                hints[position] =
+                    choices.hints(&Profile::merge(profiles)?, &binary.modules[position]);
+            }
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod analyzer;
 mod batch;
+mod bench;
 mod check;
 mod completions;
 mod diff;
@@ -20,9 +21,12 @@ mod patch;
 mod plugins;
 mod profile;
 mod read;
+mod read_profile;
+mod record;
 mod save;
 mod size;
 mod strip;
+mod warmup;
 
 use clap::{Parser, Subcommand};
 use std::fmt;
@@ -43,8 +47,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Read(read::Opts),
+    Record(record::Opts),
     Inject(inject::Opts),
+    Bench(bench::Opts),
+    Read(read::Opts),
     Strip(strip::Opts),
     Check(check::Opts),
     Inspect(inspect::Opts),
@@ -63,8 +69,10 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
-            Command::Read(opts) => opts.run(),
+            Command::Record(opts) => opts.run(),
             Command::Inject(opts) => opts.run(),
+            Command::Bench(opts) => opts.run(),
+            Command::Read(opts) => opts.run(),
             Command::Strip(opts) => opts.run(),
             Command::Check(opts) => opts.run(),
             Command::Inspect(opts) => opts.run(),

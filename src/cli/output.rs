@@ -52,7 +52,7 @@ pub fn binary_stdout() -> Result<io::StdoutLock<'static>> {
     Ok(io::stdout().lock())
 }
 
-fn buffered(
+pub fn buffered(
     out: impl Write,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {

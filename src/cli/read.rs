@@ -2,8 +2,10 @@
 
 use super::module::ModuleFile;
 use super::output::Output;
-use super::{exit_code, hint_summary, message};
+use super::read_profile::Named;
+use super::{Usage, exit_code, hint_summary, message};
 use crate::model::Problem;
+use crate::pgo;
 use crate::report::csv::Csv;
 use crate::report::table::{Align, Table};
 use crate::report::{self, BOLD, DIM, escape, grouped, size};
@@ -13,7 +15,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Show the compilation hints of a Wasm module
+/// Show the compilation hints of a Wasm module, or a profile from `hints record`
 ///
 /// Lists each hinted function with its index, size, hint and name. The exit status is 1 if an engine
 /// would refuse or drop a hint section; `hints check` also looks at the code.
@@ -22,10 +24,15 @@ use std::process::ExitCode;
 Examples:
   hints read app.wasm
   hints read app.wasm --format json -o hints.json     # for `hints inject --from`
-  hints read app.wasm --format v8")]
+  hints read app.wasm --format v8
+  hints read app.profile --with app.wasm")]
 pub struct Opts {
-    /// The module or component, or - for standard input
+    /// The module, component or profile, or - for standard input
     module: PathBuf,
+
+    /// For a profile: take the names of functions from this module
+    #[arg(long, value_name = "MODULE")]
+    with: Option<PathBuf>,
 
     /// How to print the hints
     #[arg(long, default_value = "text", ignore_case = true)]
@@ -47,7 +54,13 @@ enum Format {
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let input = ModuleFile::open(Some(&self.module))?;
+        if pgo::is_profile(input.bytes()) {
+            return self.profile(&Named::new(&input, self.with.as_deref())?);
+        }
         let binary = input.parse()?;
+        if self.with.is_some() {
+            return Err(Usage("--with is for a profile, and this is a module".into()).into());
+        }
         let mut findings = Findings::default();
         let hints: Vec<_> = binary.modules.iter().map(|m| wasm::decode(m, &mut findings)).collect();
         let path = self.module.display().to_string();
@@ -64,6 +77,18 @@ impl Opts {
             say(format!("{}: {problem}", input.name()));
         }
         Ok(exit_code(!problems.iter().any(Problem::is_error)))
+    }
+
+    fn profile(&self, profile: &Named) -> Result<ExitCode> {
+        match self.format {
+            Format::Text => self.output.text(|out| profile.text(out)),
+            Format::Json => self.output.data(|out| profile.json(out)),
+            Format::Csv => self.output.data(|out| profile.csv(out)),
+            Format::V8 => {
+                Err(Usage("--format v8 is for a module, and this is a profile".into()).into())
+            }
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 

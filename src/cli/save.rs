@@ -24,7 +24,7 @@ pub struct Save {
 }
 
 impl Save {
-    fn path(&self) -> Option<&Path> {
+    pub fn path(&self) -> Option<&Path> {
         output::file_path(self.output.as_deref())
     }
 
@@ -34,8 +34,19 @@ impl Save {
     }
 
     pub fn write(&self, input: &ModuleFile, binary: &Binary, edit: &Edit) -> Result<()> {
+        self.write_after(None, input, binary, edit)
+    }
+
+    /// The same for an input that an `earlier` edit has made from the user's file.
+    pub fn write_after(
+        &self,
+        earlier: Option<&Edit>,
+        input: &ModuleFile,
+        binary: &Binary,
+        edit: &Edit,
+    ) -> Result<()> {
         // The map is worked out first, so that a bad one leaves every file as it was.
-        let map = self.shifted_map(edit)?;
+        let map = self.shifted_map(&Vec::from_iter(earlier.into_iter().chain([edit])))?;
         self.write_module(input, edit)?;
         if let Some(compression) = &input.compression {
             let name = self.name();
@@ -67,13 +78,13 @@ impl Save {
         Ok(())
     }
 
-    fn shifted_map(&self, edit: &Edit) -> Result<Option<(PathBuf, String)>> {
+    fn shifted_map(&self, edits: &[&Edit]) -> Result<Option<(PathBuf, String)>> {
         let Some(source) = &self.source_map else { return Ok(None) };
         let beside_output = || self.path().map(|path| path.with_added_extension("map"));
         let Some(path) = self.source_map_output.clone().or_else(beside_output) else {
             return Err(Usage("--source-map needs -o or --source-map-output".into()).into());
         };
-        let text = wasm::shift_source_map(&read_text(source)?, edit);
+        let text = wasm::shift_source_map(&read_text(source)?, edits);
         Ok(Some((path, text.with_context(|| source.display().to_string())?)))
     }
 
@@ -98,6 +109,21 @@ impl Save {
             message::warning(format_args!("{} is now out of date; compress again", copy.display()));
         }
     }
+}
+
+/// Refuses to go on if two of these are one file, since writing one would destroy the other.
+pub fn keep_apart(paths: &[Option<&Path>]) -> Result<()> {
+    let mut seen = Vec::new();
+    for path in paths.iter().flatten() {
+        let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        if seen.contains(&whole) {
+            return Err(
+                Usage(format!("{} is named for two different files", path.display())).into()
+            );
+        }
+        seen.push(whole);
+    }
+    Ok(())
 }
 
 /// Whether writing to `output` may replace `input`. Standard input can be any file.

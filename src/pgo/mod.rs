@@ -1,7 +1,19 @@
 //! From a real run to hints: instrument, record, warm up, and time an engine.
+//!
+//! [`record`] makes a twin of a module that counts what it does, which gives a [`Profile`].
+//! [`Choices`] turn that into hints, and [`warmup`] makes those work with no engine flag.
+//! [`bench`] says whether it helped.
 
+pub mod bench;
+mod choices;
+mod node;
 mod profile;
+pub mod record;
+mod rewrite;
+pub mod warmup;
 
-pub use profile::{Profile, describe, is_profile};
+pub use choices::Choices;
+pub use node::Program;
+pub use profile::{Called, Profile, describe, is_profile};
 
 type Result<T> = std::result::Result<T, crate::model::Problem>;

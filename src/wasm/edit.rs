@@ -12,7 +12,7 @@ pub struct Splice {
 }
 
 impl Splice {
-    fn growth(&self) -> i64 {
+    pub fn growth(&self) -> i64 {
         self.bytes.len() as i64 - self.range.len() as i64
     }
 }
@@ -27,6 +27,8 @@ pub enum Piece<'a> {
 pub struct Edit {
     /// In the order of the file.
     splices: Vec<Splice>,
+    /// The growth up to and including each splice.
+    grown: Vec<i64>,
     old_len: usize,
 }
 
@@ -49,7 +51,11 @@ impl Edit {
             }
         }
         splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-        Ok(Edit { splices, old_len: binary.bytes.len() })
+        let grown = splices.iter().scan(0, |sum, splice| {
+            *sum += splice.growth();
+            Some(*sum)
+        });
+        Ok(Edit { grown: grown.collect(), splices, old_len: binary.bytes.len() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,13 +64,13 @@ impl Edit {
 
     /// By how many bytes the file grows.
     pub fn growth(&self) -> i64 {
-        self.splices.iter().map(Splice::growth).sum()
+        self.grown.last().copied().unwrap_or(0)
     }
 
     /// Where a kept byte of the old file ends up.
     pub fn shift(&self, offset: u64) -> u64 {
-        let before = self.splices.iter().take_while(|splice| splice.range.end as u64 <= offset);
-        offset.saturating_add_signed(before.map(Splice::growth).sum())
+        let before = self.splices.partition_point(|splice| splice.range.end as u64 <= offset);
+        offset.saturating_add_signed(self.grown[..before].last().copied().unwrap_or(0))
     }
 
     pub fn pieces(&self) -> Vec<Piece<'_>> {

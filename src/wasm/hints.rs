@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::hint::Hint;
-use super::legacy::Legacy;
+use super::legacy::{Effect, Legacy};
 use super::module::Module;
 use super::sections::Layout;
 use crate::model::Problem;
@@ -132,6 +132,13 @@ impl Hints {
         self.iter()
             .filter(move |(index, hint)| *hint != Hint::default() || inside.contains(index))
             .map(|(index, _)| index)
+    }
+
+    /// The functions that an engine is to compile before their first call, the most urgent first.
+    pub fn early(&self) -> Vec<u32> {
+        let mut early: Vec<_> = self.iter().filter(|(_, h)| h.effect() > Effect::Lazy).collect();
+        early.sort_by_key(|(_, hint)| hint.priority.map(|priority| priority.compilation));
+        early.into_iter().map(|(function, _)| function).collect()
     }
 
     /// The hint of the whole function, for people.

@@ -29,16 +29,17 @@ mod tests;
 
 pub use binary::Binary;
 pub use describe::describe;
-pub use edit::{Edit, Piece};
+pub use edit::{Edit, Piece, Splice};
 pub use findings::Findings;
-pub use hints::{Dialect, Hints};
+pub use hint::{Hint, Priority};
+pub use hints::{Dialect, Hints, Site, Target};
 pub use legacy::Effect;
 pub use listing::{Entry, Listing, ModuleListing};
 pub use module::Module;
 pub use name_section::add_names;
-pub use rewrite::{SideEffects, inject, side_effects, strip};
+pub use rewrite::{SideEffects, inject, removals, side_effects, strip};
 pub use rules::{Rule, Rules};
-pub use sections::{Kind, Layout, decode};
+pub use sections::{Kind, Layout, decode, move_hints};
 pub use sniff::is_wasm;
 pub use source_map::shift_source_map;
 

@@ -54,7 +54,8 @@ pub fn strip(binary: &Binary, kinds: &[Kind]) -> Result<Edit> {
     Edit::new(binary, splices)
 }
 
-fn removals(module: &Module, remove: impl Fn(Kind) -> bool) -> Result<Vec<Splice>> {
+/// What takes some kinds of hint sections out of one module.
+pub fn removals(module: &Module, remove: impl Fn(Kind) -> bool) -> Result<Vec<Splice>> {
     if let Some(linking) = module.custom("linking") {
         let message = "this is a relocatable object, whose relocations count on the order of its \
                        sections; link it first, and edit the result";

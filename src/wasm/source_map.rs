@@ -12,8 +12,8 @@ const MORE: u64 = 32;
 /// Enough for a sign and 32 bits.
 const MAX_DIGITS: usize = 7;
 
-/// The JSON of a source map for the edited file.
-pub fn shift_source_map(json: &str, edit: &Edit) -> Result<String> {
+/// The JSON of a source map for the file after these edits, made in turn.
+pub fn shift_source_map(json: &str, edits: &[&Edit]) -> Result<String> {
     let mut map: Value = serde_json::from_str(json)
         .map_err(|error| Problem::error(format!("not a source map: {error}")))?;
     let Some(Value::String(mappings)) = map.get_mut("mappings") else {
@@ -29,7 +29,7 @@ pub fn shift_source_map(json: &str, edit: &Edit) -> Result<String> {
         let malformed = || Problem::error(format!("the mapping `{segment}` is malformed"));
         let (distance, rest) = read_vlq(segment).ok_or_else(malformed)?;
         old = u32::try_from(i64::from(old) + distance).map_err(|_| malformed())?;
-        let column = edit.shift(old.into()) as i64;
+        let column = edits.iter().fold(old.into(), |at, edit| edit.shift(at)) as i64;
         if !shifted.is_empty() {
             shifted.push(',');
         }

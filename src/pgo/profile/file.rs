@@ -5,6 +5,7 @@ use crate::model::Problem;
 use crate::pgo::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use std::io::{self, Write};
 
 const FORMAT: &str = "hints-profile";
@@ -57,11 +58,15 @@ impl Profile {
         Ok(profile)
     }
 
+    /// A document without its `called`.
+    pub fn header(&self) -> serde_json::Value {
+        json!({"format": FORMAT, "version": VERSION, "code": self.code, "instances": self.instances})
+    }
+
     /// Writes one document, with a line for each function.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (code, instances) = (serde_json::to_string(&self.code)?, self.instances);
-        write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"code":{code},"#)?;
-        write!(out, r#""instances":{instances},"called":["#)?;
+        let header = self.header().to_string();
+        write!(out, r#"{},"called":["#, &header[..header.len() - 1])?;
         for (place, called) in self.called.iter().enumerate() {
             out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut *out, called)?;

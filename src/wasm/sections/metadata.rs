@@ -4,7 +4,7 @@ use super::{Kind, Layout, REDO};
 use crate::model::Problem;
 use crate::wasm::binary::Section;
 use crate::wasm::hints::Site;
-use crate::wasm::{Findings, Result};
+use crate::wasm::{Findings, Result, within};
 use wasm_encoder::Encode;
 use wasmparser::BinaryReader;
 
@@ -70,6 +70,17 @@ pub fn layout(section: &Section, kind: Kind) -> Result<Layout> {
         let message = format!("{name} is malformed ({cause}), so engines drop it; {REDO}");
         Problem { message, ..problem }
     })
+}
+
+/// The payload of a section of any name, with each hint at the offset that `to` gives.
+pub fn move_hints(section: &Section, to: impl Fn(Site) -> u32) -> Result<Option<Vec<u8>>> {
+    let mut hints = Vec::new();
+    walk(section, Layout::Proposal, &mut Findings::default(), |site, mut data, _| {
+        let data = data.read_bytes(data.bytes_remaining()).unwrap_or_default();
+        hints.push((Site { offset: to(site), ..site }, data));
+    })
+    .map_err(|p| within(format_args!("{} is malformed", section.name.unwrap_or_default()), p))?;
+    Ok(payload(Layout::Proposal, hints.into_iter(), |data, out| out.extend(data)))
 }
 
 /// The payload for hints in rising order, or `None` if there are none.

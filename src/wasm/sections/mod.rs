@@ -6,6 +6,7 @@ mod metadata;
 
 pub use decode::decode;
 pub use encode::encode;
+pub use metadata::move_hints;
 
 use super::binary::Section;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,126 @@
+//! `hints record`.
+
+use super::module::{ModuleFile, read_bytes};
+use super::{Usage, exit_code, message, output, read_profile, save};
+use crate::pgo::record::Twin;
+use crate::pgo::{Profile, Program};
+use crate::report::{counted, grouped};
+use anyhow::{Context, Result, bail};
+use clap::ArgGroup;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Run a program and record what its Wasm module does, for `hints inject --from`
+///
+/// Wherever the program compiles the module, in any Node process or worker, it gets a twin that
+/// counts calls and branches. No file of the program is changed. Ctrl-C ends a server's recording.
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("place").required(true)))]
+#[command(after_help = "\
+Examples:
+  hints record app.wasm -o app.profile -- node app.js
+  hints record app.wasm -o app.profile --append -- npm test
+  hints record app.wasm --page site/record.js -o site/app.wasm
+
+Exit status: 1 if the program fails, though what it ran is still written.")]
+pub struct Opts {
+    /// The module, as the program loads it
+    module: PathBuf,
+
+    /// Where the profile goes [default: the module's name with .profile], or with --page the twin
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Add this run to the profile that is there
+    #[arg(long, conflicts_with = "page")]
+    append: bool,
+
+    /// Run nothing: write the twin, and this script with which a web page saves the profile
+    #[arg(long, value_name = "SCRIPT", group = "place", requires = "output")]
+    page: Option<PathBuf>,
+
+    /// The program to run, which must start Node 22 or later; {} stands for the module's path
+    #[arg(last = true, value_name = "COMMAND", group = "place")]
+    command: Vec<OsString>,
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let default = self.module.with_extension("profile");
+        let path = self.output.as_deref().unwrap_or(&default);
+        let files = [Some(&*self.module), Some(path), self.page.as_deref()];
+        if files.contains(&Some(Path::new("-"))) {
+            return Err(Usage("record works on files, not on `-`".into()).into());
+        }
+        save::keep_apart(&files)?;
+        let input = ModuleFile::open(Some(&self.module))?;
+        let binary = input.parse()?;
+        let read_old = || -> Result<Profile> {
+            let old = Profile::parse(&read_bytes(path)?)?;
+            old.check(&binary)?;
+            Ok(old)
+        };
+        let old = (self.append && path.exists()).then(read_old).transpose();
+        let old = old.with_context(|| path.display().to_string())?;
+        let twin = Twin::new(&binary).with_context(|| input.name())?;
+        if twin.too_large > 0 {
+            let count = counted(twin.too_large, "function");
+            message::warning(format_args!("only calls are counted in {count} too large for more"));
+        }
+        match &self.page {
+            Some(script) => write_page(&twin, path, script, &default).map(|()| ExitCode::SUCCESS),
+            None => self.record(&twin, &input, old, path),
+        }
+    }
+
+    fn record(
+        &self,
+        twin: &Twin,
+        input: &ModuleFile,
+        old: Option<Profile>,
+        path: &Path,
+    ) -> Result<ExitCode> {
+        let (program, module) = (Program(&self.command), input.name());
+        let recorded = twin.record(&self.module, input.bytes(), program)?;
+        let failure = recorded.status.filter(|status| !status.success());
+        let failure = failure.map(|status| format!("{} failed ({status})", program.name()));
+        if recorded.lost > 0 {
+            let count = grouped(recorded.lost);
+            message::warning(format_args!(
+                "killed or still running, so not counted: {count} of its processes"
+            ));
+        }
+        let Some(new) = recorded.profile else {
+            match failure {
+                Some(failure) => bail!("{failure}, and nothing was recorded"),
+                None if recorded.lost > 0 => bail!("nothing was recorded"),
+                None => bail!(
+                    "no Node process of {} instantiated {module}; name the very file that the \
+                     program loads, or use --page for a browser",
+                    program.name()
+                ),
+            }
+        };
+        let profile = Profile::merge(old.into_iter().chain([new]).collect())?;
+        output::replace(path, |file| output::buffered(file, |out| profile.write(out)))?;
+        message::status(format_args!("{}: {}", path.display(), read_profile::tally(&profile)));
+        failure.iter().for_each(message::warning);
+        Ok(exit_code(failure.is_none()))
+    }
+}
+
+fn write_page(twin: &Twin, path: &Path, script: &Path, profile: &Path) -> Result<()> {
+    let download = profile.file_name().unwrap_or_default().to_string_lossy();
+    output::replace(script, |file| file.write_all(twin.page_script(&download).as_bytes()))?;
+    output::replace(path, |file| file.write_all(&twin.bytes))?;
+    message::status(format_args!(
+        "Serve {} in place of the module, and load {} before it, in the page and in any worker \
+         that runs it.\nUse the page, then call hintsRecorder.save() in its console to download \
+         {download}.",
+        path.display(),
+        script.display()
+    ));
+    Ok(())
+}

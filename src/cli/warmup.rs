@@ -1,0 +1,85 @@
+//! `hints inject --warmup`.
+
+use super::module::ModuleFile;
+use super::save::{self, Save};
+use super::{message, output};
+use crate::pgo::warmup::{self, Guarded};
+use crate::report::{counted, size};
+use crate::wasm::Edit;
+use anyhow::{Context, Result, ensure};
+use std::io::Write;
+use std::path::PathBuf;
+
+/// Where the loader goes, and where TypeScript looks for its types.
+#[derive(Clone)]
+pub struct Loader {
+    script: PathBuf,
+    types: PathBuf,
+}
+
+impl Loader {
+    pub fn parse(path: &str) -> Result<Self, &'static str> {
+        let script = PathBuf::from(path);
+        let types = match script.extension().and_then(|extension| extension.to_str()) {
+            Some("mjs") => script.with_extension("d.mts"),
+            Some("js") => script.with_extension("d.ts"),
+            _ => return Err("the loader is an ES module, so its name must end in .mjs or .js"),
+        };
+        Ok(Loader { script, types })
+    }
+
+    /// Writes the loader, and the module with its `hints` and then a guard on each of `functions`.
+    pub fn write(
+        &self,
+        input: &ModuleFile,
+        hints: &Edit,
+        functions: &[u32],
+        save: &Save,
+    ) -> Result<Guarded> {
+        for module in [input.path(), save.path()] {
+            save::keep_apart(&[module, Some(&self.script), Some(&self.types)])?;
+        }
+        ensure!(
+            !functions.is_empty(),
+            "no function is hinted eager, so there is nothing to warm up"
+        );
+        let hinted = input.edited(hints);
+        let binary = hinted.parse()?;
+        let guarded = warmup::guard(&binary, functions).with_context(|| input.name())?;
+        for (path, text) in [(&self.script, warmup::LOADER), (&self.types, warmup::LOADER_TYPES)] {
+            output::replace(path, |file| file.write_all(text.as_bytes()))?;
+        }
+        save.write_after(Some(hints), &hinted, &binary, &guarded.edit)?;
+        Ok(guarded)
+    }
+
+    pub fn report(&self, guarded: &Guarded) {
+        message::note(format_args!(
+            "--warmup changed the code: it put a guard in {} and added an export ({})",
+            counted(guarded.warmed, "function"),
+            size(guarded.edit.growth().unsigned_abs())
+        ));
+        let script = self.script.display();
+        message::note(format_args!(
+            "call warmUp(module) from {script} once the module is compiled; that needs no flag"
+        ));
+        if guarded.left_out > 0 {
+            let count = counted(guarded.left_out, "function");
+            message::note(format_args!(
+                "cannot warm {count}: too large, or no argument can be made up"
+            ));
+        }
+        if guarded.runs_start {
+            message::warning(
+                "the module imports no memory by which its start function could tell a warm-up, \
+                 so that runs in the worker too, with imports that do nothing; if it traps there, \
+                 warmUp() gives false",
+            );
+        }
+        if guarded.has_dwarf {
+            message::warning(
+                "the DWARF no longer matches the code; debug the module without --warmup",
+            );
+        }
+    }
+}

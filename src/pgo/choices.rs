@@ -1,0 +1,100 @@
+//! Turns a profile into hints.
+
+use super::profile::{Branch, CallSite, Called, Profile};
+use crate::wasm::{self, Dialect, Findings, Hint, Hints, Module, Priority, Site, Target};
+use std::cmp::Reverse;
+
+/// The hot functions are the fewest that ran this share of all instructions.
+const HOT_SHARE: f64 = 0.95;
+/// A branch that ran less often says too little.
+const MIN_BRANCH_RUNS: u64 = 100;
+/// V8 moves the other side out of line and spills there, so that side must be rare indeed.
+const LIKELY_SHARE: f64 = 0.99;
+/// V8 inlines no more at one call.
+const MAX_TARGETS: usize = 4;
+
+/// What to write besides making every called function eager.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub optimize_hot: bool,
+    /// Implies `optimize_hot`, since V8 reads them in no other functions.
+    pub call_hints: bool,
+    pub branch_hints: bool,
+}
+
+impl Choices {
+    /// The profile must be of this module.
+    pub fn hints(self, profile: &Profile, module: &Module) -> Hints {
+        let mut hints = Hints::none(module);
+        hints.set_dialect(Dialect::V8);
+        for (compilation, called) in (0..).zip(&profile.called) {
+            set(&mut hints, called, Priority { compilation, optimization: None });
+        }
+        if self.optimize_hot || self.call_hints {
+            for (compilation, called, share) in hot(profile) {
+                let optimization = Some(-share.log2() as u32);
+                set(&mut hints, called, Priority { compilation, optimization });
+                if self.call_hints {
+                    called.call_sites.iter().for_each(|site| add_call(&mut hints, called, site));
+                }
+            }
+        }
+        if self.branch_hints {
+            // The compiler's own hints stay wherever the run says too little.
+            hints.branches = wasm::decode(module, &mut Findings::default()).branches;
+            for called in &profile.called {
+                called.branches.iter().for_each(|branch| add_branch(&mut hints, called, branch));
+            }
+        }
+        hints
+    }
+}
+
+fn set(hints: &mut Hints, called: &Called, priority: Priority) {
+    if let Some(hint) = hints.get_mut(called.function) {
+        *hint = Hint::from_priority(priority);
+    }
+}
+
+/// Each hot function with its place in the order of first calls, and its share of the heat.
+fn hot(profile: &Profile) -> impl Iterator<Item = (u32, &Called, f64)> {
+    let total = profile.instructions() as f64;
+    let mut placed: Vec<_> =
+        (0..).zip(&profile.called).filter(|(_, c)| c.instructions > 0).collect();
+    placed.sort_by_key(|(_, called)| Reverse(called.instructions));
+    placed.into_iter().scan(0.0, move |covered, (place, called)| {
+        let share = called.instructions as f64 / total;
+        (std::mem::replace(covered, *covered + share) < HOT_SHARE).then_some((place, called, share))
+    })
+}
+
+fn add_call(hints: &mut Hints, caller: &Called, CallSite(offset, runs, targets): &CallSite) {
+    let site = Site { function: caller.function, offset: *offset };
+    let per_call = *runs as f64 / caller.calls.max(1) as f64;
+    hints.frequencies.insert(site, (per_call.log2().floor() + 32.0).clamp(1.0, 64.0) as u8);
+
+    let reached: u128 = targets.iter().map(|(_, count)| u128::from(*count)).sum();
+    let whole = reached.max((*runs).into()).max(1);
+    let share = |&(function, count): &(u32, u64)| Target {
+        function,
+        percent: (u128::from(count) * 100 / whole) as u32,
+    };
+    let mut targets: Vec<_> = targets.iter().map(share).filter(|t| t.percent > 0).collect();
+    targets.sort_by_key(|target| Reverse(target.percent));
+    targets.truncate(MAX_TARGETS);
+    if !targets.is_empty() {
+        hints.targets.insert(site, targets);
+    }
+}
+
+fn add_branch(hints: &mut Hints, called: &Called, &Branch(offset, yes, no): &Branch) {
+    let (site, runs) = (Site { function: called.function, offset }, yes.saturating_add(no));
+    if runs < MIN_BRANCH_RUNS {
+        return;
+    }
+    if yes.max(no) as f64 >= LIKELY_SHARE * runs as f64 {
+        hints.branches.insert(site, yes > no);
+    } else {
+        hints.branches.remove(&site);
+    }
+}

@@ -1,0 +1,103 @@
+// Finds the instances of a twin, and turns their counters into a profile.
+/* oxlint-disable no-unused-vars -- the script that follows this one calls these */
+
+/** @typedef {{probes: ArrayBuffer, counters: ArrayBufferLike}} Recording */
+
+/**
+ * Tells of each new instance of the twin, and hides the export that only the twin has.
+ * @param {(recording: Recording) => void} tell
+ */
+function watchTwin(tell) {
+  const { Module, Instance, instantiate, instantiateStreaming } = WebAssembly;
+  /** @type {ArrayBuffer | undefined} */
+  let probes;
+
+  /** @type {(module: WebAssembly.Module, instance: WebAssembly.Instance) => void} */
+  const inspect = (module, instance) => {
+    const { [config.name]: memory, ...exports } = instance.exports;
+    if (!(memory instanceof WebAssembly.Memory)) return;
+    const value = Object.freeze(Object.setPrototypeOf(exports, null));
+    Object.defineProperty(instance, "exports", { value, configurable: true });
+    probes ??= Module.customSections(module, config.name)[0];
+    tell({ probes, counters: memory.buffer });
+  };
+  /** @type {ProxyHandler<any>} */
+  const afterInstantiation = {
+    async apply(target, self, args) {
+      /** @type {any} */
+      const result = await Reflect.apply(target, self, args);
+      inspect(result.module ?? args[0], result.instance ?? result);
+      return result;
+    },
+  };
+
+  WebAssembly.instantiate = new Proxy(instantiate, afterInstantiation);
+  WebAssembly.instantiateStreaming = new Proxy(instantiateStreaming, afterInstantiation);
+  WebAssembly.Instance = new Proxy(Instance, {
+    construct(target, args, newTarget) {
+      const instance = Reflect.construct(target, args, newTarget);
+      inspect(args[0], instance);
+      return instance;
+    },
+  });
+  const { exports } = Module;
+  Module.exports = (module) => exports(module).filter(({ name }) => name !== config.name);
+}
+
+/**
+ * The callees of each indirect call, by the address of its counter.
+ * @param {DataView} memory
+ */
+function readTargets(memory) {
+  /** @type {Map<number, number[][]>} */
+  const sites = new Map();
+  for (let slot = config.targets; slot < config.end; slot += 16) {
+    const site = memory.getUint32(slot, true);
+    if (site === 0) continue;
+    if (!sites.has(site)) sites.set(site, []);
+    const callee = config.code.imported_functions + memory.getUint32(slot + 4, true);
+    sites.get(site)?.push([callee, Number(memory.getBigUint64(slot + 8, true))]);
+  }
+  return sites;
+}
+
+/**
+ * One document of a profile. The kinds of probes are those of `Probe` in probes.rs.
+ * @param {Recording} recording
+ */
+function toProfile({ probes, counters }) {
+  const [FUNCTION, RUN, CALL, IF] = [0, 1, 2, 3];
+  const memory = new DataView(counters);
+  const read = (/** @type {number} */ at) => memory.getUint32(at, true) + memory.getUint32(at + 4, true) * 2 ** 32;
+  const targets = readTargets(memory);
+  const words = new Uint32Array(probes);
+
+  /** @type {object[]} */
+  const byRank = [];
+  let next = config.counters;
+  for (let i = 0, position = 0; i < words.length; position++) {
+    const rank = memory.getUint32(config.ranks + 4 * position, true);
+    const calls = read(next);
+    const [branches, sites] = /** @type {unknown[][]} */ ([[], []]);
+    let [instructions, count] = [0, 0];
+    for (i++; i < words.length && (words[i] & 7) !== FUNCTION; i++) {
+      const kind = words[i] & 7;
+      const value = words[i] >>> 3;
+      if (kind === RUN) {
+        count = rank && read(next);
+        instructions += count * value;
+        next += 8;
+      } else if (count > 0 && kind === CALL) {
+        sites.push([value, count, targets.get(next - 8) ?? []]);
+      } else if (count > 0) {
+        // A worker may still be counting, so the next run can be ahead.
+        const onward = Math.min(read(next), count);
+        branches.push(kind === IF ? [value, onward, count - onward] : [value, count - onward, onward]);
+      }
+    }
+    const index = config.code.imported_functions + position;
+    if (rank) byRank[rank] = { function: index, calls, instructions, branches, call_sites: sites };
+  }
+  const called = byRank.filter(Boolean);
+  return JSON.stringify({ format: "hints-profile", version: 1, code: config.code, instances: 1, called }) + "\n";
+}

@@ -1,0 +1,47 @@
+// Runs before the program, in each of its processes and workers.
+{
+  const fs = require("node:fs");
+  const path = require("node:path");
+  const threads = require("node:worker_threads");
+  const file = (/** @type {string} */ name) => path.join(config.folder, name);
+
+  // Workers hand over their counters, which are shared, since they may be ended without notice.
+  const channel = () => new threads.BroadcastChannel(config.name);
+  /** @param {Recording} recording */
+  let keep = (recording) => {
+    const toMain = channel();
+    toMain.postMessage(recording);
+    toMain.close();
+  };
+
+  if (threads.isMainThread) {
+    /** @type {Recording[]} */
+    const recordings = [];
+    const name = file(`${process.pid}-${process.hrtime.bigint()}`);
+    keep = (recording) => {
+      // This file tells `hints` to wait for a process that outlives the one that it started.
+      if (recordings.push(recording) === 1) fs.writeFileSync(`${name}.running`, "");
+    };
+    const fromWorkers = channel();
+    fromWorkers.onmessage = (/** @type {any} */ event) => keep(event.data);
+    fromWorkers.unref();
+
+    const save = () => {
+      const port = /** @type {any} */ (fromWorkers);
+      for (let event; (event = threads.receiveMessageOnPort(port)); ) keep(event.message);
+      if (recordings.length === 0 || !fs.existsSync(config.folder)) return;
+      fs.writeFileSync(`${name}.running`, recordings.map(toProfile).join(""));
+      fs.renameSync(`${name}.running`, `${name}.profile`);
+    };
+    process.on("exit", save);
+    for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM"])) {
+      process.prependOnceListener(signal, () => {
+        save();
+        if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+      });
+    }
+  }
+
+  watchTwin(keep);
+  swapModule([file("module.wasm")], (compile) => compile(fs.readFileSync(file("twin.wasm"))));
+}

@@ -1,0 +1,63 @@
+//! What the twin and the warm-up share: adding to a module so that none of its indices moves.
+
+mod extension;
+mod outline;
+
+pub use extension::Extension;
+pub use outline::Outline;
+
+use super::Result;
+use crate::model::Problem;
+use crate::wasm::{Binary, Module, Splice};
+use wasm_encoder::{CustomSection, Encode, MemArg, MemArgTarget, Section};
+use wasmparser::{FunctionBody, Validator, WasmFeatures};
+
+/// The JavaScript API's limit on the size of one function.
+pub const MAX_BODY_BYTES: usize = 7_654_321;
+
+/// The module of a file whose code may be changed.
+pub fn core_module<'b, 'a>(binary: &'b Binary<'a>) -> Result<&'b Module<'a>> {
+    let ([module], false) = (&binary.modules[..], binary.is_component()) else {
+        return Err(Problem::error(
+            "this is a component, which JavaScript engines do not run; use one of its core \
+             modules, as `jco transpile` writes them",
+        ));
+    };
+    if module.functions.is_empty() {
+        return Err(Problem::error("the module declares no functions"));
+    }
+    if let Err(error) = Validator::new_with_features(WasmFeatures::all()).validate_all(binary.bytes)
+    {
+        let message = format!("not valid WebAssembly: {}", error.message());
+        return Err(Problem::error(message).at(error.offset()));
+    }
+    Ok(module)
+}
+
+/// Gives each body with the offset of the size field before it.
+pub fn sized_bodies<'a>(module: &Module<'a>) -> Result<Vec<(usize, FunctionBody<'a>)>> {
+    let Some(code) = module.section(wasm_encoder::SectionId::Code) else { return Ok(Vec::new()) };
+    let mut reader = code.reader();
+    reader.read_var_u32()?;
+    let mut next = reader.original_position();
+    let bodies = module.bodies()?.into_iter();
+    Ok(bodies.map(|body| (std::mem::replace(&mut next, body.range().end) as usize, body)).collect())
+}
+
+pub fn encoded(value: impl Encode) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.encode(&mut bytes);
+    bytes
+}
+
+/// Puts a custom section in the place of a range of the file.
+pub fn custom_section(range: std::ops::Range<usize>, name: &str, data: &[u8]) -> Splice {
+    let mut bytes = Vec::new();
+    CustomSection { name: name.into(), data: data.into() }.append_to(&mut bytes);
+    Splice { range, bytes }
+}
+
+/// An access at a fixed offset, which promises no alignment.
+pub fn at(memory: u32, offset: u64) -> MemArg {
+    MemArg { offset, align: 0, target: MemArgTarget::Memory(memory), ordering: None }
+}

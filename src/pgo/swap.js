@@ -1,0 +1,56 @@
+/**
+ * Steps in wherever a Node program compiles one of some files, whichever API it uses.
+ * @param {string[]} paths
+ * @param {<T>(compile: (bytes: BufferSource) => T, index: number) => T} instead
+ *   is told which file it was, and compiles whatever it likes in its place
+ */
+// oxlint-disable-next-line no-unused-vars -- the script that follows this one calls it
+function swapModule(paths, instead) {
+  const fs = require("node:fs");
+  const { isAnyArrayBuffer } = require("node:util").types;
+  const { Module, compile, compileStreaming, instantiate, instantiateStreaming } = WebAssembly;
+  const sizes = paths.map((path) => fs.statSync(path).size);
+
+  /** @param {unknown} source */
+  function find(source) {
+    const bytes = ArrayBuffer.isView(source)
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : isAnyArrayBuffer(source) && new Uint8Array(source);
+    return paths.findIndex((path, i) => bytes && bytes.length === sizes[i] && fs.readFileSync(path).equals(bytes));
+  }
+
+  WebAssembly.Module = new Proxy(Module, {
+    construct(target, [source, ...options], newTarget) {
+      const build = (/** @type {unknown} */ bytes) => Reflect.construct(target, [bytes, ...options], newTarget);
+      const index = find(source);
+      return index < 0 ? build(source) : instead(build, index);
+    },
+  });
+
+  /** @type {(source: unknown, options: unknown[]) => Promise<WebAssembly.Module> | undefined} */
+  const swapped = (source, options) => {
+    const index = find(source);
+    return index < 0 ? undefined : instead((bytes) => Reflect.apply(compile, WebAssembly, [bytes, ...options]), index);
+  };
+  /** @type {(response: Response) => Promise<ArrayBuffer | undefined>} */
+  const peek = async (response) => (response?.ok ? response.clone().arrayBuffer() : undefined);
+  /** @type {(compiled: Promise<WebAssembly.Module> | undefined, imports: WebAssembly.Imports) => unknown} */
+  const withInstance = (compiled, imports) =>
+    compiled?.then(async (module) => ({ module, instance: await instantiate(module, imports) }));
+
+  WebAssembly.compile = new Proxy(compile, {
+    apply: (target, self, args) => swapped(args[0], args.slice(1)) ?? Reflect.apply(target, self, args),
+  });
+  WebAssembly.instantiate = new Proxy(instantiate, {
+    apply: (target, self, args) =>
+      withInstance(swapped(args[0], args.slice(2)), args[1]) ?? Reflect.apply(target, self, args),
+  });
+  WebAssembly.compileStreaming = new Proxy(compileStreaming, {
+    apply: async (target, self, args) =>
+      swapped(await peek(await args[0]), args.slice(1)) ?? Reflect.apply(target, self, args),
+  });
+  WebAssembly.instantiateStreaming = new Proxy(instantiateStreaming, {
+    apply: async (target, self, args) =>
+      withInstance(swapped(await peek(await args[0]), args.slice(2)), args[1]) ?? Reflect.apply(target, self, args),
+  });
+}

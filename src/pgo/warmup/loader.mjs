@@ -1,0 +1,139 @@
+// Written by `hints inject --warmup`. It serves every module that was prepared with that option.
+//
+// V8 compiles a function at its first call, and shares the code among all instances of a module.
+// So this makes an instance of its own, with stand-ins for the imports, and has it call each
+// function in a mode where it returns at once.
+
+const NAME = "__hints_warm_up_1";
+const GIVE_UP_MS = 60_000;
+const SLICE_MS = 5;
+
+/** @typedef {{module: WebAssembly.Module, standIns: ArrayBuffer, name: string, inWorker: boolean}} Job */
+
+/**
+ * Warms one function at each step. A worker gets its source, so it must use no name from outside.
+ * @param {Job} job
+ * @returns {Promise<() => boolean>} the step, which says whether more are left
+ */
+const prepare = ({ module, standIns, name, inWorker }) =>
+  WebAssembly.instantiate(standIns).then(({ instance: { exports } }) => {
+    const number = (/** @type {string} */ key) => /** @type {WebAssembly.Global} */ (exports[key]).value;
+    if (number("start") && !inWorker) throw new Error("the start function might block this thread");
+    const imports = Object.create(null);
+    const queues = Object.create(null);
+    for (const key of Object.keys(exports).filter((key) => key[0] === "[")) {
+      // A name may be imported twice, with two types.
+      const path = JSON.parse(key).slice(1);
+      const queue = (queues[JSON.stringify(path)] ||= []);
+      queue.push(exports[key]);
+      imports[path[0]] ||= Object.create(null);
+      Object.defineProperty(imports[path[0]], path[1], { get: () => queue.shift(), configurable: true });
+    }
+    return WebAssembly.instantiate(module, imports).then((instance) => {
+      const warm = /** @type {(place: number) => void} */ (instance.exports[name]);
+      const count = number("functions");
+      let place = 0;
+      return () => {
+        try {
+          warm(place++);
+        } catch {
+          // A function that has no zeros to return traps instead.
+        }
+        return place < count;
+      };
+    });
+  });
+
+const WORK = `(job, reply) => (${prepare})(job).then((step) => { while (step()); reply(true); }, () => reply(false))`;
+
+/**
+ * Rejects if no worker can run here.
+ * @param {Job} job
+ * @returns {Promise<boolean>}
+ */
+function inWorker(job) {
+  // Unlike an import, this is nothing that a bundler would try to resolve.
+  const threads = /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:worker_threads");
+  let stop = () => {};
+  return new Promise((resolve, reject) => {
+    if (threads) {
+      const source = `const t = require("node:worker_threads"); setInterval(() => {}, 1e6);
+        (${WORK})(t.workerData, (done) => t.parentPort.postMessage(done));`;
+      const worker = new threads.Worker(source, { eval: true, workerData: job, execArgv: [], env: {} });
+      stop = () => worker.terminate().then(() => {});
+      worker.on("message", resolve).on("error", reject).unref();
+    } else {
+      const source = `onmessageerror = () => { throw new Error("no module came"); };
+        onmessage = ({ data }) => (${WORK})(data, (done) => postMessage(done));`;
+      const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+      stop = () => URL.revokeObjectURL(url);
+      const worker = new Worker(url);
+      stop = () => [worker.terminate(), URL.revokeObjectURL(url)];
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.onerror = (event) => [event.preventDefault(), reject(event)];
+      worker.postMessage(job);
+    }
+    const [stopWorker, timer] = [stop, later(() => resolve(false), GIVE_UP_MS)];
+    stop = () => [clearTimeout(timer), stopWorker()];
+  }).finally(() => void stop());
+}
+
+/**
+ * The same work on this thread, a few milliseconds at a time.
+ * @param {Job} job
+ */
+async function inSlices(job) {
+  const step = await prepare(job);
+  for (;;) {
+    await new Promise((resume) => (globalThis.requestIdleCallback ?? later)(() => resume(true)));
+    for (const end = performance.now() + SLICE_MS; performance.now() < end; ) if (!step()) return true;
+  }
+}
+
+/**
+ * A timer that does not keep Node alive.
+ * @param {() => void} action
+ */
+function later(action, milliseconds = 0) {
+  const timer = /** @type {any} */ (setTimeout(action, milliseconds));
+  timer.unref?.();
+  return timer;
+}
+
+/**
+ * Node exits with code 13 if it runs out of work during an `await`. So, for as long as something
+ * waits for the result of this promise, and only then, a timer runs.
+ * @extends {Promise<boolean>}
+ */
+class Awaitable extends Promise {
+  static get [Symbol.species]() {
+    return Promise;
+  }
+
+  /** @type {Promise<boolean>["then"]} */
+  // oxlint-disable-next-line no-thenable
+  then(onResult, onError) {
+    if (onResult) {
+      const timer = setInterval(() => {}, GIVE_UP_MS);
+      super.then(() => clearInterval(timer));
+    }
+    return super.then(onResult, onError);
+  }
+}
+
+/** @param {WebAssembly.Module} module */
+async function warm(module) {
+  const [standIns] = WebAssembly.Module.customSections(module, NAME);
+  if (!standIns) return false;
+  const job = { module, standIns, name: NAME, inWorker: true };
+  return inWorker(job).catch(() => inSlices({ ...job, inWorker: false }));
+}
+
+/**
+ * Compiles the functions that the module will need, away from the main thread. It never rejects.
+ * @param {WebAssembly.Module} module
+ * @returns {Promise<boolean>} whether it could
+ */
+export function warmUp(module) {
+  return new Awaitable((resolve) => warm(module).then(resolve, () => resolve(false)));
+}

@@ -1,0 +1,67 @@
+//! The gain of eager hints with no engine flag.
+//!
+//! V8 compiles a function at its first call, for all instances of the module. So each function to
+//! warm gets a guard that returns at once while a flag is set, and an added export calls them so.
+//! The loader does that on an instance of its own, whose imports come from a module of stand-ins.
+
+mod guards;
+mod offsets;
+mod stand_ins;
+mod values;
+
+use super::Result;
+use super::rewrite::{self, Extension, Outline};
+use crate::model::Problem;
+use crate::wasm::{Binary, Edit, Module};
+use stand_ins::StandIns;
+use wasm_encoder::{ExportKind, SectionId};
+
+/// The same for every module, since all that is particular to one is inside it.
+pub const LOADER: &str = include_str!("loader.mjs");
+pub const LOADER_TYPES: &str = include_str!("loader.d.mts");
+
+/// Of the export and of the section of stand-ins. The number is the version of both.
+const NAME: &str = "__hints_warm_up_1";
+
+pub struct Guarded {
+    pub edit: Edit,
+    pub warmed: u64,
+    /// Functions that are too large for a guard, or take an argument that cannot be made up.
+    pub left_out: u64,
+    /// Whether the loader's instance cannot help running the start function.
+    pub runs_start: bool,
+    pub has_dwarf: bool,
+}
+
+pub fn refuse_guarded(module: &Module) -> Result<()> {
+    let Some(section) = module.custom(NAME) else { return Ok(()) };
+    let message = "--warmup has changed the code of this module; start from the one without it";
+    Err(Problem::error(message).at(section.offset()))
+}
+
+/// Prepares a module for the loader to warm these functions, in this order.
+pub fn guard(binary: &Binary, functions: &[u32]) -> Result<Guarded> {
+    let module = rewrite::core_module(binary)?;
+    refuse_guarded(module)?;
+    let outline = Outline::read(module)?;
+    let mut extension = Extension::new(&outline);
+    let guards = guards::add(&mut extension, functions)?;
+    extension.exports.export(NAME, ExportKind::Func, guards.warm);
+    let stand_ins = StandIns::new(binary, &outline, guards.lengths.len())?;
+
+    let mut splices = Vec::from_iter(stand_ins.skip_start(&mut extension)?);
+    let runs_start = splices.is_empty() && module.section(SectionId::Start).is_some();
+    splices.extend(offsets::follow(module, &guards.lengths, extension.added_functions())?);
+    splices.extend(extension.into_splices()?);
+    let end = module.range.end;
+    splices.push(rewrite::custom_section(end..end, NAME, &stand_ins.bytes));
+    Ok(Guarded {
+        edit: Edit::new(binary, splices)?,
+        warmed: guards.lengths.len() as u64,
+        left_out: (functions.len() - guards.lengths.len()) as u64,
+        runs_start,
+        has_dwarf: [".debug_info", ".debug_line", "external_debug_info"]
+            .iter()
+            .any(|name| module.custom(name).is_some()),
+    })
+}
