@@ -11,8 +11,8 @@ use wasm_encoder::{
 };
 use wasmparser::BinaryReader;
 
-pub struct Extension<'o> {
-    pub outline: &'o Outline<'o, 'o>,
+pub struct Extension<'o, 'a> {
+    pub outline: &'o Outline<'o, 'a>,
     types: TypeSection,
     functions: FunctionSection,
     pub tables: TableSection,
@@ -27,9 +27,9 @@ pub struct Extension<'o> {
     pub bodies: Vec<Splice>,
 }
 
-impl<'o> Extension<'o> {
+impl<'o, 'a> Extension<'o, 'a> {
     /// The module must have a type section.
-    pub fn new(outline: &'o Outline<'o, 'o>) -> Self {
+    pub fn new(outline: &'o Outline<'o, 'a>) -> Self {
         Extension {
             outline,
             types: TypeSection::new(),

@@ -88,8 +88,8 @@ impl StandIns {
     }
 }
 
-struct Builder<'o> {
-    extension: Extension<'o>,
+struct Builder<'o, 'a> {
+    extension: Extension<'o, 'a>,
     values: Values,
     /// By type.
     functions: BTreeMap<u32, u32>,
@@ -97,7 +97,7 @@ struct Builder<'o> {
     marked: Option<MemoryType>,
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     fn add(&mut self, import: TypeRef) -> Option<(ExportKind, u32)> {
         let extension = &mut self.extension;
         Some(match import {
