@@ -6,9 +6,11 @@ mod claim;
 mod cores;
 mod files;
 mod found;
+mod heat;
 mod host_formats;
 mod locate;
 mod scope;
+mod together;
 mod tree;
 mod walk;
 mod webcil;
@@ -17,7 +19,9 @@ pub use files::{Files, shown};
 pub use host_formats::HOST_FORMATS;
 
 use crate::model::{Item, Model, Node, Problem, Report, Status, Want};
+use crate::pgo::Profile;
 use crate::sandbox::{Fault, Input, Limits, Options, Sandbox, Session, Source};
+use crate::wasm::Extras;
 use anyhow::{Context, Result, anyhow, bail};
 use claim::Reader;
 use cores::Cores;
@@ -42,6 +46,9 @@ pub struct Request {
     pub deep: bool,
     /// Companions: files, folders, or entries of archives.
     pub with: Vec<PathBuf>,
+    pub wasm: Arc<Extras>,
+    /// Marks the functions in the size tree of a Wasm module with their heat.
+    pub profile: Option<Arc<Profile>>,
 }
 
 impl Request {
@@ -55,6 +62,8 @@ impl Request {
             each_entry: false,
             deep: false,
             with: Vec::new(),
+            wasm: Arc::default(),
+            profile: None,
         }
     }
 

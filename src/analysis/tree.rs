@@ -50,7 +50,7 @@ pub fn by_entry(part: Part, covered: &HashSet<String>) -> Node {
             );
             // Once the container is compressed as a whole, no entry has a share of that.
             if size != part.stored {
-                node.children.iter_mut().for_each(forget_stored);
+                node.forget_stored_below();
             }
             node
         }
@@ -108,10 +108,4 @@ fn folders(files: Vec<Node>, depth: usize) -> Vec<Node> {
         });
     }
     nodes
-}
-
-fn forget_stored(node: &mut Node) {
-    if node.stored.take().is_some() {
-        node.children.iter_mut().for_each(forget_stored);
-    }
 }

@@ -1,11 +1,13 @@
 //! `hints list`.
 
 use super::analyzer::{AnalyzerOpts, tell_problems};
-use super::exit_code;
 use super::inspect::Format;
 use super::output::Output;
+use super::{exit_code, symbols};
+use crate::analysis::Request;
 use crate::model::Want;
 use crate::report::items;
+use crate::wasm::Extras;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,6 +28,9 @@ pub struct Opts {
     /// Only items whose whole name matches
     #[arg(long, value_name = "GLOB")]
     filter: Option<String>,
+    /// Name a Wasm module's functions from a symbol map or an unstripped twin
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
     /// How to print them
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -37,8 +42,9 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        let analysis =
-            self.analyzer.analyzer()?.analyze(&self.path, &self.analyzer.request(Want::Items));
+        let wasm = Extras { symbols: symbols::load(self.symbols.as_deref())?, ..Extras::default() };
+        let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
+        let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
         let (report, mut found) = (analysis.report, analysis.items);
         let filter = self.filter.as_deref().map(WildMatch::new);
         found.retain(|item| {

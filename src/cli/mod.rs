@@ -26,6 +26,8 @@ mod record;
 mod save;
 mod size;
 mod strip;
+mod symbols;
+mod view;
 mod warmup;
 
 use clap::{Parser, Subcommand};
@@ -106,11 +108,15 @@ fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// Runs the program. This is no part of the library's API.
 pub fn main() -> ExitCode {
     Cli::parse().command.run().unwrap_or_else(|error| {
-        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-        if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         message::error(format_args!("{error:#}"));

@@ -14,6 +14,12 @@ pub struct Output {
     output: Option<PathBuf>,
 }
 
+impl From<Option<PathBuf>> for Output {
+    fn from(output: Option<PathBuf>) -> Self {
+        Output { output }
+    }
+}
+
 impl Output {
     /// The file, unless the result goes to standard output.
     pub fn path(&self) -> Option<&Path> {

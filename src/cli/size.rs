@@ -1,11 +1,17 @@
 //! `hints size`.
 
 use super::analyzer::{AnalyzerOpts, tell_problems};
-use super::exit_code;
+use super::module::read_bytes;
 use super::output::Output;
+use super::view::{By, ViewOpts, needs_wasm, tell_budgets, width};
+use super::{Usage, exit_code, message, symbols};
+use crate::analysis::{Analysis, Request};
+use crate::model::budget::Measure;
 use crate::model::{Pairs, Want};
-use crate::report::{segments, tree};
-use anyhow::Result;
+use crate::pgo::Profile;
+use crate::report::{html, items, segments, tree, why};
+use crate::wasm::{Extras, Selector};
+use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,11 +19,30 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  hints size app.jar
-  hints size app.jar --format r8")]
+  hints size app.jar --by package --depth 1
+  hints size mod.wasm --by function --top 20
+  hints size mod.wasm --why '*panic*'
+  hints size lib/*.dll --by owner --format html -o size.html
+  hints size app.jar --budget budget.toml
+
+The default is --by structure, or --by owner with a budget. Without --depth and --top, text shows the 30 \
+largest nodes and the other formats show all.
+Exit status: 1 if a budget is exceeded or an input's status is not `ok`.")]
 pub struct Opts {
-    /// A file, a folder, an entry such as app.jar!/A.class, or - for standard input
-    path: PathBuf,
+    /// Files, folders, entries such as app.jar!/A.class, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    view: ViewOpts,
+    /// Show the calls from an export that keep a Wasm function alive: a name, a glob or an index
+    #[arg(long, value_name = "NAME", conflicts_with = "ViewOpts")]
+    why: Option<Selector>,
+    /// Name a Wasm module's functions from a symbol map or an unstripped twin
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
+    /// Colour the treemap of a Wasm module by the heat in this file of `hints record`
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// How to print it
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -27,36 +52,107 @@ pub struct Opts {
     analyzer: AnalyzerOpts,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Format {
     #[default]
     Text,
     Json,
+    Csv,
+    /// A treemap and a table, in one file that works offline
+    Html,
     /// The 21 segments of R8's cf_segments, over all the classes
     R8,
 }
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        let request = match self.format {
-            Format::R8 => self.analyzer.request(Want::Facts).option("segments", "r8"),
-            _ => self.analyzer.request(Want::Structure),
-        };
-        let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
-        let report = &analysis.report;
-        let ok = tell_problems(report);
-        match (self.format, &analysis.tree) {
-            (Format::Json, root) => {
-                self.output.data(|out| tree::json(out, report, root.as_ref()))?
-            }
-            (Format::Text, Some(root)) => self.output.text(|out| tree::text(out, root))?,
-            (Format::R8, _) if report.status.is_described() => {
-                let none = Pairs::default();
-                self.output
-                    .data(|out| segments::text(out, report.facts.0.get("jvm").unwrap_or(&none)))?;
-            }
-            _ => {}
+        if self.profile.is_some() && self.format != Format::Html {
+            return Err(
+                Usage("--profile colours a treemap, so it needs --format html".into()).into()
+            );
         }
-        Ok(exit_code(ok))
+        let passed = match (&self.why, self.format) {
+            (Some(_), Format::Html | Format::R8) => {
+                return Err(Usage("--why prints text, JSON or CSV".into()).into());
+            }
+            (Some(selector), _) => self.why(selector)?,
+            (None, Format::R8) => self.segments()?,
+            (None, _) => self.tree()?,
+        };
+        Ok(exit_code(passed))
+    }
+
+    /// All the inputs as one, and whether each is `ok`.
+    fn analyze(&self, request: &Request) -> Result<(Analysis, bool)> {
+        let analyzer = self.analyzer.analyzer()?;
+        let each: Vec<_> = self.paths.iter().map(|path| analyzer.analyze(path, request)).collect();
+        let failures = each.iter().filter(|analysis| !tell_problems(&analysis.report)).count();
+        let analysis = Analysis::together(each, request.merge);
+        needs_wasm(&analysis, request)?;
+        Ok((analysis, failures == 0))
+    }
+
+    fn tree(&self) -> Result<bool> {
+        let view = self.view.view(By::Structure)?;
+        if let Some(budgets) = view.budgets.as_ref().filter(|budgets| budgets.has(Measure::Growth))
+        {
+            const WHERE: &str = "`hints diff` checks the budgets for growth";
+            ensure!(budgets.has(Measure::Size), "no budget has a `size`; {WHERE}");
+            message::note(format_args!("only sizes are checked; {WHERE}"));
+        }
+        let mut request = view.request(&self.analyzer, self.symbols.as_deref())?;
+        if let Some(path) = &self.profile {
+            let profile =
+                Profile::parse(&read_bytes(path)?).with_context(|| path.display().to_string())?;
+            request.profile = Some(profile.into());
+        }
+        let (Analysis { report, mut tree, .. }, ok) = self.analyze(&request)?;
+        let mut verdicts = Vec::new();
+        if let Some(root) = &mut tree {
+            verdicts = view.check(None, root);
+            view.shape([root]);
+            view.cut(root, self.format == Format::Text);
+        }
+        let written = match (self.format, &tree) {
+            (Format::Json, root) => {
+                self.output.data(|out| tree::json(out, &report, root.as_ref(), &verdicts))
+            }
+            (_, None) => Ok(()),
+            (Format::Csv, Some(root)) => self.output.data(|out| tree::csv(out, root)),
+            (Format::Html, Some(root)) => self.output.data(|out| html::size(out, root)),
+            (_, Some(root)) => self.output.text(|out| tree::text(out, root, width(&self.output))),
+        };
+        Ok(tell_budgets(&verdicts, written)? && ok)
+    }
+
+    fn why(&self, selector: &Selector) -> Result<bool> {
+        let symbols = symbols::load(self.symbols.as_deref())?;
+        let wasm = Extras { symbols, why: Some(selector.clone()), ..Extras::default() };
+        let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
+        let (Analysis { report, items: mut found, .. }, ok) = self.analyze(&request)?;
+        found.retain(|item| item.attributes.get("path").is_some());
+        match self.format {
+            Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
+            _ if found.is_empty() => {}
+            Format::Csv => self.output.data(|out| items::csv(out, &found))?,
+            _ => self.output.text(|out| why::text(out, &found))?,
+        }
+        Ok(ok && !found.is_empty())
+    }
+
+    fn segments(&self) -> Result<bool> {
+        if self.view.is_set() {
+            return Err(
+                Usage("--format r8 has fixed rows, and takes no view or budget".into()).into()
+            );
+        }
+        let request = self.analyzer.request(Want::Facts).option("segments", "r8");
+        let (Analysis { report, .. }, ok) = self.analyze(&request)?;
+        if report.status.is_described() {
+            let none = Pairs::default();
+            self.output
+                .data(|out| segments::text(out, report.facts.0.get("jvm").unwrap_or(&none)))?;
+        }
+        Ok(ok)
     }
 }

@@ -12,6 +12,8 @@ pub enum Value {
     Number(i64),
     Label(String),
     Flag(bool),
+    /// Names that lead from one to the next.
+    Path(Vec<String>),
     /// The entries of a container disagree. It is never shown.
     Mixed,
 }
@@ -23,6 +25,7 @@ impl fmt::Display for Value {
             Value::Number(number) => number.fmt(f),
             Value::Label(label) => label.fmt(f),
             Value::Flag(flag) => flag.fmt(f),
+            Value::Path(steps) => steps.join(" -> ").fmt(f),
             Value::Mixed => Ok(()),
         }
     }
@@ -55,7 +58,11 @@ impl Pairs {
 
     /// About how many bytes they take.
     pub fn weight(&self) -> usize {
-        let text = |value: &Value| if let Value::Label(label) = value { label.len() } else { 0 };
+        let text = |value: &Value| match value {
+            Value::Label(label) => label.len(),
+            Value::Path(steps) => steps.iter().map(String::len).sum(),
+            _ => 0,
+        };
         self.0.iter().map(|pair| size_of_val(pair) + pair.0.len() + text(&pair.1)).sum()
     }
 

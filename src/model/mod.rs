@@ -1,14 +1,22 @@
 //! What every format is described in: facts, problems, a size tree and items.
 
+#[cfg(feature = "cli")]
+pub mod budget;
+pub mod diff;
 mod facts;
+pub mod outline;
 mod problem;
+mod regroup;
 mod report;
+mod stem;
+#[cfg(test)]
+mod testing;
 mod tree;
 
 pub use facts::{Facts, Pairs, Value};
 pub use problem::{Problem, Severity};
 pub use report::{Report, Status};
-pub use tree::Node;
+pub use tree::{Mark, Node};
 
 /// The version of the JSON outputs.
 pub const SCHEMA: u32 = 1;
@@ -51,6 +59,7 @@ impl Model {
             size_of::<Node>()
                 + of.kind.len()
                 + of.name.len()
+                + of.hints.iter().map(|words| size_of::<String>() + words.len()).sum::<usize>()
                 + of.children.iter().map(node).sum::<usize>()
         }
         let item =

@@ -1,8 +1,8 @@
 //! The size tree. Children always sum to their parent.
 
+use super::outline::Outline;
 use serde::Serialize;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Node {
@@ -15,7 +15,29 @@ pub struct Node {
     pub stored: Option<u64>,
     /// How many things it stands for.
     pub count: u64,
+    /// The index of the one Wasm function that it stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<u32>,
+    /// Each hint of its functions, in words.
+    #[serde(skip)]
+    pub hints: Vec<String>,
+    #[serde(skip)]
+    pub mark: Option<Mark>,
     pub children: Vec<Node>,
+}
+
+/// What a function's hint asks for, or what a profile saw of it. Joined nodes keep the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Lazy,
+    Eager,
+    Optimize,
+    NotRun,
+    Cold,
+    /// Among the fewest functions that together ran 99% of the instructions.
+    Warm,
+    /// The same for 90%.
+    Hot,
 }
 
 impl Node {
@@ -42,15 +64,18 @@ impl Node {
         if nodes.len() < 2 {
             return nodes.into_iter().map(Node::merge_children).collect();
         }
-        let mut places = HashMap::new();
-        let mut merged: Vec<Node> = Vec::new();
-        for node in nodes {
-            match places.entry((node.kind.clone(), node.name.clone())) {
-                Entry::Vacant(place) => {
-                    place.insert(merged.len());
-                    merged.push(node);
-                }
-                Entry::Occupied(place) => merged[*place.get()].absorb(node),
+        let mut known = HashMap::with_capacity(nodes.len());
+        let places: Vec<usize> = (nodes.iter())
+            .map(|node| {
+                let next = known.len();
+                *known.entry((&node.kind, &node.name)).or_insert(next)
+            })
+            .collect();
+        let mut merged: Vec<Node> = Vec::with_capacity(known.len());
+        for (node, place) in nodes.into_iter().zip(places) {
+            match merged.get_mut(place) {
+                Some(twin) => twin.absorb(node),
+                None => merged.push(node),
             }
         }
         merged.into_iter().map(Node::merge_children).collect()
@@ -67,36 +92,67 @@ impl Node {
         self.stored = self.stored.zip(other.stored).map(|(a, b)| a.saturating_add(b));
         self.bytes = self.bytes.saturating_add(other.bytes);
         self.count = self.count.saturating_add(other.count);
+        self.function = None;
+        self.hints.extend(other.hints);
+        self.mark = self.mark.max(other.mark);
         self.children.extend(other.children);
+    }
+
+    /// Takes the stored sizes off all that is below it, where they would no longer sum.
+    pub fn forget_stored_below(&mut self) {
+        for child in &mut self.children {
+            if child.stored.take().is_some() {
+                child.forget_stored_below();
+            }
+        }
+    }
+
+    /// The bytes that it takes as it ships.
+    pub fn on_disk(&self) -> u64 {
+        self.stored.unwrap_or(self.bytes)
     }
 
     /// Puts the largest children first, at every depth.
     pub fn sort(&mut self) {
-        self.children.sort_by(|a, b| b.bytes.cmp(&a.bytes).then_with(|| a.name.cmp(&b.name)));
+        self.children.sort_unstable_by(|a, b| {
+            (b.bytes, &a.name, &a.kind, a.stored).cmp(&(a.bytes, &b.name, &b.kind, b.stored))
+        });
         self.children.iter_mut().for_each(Node::sort);
     }
 }
 
-fn total(nodes: &[Node]) -> u64 {
+impl Outline for Node {
+    fn label(&self) -> (&str, &str) {
+        (&self.kind, &self.name)
+    }
+
+    fn weight(&self) -> u64 {
+        self.bytes
+    }
+
+    fn children(&self) -> &[Node] {
+        &self.children
+    }
+
+    fn children_mut(&mut self) -> &mut Vec<Node> {
+        &mut self.children
+    }
+
+    fn fold(name: String, rest: Vec<Node>) -> Node {
+        let stored = rest.iter().try_fold(0_u64, |sum, node| sum.checked_add(node.stored?));
+        Node { stored, count: rest.len() as u64, ..Node::leaf("other", name, total(&rest)) }
+    }
+}
+
+pub(super) fn total(nodes: &[Node]) -> u64 {
     nodes.iter().fold(0, |sum, node| sum.saturating_add(node.bytes))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn random(rng: &mut fastrand::Rng, depth: u32) -> Node {
-        let name = rng.char('a'..='c').to_string();
-        if depth == 0 || rng.u8(..4) == 0 {
-            return Node::leaf("x", name, rng.u64(..100));
-        }
-        Node::branch("x", name, (0..rng.u8(1..5)).map(|_| random(rng, depth - 1)).collect())
-    }
-
-    fn assert_sums(node: &Node) {
-        assert!(node.children.is_empty() || total(&node.children) == node.bytes, "{node:?}");
-        node.children.iter().for_each(assert_sums);
-    }
+    use crate::model::testing::{assert_sums, random};
+    use std::collections::HashSet;
 
     #[test]
     fn merging_keeps_the_sums_and_leaves_no_twins() {
@@ -106,7 +162,8 @@ mod tests {
             let before = total(&nodes);
             let merged = Node::branch("root", "", Node::merge(nodes));
             assert_eq!(merged.bytes, before);
-            assert!(merged.children.len() <= 3);
+            let keys: HashSet<_> = merged.children.iter().map(|n| (&n.kind, &n.name)).collect();
+            assert_eq!(keys.len(), merged.children.len());
             assert_sums(&merged);
         }
     }

@@ -1,6 +1,7 @@
 //! Keeps names from an input harmless and legible wherever they go.
 
 use std::borrow::Cow;
+use unicode_width::UnicodeWidthChar;
 
 /// Whether a terminal or an editor would act on the character rather than show it.
 fn is_active(c: char) -> bool {
@@ -50,6 +51,41 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     text
 }
 
+/// For a cell of a Markdown table: a code span, in which nothing is markup, a link or a mention.
+pub fn markdown(text: &str) -> String {
+    // Renderers disagree on whether a backslash before `\|` undoes it.
+    let text = line(text).replace("\\|", "\\\\u{7c}").replace('|', "\\|");
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let space = if fence.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+/// For finished JSON inside a `<script>`, which `</script>` or `<!--` in a string would break out of.
+pub fn script(text: &str) -> String {
+    text.replace('<', "\\u003c")
+}
+
+/// Takes the middle out of a line that is wider than `columns`.
+pub fn fit(text: &str, columns: usize) -> Cow<'_, str> {
+    fn bytes(chars: impl Iterator<Item = char>, columns: usize) -> usize {
+        let mut used = 0;
+        let fitting = chars.take_while(|c| {
+            // A mark without width counts too, so that the result is short in bytes as well.
+            used += c.width().unwrap_or(0).max(1);
+            used <= columns
+        });
+        fitting.map(char::len_utf8).sum()
+    }
+    if bytes(text.chars(), columns) == text.len() {
+        return text.into();
+    }
+    let (head, tail) = (
+        bytes(text.chars(), columns / 2),
+        bytes(text.chars().rev(), columns.saturating_sub(1) / 2),
+    );
+    format!("{}…{}", &text[..head], &text[text.len() - tail..]).into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,6 +102,14 @@ mod tests {
         let text = json(&serde_json::to_string(name).unwrap()).into_owned();
         assert_eq!(text, r#""a\u007f\u009b\u2028é""#);
         assert_eq!(serde_json::from_str::<String>(&text).unwrap(), name);
+    }
+
+    #[test]
+    fn a_long_line_loses_its_middle() {
+        assert_eq!(
+            [fit("abcdef", 6), fit("abcdefg", 6), fit("日本語の名前", 9)],
+            ["abcdef", "abc…fg", "日本…名前"]
+        );
     }
 
     #[test]

@@ -111,10 +111,13 @@ pub fn columns() -> Vec<String> {
         .collect()
 }
 
+/// The first error, or else the first warning.
+pub fn worst(report: &Report) -> Option<&Problem> {
+    report.problems.iter().find(|problem| problem.is_error()).or(report.problems.first())
+}
+
 pub fn cells(report: &Report) -> Vec<String> {
     let (errors, warnings) = tally(report);
-    let first =
-        report.problems.iter().find(|problem| problem.is_error()).or(report.problems.first());
     let mut cells = vec![
         report.path.clone(),
         report.container.clone().unwrap_or_default(),
@@ -123,7 +126,7 @@ pub fn cells(report: &Report) -> Vec<String> {
         report.status.to_string(),
         errors.to_string(),
         warnings.to_string(),
-        first.map(|problem| located(&report.path, problem)).unwrap_or_default(),
+        worst(report).map(|problem| located(&report.path, problem)).unwrap_or_default(),
         serde_json::json!(report.facts).to_string(),
     ];
     let fact = |(decoder, key)| report.facts.0.get(decoder)?.get(key).map(Value::to_string);

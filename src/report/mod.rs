@@ -1,12 +1,19 @@
-//! Turns the model into text, JSON and CSV. Every name from an input passes through [`escape`].
+//! Turns the model into text, JSON, CSV, Markdown and HTML. Every name from an input passes through [`escape`].
 
+pub mod budget;
 pub mod csv;
+pub mod diff;
 pub mod escape;
+pub mod html;
 pub mod inspect;
 pub mod items;
+mod outline;
 pub mod segments;
 pub mod table;
 pub mod tree;
+pub mod why;
+
+pub use outline::Width;
 
 use crate::model::{Problem, Report, SCHEMA, Status};
 use anstyle::{AnsiColor, Style};
@@ -16,6 +23,7 @@ use std::io::{self, Write};
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The JSON of a command's result for one input: the fields of `body` among those that all such results have.
@@ -74,4 +82,10 @@ pub fn counted(number: u64, noun: &str) -> String {
 /// A size for people: `812 B`, `1.5 MB`.
 pub fn size(bytes: u64) -> String {
     bytesize::ByteSize(bytes).display().si().to_string()
+}
+
+/// A change of size for people: `+812 B`, `-1.5 MB`.
+pub fn signed_size(delta: i128) -> String {
+    let sign = ["-", "", "+"][(delta.signum() + 1) as usize];
+    format!("{sign}{}", size(delta.unsigned_abs().try_into().unwrap_or(u64::MAX)))
 }

@@ -2,17 +2,34 @@
 
 use super::binary::Binary;
 use super::hints::Hints;
+use super::limits::MAX_DESCRIBED;
 use super::module::Module;
 use super::sections::{Kind, decode};
-use super::{Findings, Result, instructions, size, within};
-use crate::model::{Item, Model, Pairs, Problem, Severity, Value, Want};
+use super::{Findings, Result, Selector, Symbols, graph, instructions, owners, size, within};
+use crate::model::{Item, Model, Node, Pairs, Problem, Severity, Value, Want};
 use wasmparser::{Validator, WasmFeatures};
 
-/// Fails only if the file cannot be cut into sections and functions.
-pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
+/// What can be asked of a Wasm module and of no other format.
+#[derive(Debug, Default)]
+pub struct Extras {
+    pub symbols: Option<Symbols>,
+    /// In a size tree, put each function under the one that alone keeps it alive.
+    pub retained: bool,
+    /// As items, give only these functions, each with what keeps it alive.
+    pub why: Option<Selector>,
+}
+
+/// Fails if the file cannot be cut into sections and functions, or if `extras` do not fit it.
+pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     let binary = Binary::parse(bytes)?;
     let mut model = Model::default();
     let mut findings = Findings::default();
+    if want.is_tree() || want == Want::Items {
+        check_count(&binary)?;
+    }
+    if let Some(symbols) = &extras.symbols {
+        symbols.apply(&binary, &mut findings)?;
+    }
     let valid = want != Want::Check || validate(bytes).map_err(|p| findings.push(p)).is_ok();
     let mut hinted = 0;
     for (index, module) in binary.modules.iter().enumerate() {
@@ -20,17 +37,33 @@ pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
         module.bodies()?;
         let hints = decode(module, &mut findings);
         hinted += hints.hinted().count();
+        let index = binary.is_component().then_some(index);
         match want {
             Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
-            Want::Items => {
-                let index = binary.is_component().then_some(index);
+            Want::Items if extras.why.is_none() => {
                 model.items.extend(functions(module, index, &hints)?);
+            }
+            Want::Structure | Want::Owners => {
+                let functions = size::functions(module, &hints)?;
+                let nodes = match want {
+                    Want::Owners => owners::regroup(size::sections(module, functions)?),
+                    _ if extras.retained => {
+                        size::sections(module, graph::retained(module, functions)?)?
+                    }
+                    _ => size::sections(module, functions)?,
+                };
+                match index.filter(|_| want == Want::Structure) {
+                    Some(index) => {
+                        model.nodes.push(Node::branch("module", format!("module {index}"), nodes))
+                    }
+                    None => model.nodes.extend(nodes),
+                }
             }
             _ => {}
         }
     }
-    if want.is_tree() {
-        model.nodes = size::nodes(&binary)?;
+    if let Some(selector) = &extras.why {
+        model.items = graph::why(&binary, selector, &mut findings)?;
     }
     model.facts = facts(&binary, hinted);
     model.problems = findings.into_problems();
@@ -39,6 +72,16 @@ pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
         model.problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
     }
     Ok(model)
+}
+
+fn check_count(binary: &Binary) -> Result<()> {
+    let count = |module: &Module| module.functions.len() + size::segment_count(module);
+    match binary.modules.iter().map(count).sum() {
+        ..=MAX_DESCRIBED => Ok(()),
+        _ => {
+            Err(Problem::error(format!("it has more than {MAX_DESCRIBED} functions and segments")))
+        }
+    }
 }
 
 fn validate(bytes: &[u8]) -> Result<()> {

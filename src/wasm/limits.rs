@@ -20,3 +20,16 @@ pub const MAX_SYMBOL_BYTES: usize = 4096;
 
 /// Places in a C++ symbol that may each double the time to parse it. Real ones rarely have as many.
 pub const MAX_AMBIGUITIES: usize = 6;
+
+/// The JavaScript API's limit on data segments. Any further ones are sized together.
+pub const MAX_SEGMENTS: usize = 100_000;
+
+/// The functions and segments of a whole file that each get a node or an item, of some 300 bytes.
+pub const MAX_DESCRIBED: usize = 2_000_000;
+
+/// The levels of retained sizes. Trees are walked by recursion, so a longer chain is laid flat.
+pub const MAX_RETAINED_DEPTH: usize = 32;
+
+/// The functions that one `--why` explains, and the steps that it shows for each.
+pub const MAX_EXPLAINED: usize = 100;
+pub const MAX_STEPS: usize = 64;

@@ -5,9 +5,11 @@
 //! what to change and leaves the copying to the caller.
 
 mod binary;
+mod demangle;
 mod describe;
 mod edit;
 mod findings;
+mod graph;
 mod hint;
 mod hints;
 mod instructions;
@@ -17,6 +19,7 @@ mod listing;
 mod module;
 mod name_section;
 mod names;
+mod owners;
 mod rewrite;
 mod rules;
 mod sections;
@@ -24,11 +27,12 @@ mod select;
 mod size;
 mod sniff;
 mod source_map;
+mod symbols;
 #[cfg(test)]
 mod tests;
 
 pub use binary::Binary;
-pub use describe::describe;
+pub use describe::{Extras, describe};
 pub use edit::{Edit, Piece, Splice};
 pub use findings::Findings;
 pub use hint::{Hint, Priority};
@@ -40,8 +44,10 @@ pub use name_section::add_names;
 pub use rewrite::{SideEffects, inject, removals, side_effects, strip};
 pub use rules::{Rule, Rules};
 pub use sections::{Kind, Layout, decode, move_hints};
+pub use select::Selector;
 pub use sniff::is_wasm;
 pub use source_map::shift_source_map;
+pub use symbols::Symbols;
 
 use crate::model::Problem;
 

@@ -55,6 +55,11 @@ impl<'a> Module<'a> {
         self.names.get_or_init(|| Names::read(self))
     }
 
+    /// Prefers these names to the module's own. It has no effect once [`Self::names`] was called.
+    pub(super) fn prefer_names(&self, names: Vec<(u32, &'a str)>) {
+        self.names.get_or_init(|| Names::read_after(names, self));
+    }
+
     /// For messages about an index that has no body.
     pub fn which_have_bodies(&self) -> String {
         match self.functions.clone().next_back() {

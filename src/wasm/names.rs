@@ -1,9 +1,8 @@
 //! The names of functions: from the name section, else from exports.
 
-use super::limits::{MAX_AMBIGUITIES, MAX_SYMBOL_BYTES};
+use super::demangle::demangle;
 use super::module::Module;
 use std::borrow::Cow;
-use std::fmt::{self, Write};
 use wasm_encoder::SectionId;
 use wasmparser::{ExportSectionReader, ExternalKind, Name, NameSectionReader};
 
@@ -13,7 +12,11 @@ pub struct Names<'a>(Vec<(u32, &'a str)>);
 impl<'a> Names<'a> {
     /// Like an engine, it takes the names up to the first flaw and carries on without the rest.
     pub(super) fn read(module: &Module<'a>) -> Self {
-        let mut names = Vec::new();
+        Names::read_after(Vec::new(), module)
+    }
+
+    /// The same, with `names` preferred to those of the module.
+    pub(super) fn read_after(mut names: Vec<(u32, &'a str)>, module: &Module<'a>) -> Self {
         if let Some(section) = module.custom("name") {
             for subsection in NameSectionReader::new(section.reader()).map_while(Result::ok) {
                 if let Name::Function(map) = subsection {
@@ -31,6 +34,11 @@ impl<'a> Names<'a> {
         names.retain(|(index, name)| module.functions.contains(index) && !name.is_empty());
         names.sort_by_key(|(index, _)| *index);
         Names(names)
+    }
+
+    /// As written, by index.
+    pub fn all(&self) -> &[(u32, &'a str)] {
+        &self.0
     }
 
     /// The name to show for a function, demangled.
@@ -69,47 +77,4 @@ fn without_parameters(name: &str) -> Option<&str> {
         depth == 0
     })?;
     Some(&name[..open]).filter(|bare| !bare.is_empty())
-}
-
-fn demangle(symbol: &str) -> Option<String> {
-    if symbol.len() > MAX_SYMBOL_BYTES || !(symbol.starts_with("_Z") || symbol.starts_with("_R")) {
-        return None;
-    }
-    let mut out = Capped(String::new());
-    // Rust goes first, because its legacy symbols are also valid C++ ones.
-    match rustc_demangle::try_demangle(symbol) {
-        Ok(rust) => write!(out, "{rust:#}").ok()?,
-        Err(_) if backtracks(symbol) => return None,
-        Err(_) => {
-            let cpp = cpp_demangle::Symbol::new(symbol).ok()?;
-            cpp.structured_demangle(&mut out, &Default::default()).ok()?;
-        }
-    }
-    Some(out.0)
-}
-
-/// Whether cpp_demangle might take exponential time, as it does on 50 crafted bytes.
-///
-/// It has no budget of steps, so this counts the letters that could start what it is known to parse
-/// twice: the operand of `new` or `delete` in an expression, the arguments of a template parameter
-/// in a conversion, and a constructor directly in `std`.
-fn backtracks(symbol: &str) -> bool {
-    let start = symbol.find(['A', 'D', 'X']).into_iter().chain(symbol.find("cv")).min();
-    let rest = &symbol[start.unwrap_or(symbol.len())..];
-    let operators = ["nw", "na", "dl", "da"].into_iter().flat_map(|code| rest.matches(code));
-    let is_parameter = |before: &&str| before.trim_end_matches(char::is_numeric).ends_with('T');
-    let parameters = rest.split("_I").filter(is_parameter);
-    operators.count() + parameters.count() + symbol.matches("StC").count() > MAX_AMBIGUITIES
-}
-
-/// Stops a demangler by failing its writes.
-struct Capped(String);
-
-impl Write for Capped {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.0.len() + text.len() > MAX_SYMBOL_BYTES {
-            return Err(fmt::Error);
-        }
-        self.0.write_str(text)
-    }
 }

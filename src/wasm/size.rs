@@ -1,11 +1,14 @@
 //! Where the bytes of a Wasm file are: sections, then functions and data segments.
 
-use super::Result;
-use super::binary::{Binary, Section};
+use super::binary::Section;
+use super::hint::Hint;
+use super::limits::MAX_SEGMENTS;
 use super::module::Module;
-use crate::model::Node;
+use super::{Effect, Hints, Result};
+use crate::model::{Mark, Node};
+use std::collections::HashMap;
 use wasm_encoder::SectionId;
-use wasmparser::DataSectionReader;
+use wasmparser::{DataSectionReader, Name, NameSectionReader};
 
 /// By id.
 const SECTION_NAMES: [&str; 14] = [
@@ -25,28 +28,20 @@ const SECTION_NAMES: [&str; 14] = [
     "tag",
 ];
 
-/// The top level of the tree. A component's own sections are left to the caller's remainder.
-pub fn nodes(binary: &Binary) -> Result<Vec<Node>> {
-    match &binary.modules[..] {
-        [module] if !binary.is_component() => sections(module),
-        modules => (modules.iter().enumerate())
-            .map(|(i, module)| Ok(Node::branch("module", format!("module {i}"), sections(module)?)))
-            .collect(),
-    }
-}
-
-fn sections(module: &Module) -> Result<Vec<Node>> {
+/// The header and the sections, with `functions` under the code.
+pub fn sections(module: &Module, mut functions: Vec<Node>) -> Result<Vec<Node>> {
     let first = module.sections.first().map_or(module.range.end, |section| section.range.start);
     let mut nodes = vec![Node::leaf("header", "(header)", (first - module.range.start) as u64)];
-    let code = module.section(SectionId::Code).map(Section::offset);
+    let [code, data] =
+        [SectionId::Code, SectionId::Data].map(|id| module.section(id).map(Section::offset));
     for section in &module.sections {
         let known = SECTION_NAMES.get(usize::from(section.id)).copied();
         let name = section.name.or(known).unwrap_or("unknown");
         let mut node = Node::leaf("section", name, section.range.len() as u64);
         if Some(section.offset()) == code {
-            node.children = functions(module)?;
-        } else if section.id == SectionId::Data as u8 {
-            node.children = segments(section)?;
+            node.children = std::mem::take(&mut functions);
+        } else if Some(section.offset()) == data {
+            node.children = segments(module, section)?;
         }
         node.explain_rest();
         nodes.push(node);
@@ -54,18 +49,49 @@ fn sections(module: &Module) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-fn functions(module: &Module) -> Result<Vec<Node>> {
+/// A leaf for each declared function, in order.
+pub fn functions(module: &Module, hints: &Hints) -> Result<Vec<Node>> {
     let nodes = module.functions.clone().zip(module.bodies()?).map(|(function, body)| {
-        Node::leaf("function", module.names().label(function), body.as_bytes().len() as u64)
+        let whole = Some(hints.get(function)).filter(|hint| *hint != Hint::default());
+        let inside = hints.instruction_words(function).into_iter();
+        let inside = inside.map(|(offset, words)| format!("{words} at {offset}"));
+        Node {
+            function: Some(function),
+            hints: whole.map(|_| hints.whole_words(function)).into_iter().chain(inside).collect(),
+            mark: whole.map(|hint| match hint.effect() {
+                Effect::Lazy => Mark::Lazy,
+                Effect::Eager => Mark::Eager,
+                Effect::Optimize => Mark::Optimize,
+            }),
+            ..Node::leaf("function", module.names().label(function), body.as_bytes().len() as u64)
+        }
     });
     Ok(nodes.collect())
 }
 
-fn segments(section: &Section) -> Result<Vec<Node>> {
-    let nodes =
-        DataSectionReader::new(section.reader())?.into_iter().enumerate().map(|(i, data)| {
-            let range = data?.range;
-            Ok(Node::leaf("data", format!("data[{i}]"), range.end - range.start))
-        });
+/// How many data segments get a node, at most.
+pub fn segment_count(module: &Module) -> usize {
+    let declared = module.section(SectionId::Data).and_then(|s| s.reader().read_var_u32().ok());
+    (declared.unwrap_or(0) as usize).min(MAX_SEGMENTS)
+}
+
+fn segments(module: &Module, section: &Section) -> Result<Vec<Node>> {
+    let names = segment_names(module).unwrap_or_default();
+    let segments = DataSectionReader::new(section.reader())?.into_iter().take(MAX_SEGMENTS);
+    let nodes = (0..).zip(segments).map(|(index, data)| {
+        let (range, name) = (data?.range, names.get(&index));
+        let name = name.map_or_else(|| format!("data[{index}]"), |name| (*name).into());
+        Ok(Node::leaf("data", name, range.end - range.start))
+    });
     nodes.collect()
+}
+
+fn segment_names<'a>(module: &Module<'a>) -> Option<HashMap<u32, &'a str>> {
+    let mut subsections =
+        NameSectionReader::new(module.custom("name")?.reader()).map_while(|s| s.ok());
+    let map =
+        subsections.find_map(|names| if let Name::Data(map) = names { Some(map) } else { None })?;
+    Some(
+        map.map_while(|naming| naming.ok()).take(MAX_SEGMENTS).map(|n| (n.index, n.name)).collect(),
+    )
 }

@@ -6,11 +6,8 @@ use crate::report::{self, escape, inspect};
 use serde::Deserialize;
 use std::io;
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy)]
 pub enum Format {
-    /// JSON Lines
-    #[default]
-    #[value(alias = "jsonl")]
     Json,
     Csv,
 }

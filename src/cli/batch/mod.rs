@@ -8,12 +8,13 @@ mod summary;
 
 use super::analyzer::AnalyzerOpts;
 use super::{Usage, exit_code, message, output};
-use crate::analysis::{Analysis, Request, shown};
+use crate::analysis::batch::Job;
+use crate::analysis::{Analysis, Analyzer, Request, shown};
 use crate::model::Want;
+use crate::report::{html, inspect};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use inputs::InputOpts;
-use lines::Format;
 use resume::Done;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
+use summary::Summary;
 
 /// Inspect many files on all cores, and print a line for each
 #[derive(clap::Args)]
@@ -51,6 +53,17 @@ pub struct Opts {
     analyzer: AnalyzerOpts,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// JSON Lines
+    #[default]
+    #[value(alias = "jsonl")]
+    Json,
+    Csv,
+    /// A treemap and a table, in one file that is written at the end
+    Html,
+}
+
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let started = Instant::now();
@@ -59,33 +72,72 @@ impl Opts {
         let path = output::file_path(self.output.as_deref());
         let list_error = Mutex::new(None);
         let jobs = self.inputs.jobs(path, &list_error)?;
-        let (out, Done { mut paths, mut summary }) = self.open()?;
+        let summary = match self.format {
+            Format::Json => self.lines(lines::Format::Json, &analyzer, &request, jobs)?,
+            Format::Csv => self.lines(lines::Format::Csv, &analyzer, &request, jobs)?,
+            Format::Html => self.page(&analyzer, &request, jobs)?,
+        };
+        message::status(format_args!("{summary} in {:.2} s", started.elapsed().as_secs_f64()));
+        summary.write_table(&mut anstream::stderr())?;
+        list_error.into_inner().unwrap().map_or(Ok(exit_code(summary.passes())), Err)
+    }
+
+    fn lines(
+        &self,
+        format: lines::Format,
+        analyzer: &Analyzer,
+        request: &Request,
+        jobs: impl Iterator<Item = Job> + Send,
+    ) -> Result<Summary> {
+        let (out, Done { mut paths, mut summary }) = self.open(format)?;
         let out = Arc::new(Mutex::new(out));
         finish_line_on_interrupt(out.clone())?;
 
         let bar = self.progress(summary.total());
-        let format = self.format;
         let jobs = jobs.filter(|(path, _)| !paths.take(|| format.path(&shown(path))));
         let prepare = |analysis: Analysis| {
             let lines = format.lines(analysis.entries.iter().chain([&analysis.report]));
             (lines, analysis.report.format, analysis.report.status)
         };
         analyzer
-            .batch(jobs, &request, prepare, |(lines, format, status)| {
+            .batch(jobs, request, prepare, |(lines, format, status)| {
                 summary.add(format, status);
                 bar.inc(1);
                 write(&mut **out.lock().unwrap(), &lines?)
             })
             .context("cannot write the output")?;
         bar.finish_and_clear();
+        Ok(summary)
+    }
 
-        message::status(format_args!("{summary} in {:.2} s", started.elapsed().as_secs_f64()));
-        summary.write_table(&mut anstream::stderr())?;
-        list_error.into_inner().unwrap().map_or(Ok(exit_code(summary.passes())), Err)
+    fn page(
+        &self,
+        analyzer: &Analyzer,
+        request: &Request,
+        jobs: impl Iterator<Item = Job> + Send,
+    ) -> Result<Summary> {
+        if self.resume || self.entries {
+            return Err(Usage("--resume and --entries need lines: JSON or CSV".into()).into());
+        }
+        let (bar, mut summary, mut reports) = (self.progress(0), Summary::default(), Vec::new());
+        let prepare = |Analysis { mut report, .. }| {
+            // The page shows one problem of each file.
+            report.problems = inspect::worst(&report).cloned().into_iter().collect();
+            report
+        };
+        analyzer.batch(jobs, request, prepare, |report| {
+            summary.add(report.format.clone(), report.status);
+            bar.inc(1);
+            reports.push(report);
+            Ok(())
+        })?;
+        bar.finish_and_clear();
+        output::Output::from(self.output.clone()).data(|out| html::batch(out, reports))?;
+        Ok(summary)
     }
 
     /// The output, with its header if it is new.
-    fn open(&self) -> Result<(Box<dyn Write + Send>, Done)> {
+    fn open(&self, format: lines::Format) -> Result<(Box<dyn Write + Send>, Done)> {
         let (mut out, done): (Box<dyn Write + Send>, _) =
             match output::file_path(self.output.as_deref()) {
                 None if self.resume => {
@@ -93,7 +145,7 @@ impl Opts {
                 }
                 None => (Box::new(io::stdout()), None),
                 Some(path) if self.resume => {
-                    let resumed = resume::open(path, self.format);
+                    let resumed = resume::open(path, format);
                     let (file, done) =
                         resumed.with_context(|| format!("cannot resume {}", path.display()))?;
                     (Box::new(file), done)
@@ -107,7 +159,7 @@ impl Opts {
                 ),
             };
         if done.is_none() {
-            write(&mut out, &self.format.header()?)?;
+            write(&mut out, &format.header()?)?;
         }
         Ok((out, done.unwrap_or_default()))
     }

@@ -1,8 +1,12 @@
 use super::{module, wrap};
 use crate::model::Severity::{self, Error, Warning};
-use crate::model::{Node, Want};
+use crate::model::{Model, Node, Problem, Want};
 use crate::wasm::Kind::{self, Branch, Frequency, Legacy, Order, Priority, Targets};
-use crate::wasm::describe;
+use crate::wasm::{self, Extras};
+
+fn describe(bytes: &[u8], want: Want) -> Result<Model, Problem> {
+    wasm::describe(bytes, want, &Extras::default())
+}
 
 const BEFORE: &str = "before code";
 const OPTIMIZE_FIRST: (Kind, &str, &[u8]) = (Priority, BEFORE, &[1, 1, 0, 2, 0, 0]);

@@ -54,7 +54,8 @@ fn inject_is_undone_by_strip_and_repeated_from_a_listing() {
         let bytes = inject(&plain, &hints);
         let hinted = Binary::parse(&bytes).unwrap();
 
-        let problems = wasm::describe(&bytes, Want::Check).unwrap().problems;
+        let problems =
+            wasm::describe(&bytes, Want::Check, &wasm::Extras::default()).unwrap().problems;
         assert!(!problems.iter().any(|problem| problem.is_error()), "{problems:?}");
         assert!(wasm::strip(&hinted, &Kind::ALL).unwrap().apply(&bytes) == original);
         assert!(inject(&hinted, &hints) == bytes, "a second inject replaces the first");
@@ -70,7 +71,8 @@ fn inject_is_undone_by_strip_and_repeated_from_a_listing() {
 
 /// Whether `bytes` passed for Wasm.
 fn exercise(bytes: &[u8], rules: &crate::Rules) -> bool {
-    let described = [Want::Check, Want::Items, Want::Structure].map(|w| wasm::describe(bytes, w));
+    let described = [Want::Check, Want::Items, Want::Structure]
+        .map(|w| wasm::describe(bytes, w, &wasm::Extras::default()));
     for problem in described.iter().filter_map(|result| result.as_ref().err()) {
         assert!(problem.offset.is_none_or(|at| at <= bytes.len() as u64), "{problem}");
     }

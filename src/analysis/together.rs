@@ -1,0 +1,39 @@
+//! Several inputs as one.
+
+use super::Analysis;
+use crate::model::{Node, Report, Status};
+
+impl Analysis {
+    /// Each input becomes an entry of the result, unless there is only one. `merge` is the request's.
+    pub fn together(mut each: Vec<Analysis>, merge: bool) -> Analysis {
+        if each.len() == 1 {
+            return each.remove(0);
+        }
+        let mut all = Analysis::from(Report::new(format!("({} files)", each.len()), 0));
+        let statuses = || each.iter().map(|analysis| analysis.report.status);
+        all.report.status = match statuses().max().unwrap_or(Status::Ok) {
+            worst if worst != Status::Ok && statuses().any(Status::is_described) => Status::Partial,
+            worst => worst,
+        };
+        let mut roots = Vec::new();
+        for Analysis { mut report, tree, mut items, .. } in each {
+            let entries = report.problems.iter_mut().map(|problem| &mut problem.entry);
+            for entry in entries.chain(items.iter_mut().map(|item| &mut item.entry)) {
+                let inside = entry.take().map(|entry| format!("!/{entry}")).unwrap_or_default();
+                *entry = Some(format!("{}{inside}", report.path));
+            }
+            // What could not be read still takes its room.
+            roots.push(tree.unwrap_or_else(|| {
+                let unread = Node::leaf("file", &report.path, report.size);
+                if merge { Node::branch("file", "", vec![unread]) } else { unread }
+            }));
+            all.report.size += report.size;
+            all.report.facts.add(report.facts);
+            all.report.problems.extend(report.problems);
+            all.items.extend(items);
+        }
+        let described = all.report.status.is_described();
+        all.tree = described.then(|| Node::together(all.report.path.clone(), roots, merge));
+        all
+    }
+}

@@ -1,0 +1,179 @@
+//! The options that `size` and `diff` share: which tree, how much of it, and its budgets.
+
+use super::analyzer::AnalyzerOpts;
+use super::module::read_text;
+use super::output::Output;
+use super::{message, symbols};
+use crate::analysis::{Analysis, Request};
+use crate::model::budget::{Budgets, Verdict};
+use crate::model::outline::{self, Outline};
+use crate::model::{Node, Status, Want};
+use crate::report::{Width, budget};
+use crate::wasm::Extras;
+use anyhow::{Context, Result, ensure};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use wildmatch::WildMatch;
+
+/// The nodes that people are shown if they set no limit: about a screenful.
+const OVERVIEW_ROWS: usize = 30;
+
+#[derive(Default, PartialEq, clap::Args)]
+pub struct ViewOpts {
+    /// What to group the bytes by
+    #[arg(long, value_enum, ignore_case = true)]
+    by: Option<By>,
+    /// Show this many levels
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Show this many of the largest at each level, and sum up the rest
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// Show only what has a matching name, such as 'com.example.*' or '*serde*'
+    #[arg(long, value_name = "GLOB")]
+    filter: Option<String>,
+    /// Fail if a limit in this TOML file is exceeded
+    #[arg(long, value_name = "FILE")]
+    budget: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum By {
+    /// Folders and files, then the parts of each file's format
+    Structure,
+    /// The parts of the format, summed over all files
+    Section,
+    /// Assembly, then package, namespace or crate, then type, then method
+    #[value(aliases = ["owners", "assembly"])]
+    Owner,
+    /// Owners from the package down; `namespace` and `crate` mean the same
+    #[value(aliases = ["namespace", "crate"])]
+    Package,
+    /// Owners from the type down
+    #[value(alias = "class")]
+    Type,
+    /// A flat list of methods; `function` means the same
+    #[value(alias = "function")]
+    Method,
+    /// Each Wasm function with all that only it keeps alive
+    Retained,
+}
+
+/// The options, with their defaults settled.
+pub struct View<'a> {
+    opts: &'a ViewOpts,
+    by: By,
+    pub budgets: Option<Budgets>,
+}
+
+impl ViewOpts {
+    pub fn is_set(&self) -> bool {
+        *self != ViewOpts::default()
+    }
+
+    /// Budgets name owners, so with one the tree is theirs unless the user says otherwise.
+    pub fn view(&self, default: By) -> Result<View<'_>> {
+        let read = |path: &Path| {
+            Budgets::from_toml(&read_text(path)?).with_context(|| path.display().to_string())
+        };
+        let budgets = self.budget.as_deref().map(read).transpose()?;
+        let by = self.by.unwrap_or(if budgets.is_some() { By::Owner } else { default });
+        Ok(View { opts: self, by, budgets })
+    }
+}
+
+impl View<'_> {
+    pub fn request(&self, analyzer: &AnalyzerOpts, symbols: Option<&Path>) -> Result<Request> {
+        let want = match self.by {
+            By::Structure | By::Section | By::Retained => Want::Structure,
+            By::Owner | By::Package | By::Type | By::Method => Want::Owners,
+        };
+        let wasm = Extras {
+            symbols: symbols::load(symbols)?,
+            retained: self.by == By::Retained,
+            why: None,
+        };
+        let merge = !matches!(self.by, By::Structure | By::Retained);
+        Ok(Request { merge, wasm: wasm.into(), ..analyzer.request(want) })
+    }
+
+    /// Regroups and filters trees that are to be shown together.
+    pub fn shape<const N: usize>(&self, mut roots: [&mut Node; N]) {
+        let kinds: &[&str] = match self.by {
+            By::Package => &["package", "namespace", "crate"],
+            By::Type => &["type"],
+            By::Method => &["method", "function"],
+            _ => &[],
+        };
+        if let Some(glob) = &self.opts.filter {
+            let matcher = WildMatch::new(glob);
+            if !roots.each_mut().map(|root| root.filter(&matcher)).contains(&true) {
+                let tree = if self.by == By::Structure {
+                    "; `--by owner` has packages and types"
+                } else {
+                    ""
+                };
+                message::warning(format_args!("no whole name matches `{glob}`{tree}"));
+            }
+        }
+        if !kinds.is_empty() {
+            roots.into_iter().for_each(|root| root.hoist(kinds));
+        }
+    }
+
+    pub fn cut(&self, root: &mut impl Outline, for_people: bool) {
+        match (self.opts.depth, self.opts.top) {
+            (None, None) if for_people => outline::overview(root, OVERVIEW_ROWS),
+            (None, None) => {}
+            (depth, top) => {
+                outline::limit(
+                    root,
+                    depth.unwrap_or(usize::MAX),
+                    top.map_or(usize::MAX, NonZeroUsize::get),
+                );
+            }
+        }
+    }
+
+    pub fn check(&self, old: Option<&Node>, new: &Node) -> Vec<Verdict> {
+        self.budgets.as_ref().map(|budgets| budgets.check(old, new)).unwrap_or_default()
+    }
+}
+
+/// Refuses what only a Wasm module can answer, if the input has none.
+pub fn needs_wasm(Analysis { report, .. }: &Analysis, request: &Request) -> Result<()> {
+    let Extras { symbols, retained, why } = &*request.wasm;
+    ensure!(
+        report.status != Status::Ok
+            || report.facts.0.contains_key("wasm")
+            || (symbols.is_none() && !retained && why.is_none() && request.profile.is_none()),
+        "{}: it has no Wasm module, which --by retained, --why, --symbols and --profile need",
+        report.path
+    );
+    Ok(())
+}
+
+/// Tells how each budget fared, after the result was `written`, and returns whether all are kept.
+pub fn tell_budgets(verdicts: &[Verdict], written: Result<()>) -> Result<bool> {
+    for verdict in verdicts {
+        let say = match verdict {
+            Verdict { over: 1.., .. } => message::error,
+            Verdict { matched: false, .. } => message::warning,
+            _ => message::status,
+        };
+        say(budget::sentence(verdict, |glob| format!("`{glob}`")));
+    }
+    let kept = verdicts.iter().all(|verdict| verdict.over == 0);
+    match written {
+        // A closed pipe ends the program with success, which must not pass a budget.
+        Err(error) if !kept && super::is_closed_pipe(&error) => Ok(false),
+        written => written.map(|()| kept),
+    }
+}
+
+/// `COLUMNS`, or else the width of the terminal that the output goes to.
+pub fn width(output: &Output) -> Width {
+    let terminal = || Some(terminal_size::terminal_size_of(std::io::stdout())?.0.0.into());
+    let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    Width(columns.or_else(terminal).filter(|_| output.path().is_none()))
+}

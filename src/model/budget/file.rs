@@ -1,0 +1,104 @@
+//! Reads budgets from TOML.
+
+use super::amount::Amount;
+use super::{Budget, Budgets, Measure};
+use anyhow::{Result, anyhow, ensure};
+use std::fmt::Display;
+use std::ops::Range;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+const VERSION: &str = "1";
+
+impl Budgets {
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let mut file = File { text, budgets: Vec::new() };
+        let top = DeTable::parse(text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let is_value = text[..span.start].rsplit('\n').next().is_some_and(|s| s.contains('='));
+            let advice = if is_value { "; a size or a name goes in quotes" } else { "" };
+            file.error(span, format_args!("{}{advice}", error.message()))
+        })?;
+        // First and alone, so that a newer file is not refused for its new keys.
+        for (_, version) in top.as_ref().iter().filter(|(key, _)| is(key, "version")) {
+            let version = text[version.span()].trim_matches('"');
+            ensure!(
+                version == VERSION,
+                "the budgets have version {version}, and this release reads version {VERSION}"
+            );
+        }
+        file.table(top.as_ref(), None)?;
+        ensure!(!file.budgets.is_empty(), "there is no `size` and no `growth` in it");
+        Ok(Budgets(file.budgets))
+    }
+}
+
+fn is(key: &Spanned<impl AsRef<str>>, name: &str) -> bool {
+    key.get_ref().as_ref().eq_ignore_ascii_case(name)
+}
+
+struct File<'a> {
+    text: &'a str,
+    budgets: Vec<Budget>,
+}
+
+impl File<'_> {
+    /// Reads the top of the file, or the `[[budget]]` at `header`.
+    fn table(&mut self, table: &DeTable, header: Option<Range<usize>>) -> Result<()> {
+        let (mut name, mut limits) = (None, Vec::new());
+        for (key, value) in table {
+            let is_top = header.is_none();
+            match (key.get_ref().to_lowercase().as_str(), value.get_ref()) {
+                ("size", _) => limits.push((Measure::Size, self.amount(value)?)),
+                ("growth", _) => limits.push((Measure::Growth, self.amount(value)?)),
+                ("name", DeValue::String(glob)) => name = Some(glob.trim().to_owned()),
+                ("name", _) => {
+                    return Err(self.error(value.span(), "`name` takes a glob in quotes"));
+                }
+                ("version", _) if is_top => {}
+                ("budget", DeValue::Table(table)) if is_top => {
+                    self.table(table, Some(key.span()))?
+                }
+                ("budget", DeValue::Array(tables)) if is_top => {
+                    for item in tables {
+                        let wrong = || self.error(item.span(), "each budget is a [[budget]] table");
+                        self.table(
+                            item.get_ref().as_table().ok_or_else(wrong)?,
+                            Some(item.span()),
+                        )?;
+                    }
+                }
+                _ => {
+                    let advice = "a [[budget]] has a `name`, and a `size` or a `growth`";
+                    return Err(
+                        self.error(key.span(), format_args!("`{key}` is unknown; {advice}"))
+                    );
+                }
+            }
+        }
+        if limits.is_empty() && (header.is_some() || name.is_some()) {
+            return Err(
+                self.error(header.unwrap_or_default(), "a budget needs a `size` or a `growth`")
+            );
+        }
+        if name.is_none() && limits.iter().any(|l| matches!(l, (Measure::Size, Amount::Percent(_))))
+        {
+            let message = "a `size` in percent is a share of the whole, so it needs a `name`";
+            return Err(self.error(header.unwrap_or_default(), message));
+        }
+        let budget = |(measure, limit)| Budget { name: name.clone(), measure, limit };
+        self.budgets.extend(limits.into_iter().map(budget));
+        Ok(())
+    }
+
+    fn amount(&self, value: &Spanned<DeValue>) -> Result<Amount> {
+        let text = value.get_ref().as_str().unwrap_or(&self.text[value.span()]);
+        Amount::parse(text).map_err(|advice| {
+            self.error(value.span(), format_args!("`{text}` is no size: {advice}"))
+        })
+    }
+
+    fn error(&self, span: Range<usize>, message: impl Display) -> anyhow::Error {
+        anyhow!("line {}: {message}", self.text[..span.start].matches('\n').count() + 1)
+    }
+}

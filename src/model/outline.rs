@@ -1,0 +1,213 @@
+//! What a size tree and a tree of changes share: qualified names, a walk, and cutting to length.
+
+use std::cmp::Reverse;
+
+/// Of the name that qualifies another. It is copied for every node below it.
+const MAX_SCOPE_BYTES: usize = 1024;
+
+/// A tree whose children are sorted, the heaviest first.
+pub trait Outline: Sized {
+    /// Its kind and its name.
+    fn label(&self) -> (&str, &str);
+    fn weight(&self) -> u64;
+    fn children(&self) -> &[Self];
+    fn children_mut(&mut self) -> &mut Vec<Self>;
+    /// One leaf that stands for all of `rest`.
+    fn fold(name: String, rest: Vec<Self>) -> Self;
+}
+
+/// What the children of a node take their qualified names from.
+pub struct Scope {
+    kind: String,
+    name: String,
+}
+
+/// The name of a node, seen from its parent.
+pub struct Name<'a> {
+    /// What comes between the parent's qualified name and `short`. `None` if `short` stands alone.
+    pub joint: Option<&'static str>,
+    pub short: &'a str,
+    scope: &'a str,
+}
+
+impl Name<'_> {
+    /// `java.util.List.size()`, `core::fmt::write`, `lib/a.jar!/A.class`.
+    pub fn qualified(&self) -> String {
+        self.joint
+            .map_or_else(|| self.short.into(), |joint| [self.scope, joint, self.short].concat())
+    }
+}
+
+impl Scope {
+    /// The root is named after the input, which is no part of any other name.
+    pub const ROOT: Scope = Scope { kind: String::new(), name: String::new() };
+
+    pub fn of(node: &impl Outline, qualified: &str) -> Self {
+        let name = &qualified[..qualified.floor_char_boundary(MAX_SCOPE_BYTES)];
+        Scope { kind: node.label().0.into(), name: name.into() }
+    }
+
+    pub fn name<'a>(&'a self, child: &'a impl Outline) -> Name<'a> {
+        let (scope, (kind, short)) = (self.name.as_str(), child.label());
+        let inside = short.strip_prefix(scope).and_then(|rest| rest.strip_prefix("::"));
+        if let Some(short) = inside.filter(|_| !scope.is_empty()) {
+            return Name { joint: Some("::"), short, scope };
+        }
+        let joint = match (self.kind.as_str(), kind) {
+            // A Wasm function has its whole name already.
+            ("", _) | (_, "function") => None,
+            _ if is_remark(scope) => None,
+            _ if is_remark(short) => Some(" "),
+            ("folder", _) => Some(""),
+            ("file", "file" | "folder") => Some("!/"),
+            ("package" | "namespace" | "type", _) => Some("."),
+            _ => None,
+        };
+        Name { joint, short, scope }
+    }
+}
+
+/// Whether it is a name such as `(default package)`, which the input does not have.
+fn is_remark(name: &str) -> bool {
+    name.strip_prefix('(').and_then(|name| name.strip_suffix(')')).is_some_and(|n| !n.contains('('))
+}
+
+/// A node that a walk has reached.
+pub struct Row<'a, T> {
+    pub node: &'a T,
+    pub name: Name<'a>,
+    /// 0 for the root.
+    pub depth: usize,
+    /// Whether no sibling follows.
+    pub last: bool,
+}
+
+/// Visits each node before its children.
+pub fn walk<T: Outline, E>(
+    root: &T,
+    visit: &mut impl FnMut(Row<T>) -> Result<(), E>,
+) -> Result<(), E> {
+    fn below<T: Outline, E>(
+        parent: &T,
+        scope: &Scope,
+        depth: usize,
+        visit: &mut impl FnMut(Row<T>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (index, node) in parent.children().iter().enumerate() {
+            let last = index + 1 == parent.children().len();
+            visit(Row { node, name: scope.name(node), depth, last })?;
+            if !node.children().is_empty() {
+                below(node, &Scope::of(node, &scope.name(node).qualified()), depth + 1, visit)?;
+            }
+        }
+        Ok(())
+    }
+    visit(Row { node: root, name: Scope::ROOT.name(root), depth: 0, last: true })?;
+    below(root, &Scope::ROOT, 1, visit)
+}
+
+/// Keeps `depth` levels below the root, and the `top` heaviest children of each node.
+pub fn limit<T: Outline>(node: &mut T, depth: usize, top: usize) {
+    let Some(depth) = depth.checked_sub(1) else { return node.children_mut().clear() };
+    let kept = node.children().len().min(top);
+    fold_after(node, kept);
+    node.children_mut()[..kept].iter_mut().for_each(|child| limit(child, depth, top));
+}
+
+/// Keeps the `rows` heaviest nodes, at whatever depth they are.
+pub fn overview<T: Outline>(root: &mut T, rows: usize) {
+    /// A node ranks after its parent and its elder siblings, so any cut leaves a tree.
+    type Rank = (Reverse<u64>, usize);
+    fn rank<T: Outline>(node: &T, most: u64, rows: usize, ranks: &mut Vec<Rank>) {
+        for child in node.children().iter().take(rows) {
+            let weight = child.weight().min(most);
+            ranks.push((Reverse(weight), ranks.len()));
+            rank(child, weight, rows, ranks);
+        }
+    }
+    fn cut<T: Outline>(node: &mut T, rows: usize, keeps: &mut impl Iterator<Item = bool>) {
+        let mut kept = 0;
+        for child in node.children_mut().iter_mut().take(rows) {
+            kept += usize::from(keeps.next() == Some(true));
+            cut(child, rows, keeps);
+        }
+        match kept {
+            0 => node.children_mut().clear(),
+            // A last child takes no more room than a line that stands for it.
+            _ if kept + 1 == node.children().len() => {
+                node.children_mut()[kept].children_mut().clear()
+            }
+            _ => fold_after(node, kept),
+        }
+    }
+    let mut ranks = Vec::new();
+    rank(root, u64::MAX, rows, &mut ranks);
+    let first_out = (rows < ranks.len()).then(|| *ranks.clone().select_nth_unstable(rows).1);
+    cut(root, rows, &mut ranks.iter().map(|rank| first_out.is_none_or(|out| *rank < out)));
+}
+
+fn fold_after<T: Outline>(node: &mut T, kept: usize) {
+    let rest = node.children_mut().split_off(kept);
+    if !rest.is_empty() {
+        node.children_mut().push(T::fold(format!("({} more)", rest.len()), rest));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Node;
+    use crate::model::testing::{assert_sums, random};
+
+    fn rows(root: &Node) -> Vec<(String, usize, u64)> {
+        let mut rows = Vec::new();
+        let Ok(()) = walk(root, &mut |row| {
+            rows.push((row.name.qualified(), row.depth, row.node.bytes));
+            Ok::<(), std::convert::Infallible>(())
+        });
+        rows
+    }
+
+    #[test]
+    fn names_are_qualified_as_each_language_writes_them() {
+        for (chain, expected) in [
+            ("assembly=A,namespace=N.M,type=T,method=F()", "N.M.T.F()"),
+            ("package=(default package),type=T,section=(constant pool)", "T (constant pool)"),
+            ("crate=core,type=core::fmt,function=core::fmt::write", "core::fmt::write"),
+            ("namespace=std,function=void std::f<int>()", "void std::f<int>()"),
+            ("folder=lib/,file=a.jar,folder=b/,file=C.class", "lib/a.jar!/b/C.class"),
+            ("folder=(other files),folder=res/,file=a.png", "res/a.png"),
+        ] {
+            let nodes = chain.rsplit(',').fold(vec![], |children, link| {
+                let (kind, name) = link.split_once('=').unwrap();
+                vec![Node::branch(kind, name, children)]
+            });
+            assert_eq!(rows(&Node::branch("file", "x", nodes)).pop().unwrap().0, expected);
+        }
+    }
+
+    #[test]
+    fn cutting_keeps_the_sums_and_the_heaviest() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..200 {
+            let mut whole = random(&mut rng, 4);
+            whole.sort();
+            let (mut limited, mut brief, count) = (whole.clone(), whole.clone(), rng.usize(1..4));
+            limit(&mut limited, 2, count);
+            assert_sums(&limited);
+            assert!(limited.children.len() <= count + 1);
+            assert!(rows(&limited).iter().all(|(_, depth, _)| *depth <= 2));
+
+            overview(&mut brief, 8);
+            assert_sums(&brief);
+            let heaviest = |root| {
+                let real = rows(root).into_iter().filter(|row| !row.0.ends_with("more)"));
+                let mut sizes: Vec<_> = real.map(|row| Reverse(row.2)).collect();
+                sizes.sort();
+                sizes.into_iter().take(9).collect::<Vec<_>>()
+            };
+            assert_eq!(heaviest(&brief), heaviest(&whole));
+            assert!(rows(&brief).len() <= 18);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Trees for the tests of the model.
+
+use super::Node;
+use super::tree::total;
+
+/// Few kinds and names, so that many nodes are twins.
+pub fn random(rng: &mut fastrand::Rng, depth: u32) -> Node {
+    let kind = ["package", "type"][rng.usize(..2)];
+    let name = ["a", "b", "b$1", "b$2"][rng.usize(..4)];
+    if depth == 0 || rng.u8(..4) == 0 {
+        return Node::leaf(kind, name, rng.u64(..100));
+    }
+    Node::branch(kind, name, (0..rng.u8(1..6)).map(|_| random(rng, depth - 1)).collect())
+}
+
+#[track_caller]
+pub fn assert_sums(node: &Node) {
+    assert!(node.children.is_empty() || total(&node.children) == node.bytes, "{node:?}");
+    node.children.iter().for_each(assert_sums);
+}

@@ -1,0 +1,58 @@
+//! A comparison as a comment on a pull request.
+
+use super::{Comparison, sizes};
+use crate::model::diff::Delta;
+use crate::model::outline::{Row, walk};
+use crate::report::{budget, escape, signed_size};
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const MAX_BYTES: usize = 65_000;
+const NAME_COLUMNS: usize = 100;
+
+pub fn markdown(out: &mut dyn Write, comparison: &Comparison, root: &Delta) -> io::Result<()> {
+    let mut text = String::new();
+    whole(&mut text, comparison, root).map_err(io::Error::other)?;
+    if text.len() > MAX_BYTES {
+        text.truncate(text[..text.floor_char_boundary(MAX_BYTES)].rfind('\n').unwrap_or(0));
+        text += "\n\nThe rest does not fit in a comment.\n";
+    }
+    out.write_all(text.as_bytes())
+}
+
+fn code(name: &str) -> String {
+    escape::markdown(&escape::fit(name, NAME_COLUMNS))
+}
+
+fn whole(out: &mut String, comparison: &Comparison, root: &Delta) -> std::fmt::Result {
+    writeln!(out, "### {} → {}\n", code(&comparison.old.path), code(&comparison.new.path))?;
+    writeln!(out, "**{}**", comparison.totals(root))?;
+    for (index, verdict) in comparison.budgets.iter().enumerate() {
+        let (gap, sign) =
+            (if index == 0 { "\n" } else { "" }, if verdict.over > 0 { "❌" } else { "✅" });
+        writeln!(out, "{gap}- {sign} {}", budget::sentence(verdict, code))?;
+    }
+    if !root.children.is_empty() {
+        writeln!(out, "\n| Change | Old | New | Name |\n|--:|--:|--:|:--|")?;
+        walk(root, &mut |Row { node, name, depth, .. }| {
+            let Some(indent) = depth.checked_sub(1) else { return Ok(()) };
+            let (change, [old, new]) = (signed_size(node.delta), sizes(node));
+            writeln!(
+                out,
+                "| {change} | {old} | {new} | {}{} |",
+                "&emsp;".repeat(indent),
+                code(name.short)
+            )
+        })?;
+    }
+    for (title, rows) in [("Fact", comparison.facts()), ("Hints of", comparison.hint_rows())] {
+        if !rows.is_empty() {
+            writeln!(out, "\n| {title} | Old | New |\n|:--|:--|:--|")?;
+        }
+        for row in rows {
+            writeln!(out, "| {} |", row.map(|cell| code(&cell)).join(" | "))?;
+        }
+    }
+    Ok(())
+}

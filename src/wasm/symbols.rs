@@ -1,0 +1,101 @@
+//! Function names from a side file: a symbol map, or an unstripped twin of the module.
+
+use super::module::Module;
+use super::{Binary, Findings, Result};
+use crate::model::Problem;
+use std::collections::BTreeMap;
+
+#[derive(Debug)]
+pub struct Symbols {
+    names: Vec<(u32, String)>,
+    /// For a twin: the index of its first declared function, and the size of each.
+    shape: Option<Shape>,
+}
+
+type Shape = (u32, Vec<usize>);
+
+fn shape(module: &Module) -> Result<Shape> {
+    let sizes = module.bodies()?.iter().map(|body| body.as_bytes().len()).collect();
+    Ok((module.functions.start, sizes))
+}
+
+fn core<'b, 'a>(binary: &'b Binary<'a>) -> Result<&'b Module<'a>> {
+    match &binary.modules[..] {
+        [module] => Ok(module),
+        _ => Err(Problem::error("symbols name the functions of one module, and it has several")),
+    }
+}
+
+impl Symbols {
+    pub fn from_twin(binary: &Binary) -> Result<Self> {
+        let module = core(binary)?;
+        if module.custom("name").is_none() {
+            return Err(Problem::error("it has no name section either"));
+        }
+        let names = module.names().all().iter().map(|&(index, name)| (index, name.into()));
+        Ok(Symbols { names: names.collect(), shape: Some(shape(module)?) })
+    }
+
+    /// Emscripten's lines of `INDEX:NAME`, or Unity's JSON object from index to name.
+    pub fn from_map(text: &str) -> Result<Self> {
+        let names = if text.trim_start().starts_with('{') { object(text)? } else { lines(text)? };
+        if names.is_empty() {
+            return Err(Problem::error("it names no function"));
+        }
+        Ok(Symbols { names, shape: None })
+    }
+
+    /// Names the functions of the module, unless the symbols are plainly those of another build.
+    pub(super) fn apply<'a>(&'a self, binary: &Binary<'a>, findings: &mut Findings) -> Result<()> {
+        let module = core(binary)?;
+        let last = self.names.iter().map(|(index, _)| *index).max().unwrap_or(0);
+        let reach = || format!("they go up to function {last}, and {}", module.which_have_bodies());
+        let stale = |why| Err(Problem::error(format!("the symbols are of another build: {why}")));
+        match &self.shape {
+            Some(twin) if *twin != shape(module)? => return stale("the functions differ".into()),
+            None if last >= module.functions.end => return stale(reach()),
+            None if last + 1 < module.functions.end => {
+                findings.push(Problem::warning(format!("the symbols may be stale: {}", reach())));
+            }
+            _ => {}
+        }
+        module.prefer_names(self.names.iter().map(|(index, name)| (*index, &**name)).collect());
+        Ok(())
+    }
+}
+
+fn object(text: &str) -> Result<Vec<(u32, String)>> {
+    let names: BTreeMap<u32, String> = serde_json::from_str(text)
+        .map_err(|error| Problem::error(format!("expected indices and names: {error}")))?;
+    // Unity 2020 writes `mangled|readable`.
+    let readable = |name: String| match name.split_once('|').filter(|_| name.starts_with('_')) {
+        Some((_, readable)) => readable.into(),
+        None => name,
+    };
+    Ok(names.into_iter().map(|(index, name)| (index, unescape(&readable(name)))).collect())
+}
+
+fn lines(text: &str) -> Result<Vec<(u32, String)>> {
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let names = lines.map(|(number, line)| {
+        let parse =
+            |(index, name): (&str, &str)| Some((index.trim().parse().ok()?, unescape(name.trim())));
+        let wrong =
+            || Problem::error(format!("line {number}: expected INDEX:NAME, as in `12:main`"));
+        line.split_once(':').and_then(parse).ok_or_else(wrong)
+    });
+    names.collect()
+}
+
+/// Binaryen, which writes these maps, spells `f(int)` as `f\28int\29`.
+fn unescape(name: &str) -> String {
+    let mut pieces = name.split('\\');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
+            None => bytes.extend([b'\\'].into_iter().chain(piece.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
