@@ -6,7 +6,7 @@ use super::stem::stem;
 use super::tree::total;
 use serde::Serialize;
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -148,25 +148,31 @@ pub struct HintChange {
 
 /// By name.
 pub fn hint_changes(old: &Node, new: &Node) -> Vec<HintChange> {
-    type Hinted<'a> = BTreeMap<&'a str, [BTreeSet<(&'a str, usize)>; 2]>;
+    type Hinted<'a> = BTreeMap<&'a str, [Vec<&'a String>; 2]>;
     fn gather<'a>(node: &'a Node, side: usize, hinted: &mut Hinted<'a>) {
-        // Functions of one name may have the same hint, and each of them counts.
-        let mut seen = HashMap::new();
-        for words in &node.hints {
-            let times = *seen.entry(words).and_modify(|times| *times += 1).or_insert(0);
-            hinted.entry(&node.name).or_default()[side].insert((words, times));
+        if !node.hints.is_empty() {
+            hinted.entry(&node.name).or_default()[side].extend(&node.hints);
         }
         node.children.iter().for_each(|child| gather(child, side, hinted));
     }
     let mut hinted = Hinted::new();
     gather(old, 0, &mut hinted);
     gather(new, 1, &mut hinted);
-    let differing = hinted.iter().filter(|(_, [old, new])| old != new);
-    let changes = differing.map(|(name, sides)| {
-        let only = |side: usize| sides[side].difference(&sides[1 - side]).map(|hint| hint.0.into());
-        HintChange { name: (*name).into(), old: only(0).collect(), new: only(1).collect() }
+    let changes = hinted.into_iter().map(|(name, [old, new])| HintChange {
+        name: name.into(),
+        old: surplus(&old, &new),
+        new: surplus(&new, &old),
     });
-    changes.collect()
+    changes.filter(|change| !change.old.is_empty() || !change.new.is_empty()).collect()
+}
+
+/// What `these` have more often than `those`: functions of one name may have the same hint.
+fn surplus(these: &[&String], those: &[&String]) -> Vec<String> {
+    let mut left = HashMap::<_, i64>::new();
+    those.iter().for_each(|words| *left.entry(words).or_default() += 1);
+    let unmatched =
+        these.iter().filter(|words| *left.entry(words).and_modify(|n| *n -= 1).or_insert(-1) < 0);
+    unmatched.map(|words| (*words).clone()).collect()
 }
 
 #[cfg(test)]

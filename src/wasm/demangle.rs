@@ -86,7 +86,7 @@ mod tests {
     #[test]
     fn a_rust_name_reads_the_same_whichever_tool_wrote_it() {
         for name in [
-            "_ZN4core3ptr24drop_in_place$LT$a..B$GT$17h35d5089f63d0e091E",
+            "_ZN4core3ptr25drop_in_place$LT$a..B$GT$17h35d5089f63d0e091E",
             "core::ptr::drop_in_place$LT$a..B$GT$::h35d5089f63d0e091",
             "core::ptr::drop_in_place<a::B>::h35d5089f63d0e091",
             "core::ptr::drop_in_place<a::B>::h35d5089f63d0e091.llvm.123",

@@ -51,13 +51,19 @@ impl Symbols {
         let last = self.names.iter().map(|(index, _)| *index).max().unwrap_or(0);
         let reach = || format!("they go up to function {last}, and {}", module.which_have_bodies());
         let stale = |why| Err(Problem::error(format!("the symbols are of another build: {why}")));
-        match &self.shape {
-            Some(twin) if *twin != shape(module)? => return stale("the functions differ".into()),
-            None if last >= module.functions.end => return stale(reach()),
-            None if last + 1 < module.functions.end => {
-                findings.push(Problem::warning(format!("the symbols may be stale: {}", reach())));
+        let doubt = match (&self.shape, shape(module)?) {
+            (Some(twin), own) if (twin.0, twin.1.len()) != (own.0, own.1.len()) => {
+                return stale("the twin has another number of functions".into());
             }
-            _ => {}
+            // A tool that strips a module may also encode its code anew.
+            (Some(twin), own) => {
+                (*twin != own).then(|| "the twin's functions have other sizes".into())
+            }
+            (None, _) if last >= module.functions.end => return stale(reach()),
+            (None, _) => (last + 1 < module.functions.end).then(reach),
+        };
+        if let Some(doubt) = doubt {
+            findings.push(Problem::warning(format!("the symbols may be stale: {doubt}")));
         }
         module.prefer_names(self.names.iter().map(|(index, name)| (*index, &**name)).collect());
         Ok(())
