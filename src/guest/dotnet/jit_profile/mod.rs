@@ -1,5 +1,84 @@
-//! .NET multicore-JIT profiles.
+//! .NET multicore-JIT profiles: the methods that a program compiled at start-up, for its next start to replay.
+//!
+//! The format has no specification. `profile.rs` gives its layout, as the runtimes from 3.1 to 10 write it.
 
-use crate::format::Format;
+mod assemblies;
+mod check;
+mod describe;
+mod display_name;
+mod edit;
+mod merge;
+mod profile;
+mod prune;
+mod read;
+mod repair;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod write;
 
-pub const FORMATS: &[&dyn Format] = &[];
+use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
+use crate::input::{Input, Output};
+use crate::model::{Error, Model, Result, Severity};
+use assemblies::Assemblies;
+
+pub const FORMATS: &[&dyn Format] = &[&JitProfile];
+
+struct JitProfile;
+
+impl Format for JitProfile {
+    fn about(&self) -> About {
+        About {
+            name: "jit-profile",
+            description: ".NET multicore-JIT profiles",
+            role: Role::Decoder,
+            patterns: &["*.profile", "*.prof", "StartupProfileData-*"],
+        }
+    }
+
+    fn probe(&self, input: &dyn Input) -> Claim {
+        match input.read(0, 8).strip_prefix(&profile::MAGIC) {
+            // An unknown version is claimed too, so that the user is told of it.
+            Some([100..=127, 0, 0, 0]) => Confidence::Certain,
+            // Shells and profilers name their files so.
+            _ if input.name().to_ascii_lowercase().contains(".prof") => Confidence::Namesake,
+            _ => Confidence::No,
+        }
+        .into()
+    }
+
+    fn decode(&self, input: &dyn Input, want: Want, _options: &Options) -> Result<Model> {
+        let (profile, file) = read::profile(input)?;
+        if let Some(damage) = file.damage.as_ref().filter(|_| want != Want::Check) {
+            return Err(check::cut(damage).error());
+        }
+        let assemblies = Assemblies::find(input, &profile);
+        let faults = check::faults(&profile, &file, &assemblies);
+        let mut model = Model::default();
+        describe::facts(&profile, &file, &assemblies, &mut model);
+        let is_error = |fault: &check::Fault| fault.problem.severity == Severity::Error;
+        if want != Want::Check && faults.iter().any(is_error) {
+            let message = "the runtime will not replay all of it; `hints check` says why";
+            model.problem(Error::new(message).warning());
+        }
+        match want {
+            Want::Facts => {}
+            Want::Check => faults.into_iter().for_each(|fault| model.problem(fault.error())),
+            Want::Structure => describe::structure(&profile, &mut model),
+            Want::Owners => describe::owners(&profile, &assemblies, &mut model),
+            Want::Items => describe::items(&profile, &assemblies, &mut model),
+        }
+        Ok(model)
+    }
+
+    /// `repair`, `merge`, and `prune` with the options `keep` and `drop`.
+    fn edit(
+        &self,
+        operation: &str,
+        inputs: &[&dyn Input],
+        options: &Options,
+        output: &mut dyn Output,
+    ) -> Result<Model> {
+        edit::edit(operation, inputs, options, output)
+    }
+}

@@ -1,0 +1,143 @@
+//! The assemblies that came with a profile, and the names that they give to its tokens.
+
+use super::profile::{Method, Profile};
+use super::signature::{NATIVE_VALUE_TYPE, Shape, Type};
+use crate::dotnet::metadata::signature::{BY_REF, POINTER, Primitive, VECTOR};
+use crate::dotnet::metadata::{Metadata, Row, Table, Token};
+use crate::input::Input;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+const CORE_LIBRARY: &str = "System.Private.CoreLib";
+
+#[derive(Clone)]
+pub enum Found {
+    NotGiven,
+    /// Files of its name were given, and none has its MVID. This is the path of the first.
+    OtherBuild(Rc<str>),
+    Same(Rc<Metadata>),
+}
+
+pub struct Assemblies {
+    /// By the index of the module.
+    pub found: Vec<Found>,
+    /// The major version of each core library that was given. It is 4 in every runtime before .NET 5.
+    pub runtimes: Vec<u16>,
+    labels: Vec<String>,
+}
+
+/// A method's name, in the parts that globs and trees need.
+pub struct Name {
+    /// With its type arguments. None if the assembly was not given and the record has no signature.
+    pub owner: Option<String>,
+    pub method: String,
+    pub parameters: String,
+}
+
+impl Assemblies {
+    /// Opens each file once, and keeps the metadata of only those that match.
+    pub fn find(input: &dyn Input, profile: &Profile) -> Self {
+        let labels: Vec<String> =
+            profile.modules.iter().map(|module| module.label().into()).collect();
+        let mut wanted = BTreeMap::from([(CORE_LIBRARY.to_lowercase(), Vec::new())]);
+        for (index, label) in labels.iter().enumerate() {
+            wanted.entry(label.to_lowercase()).or_default().push(index);
+        }
+        let (mut found, mut runtimes) = (vec![Found::NotGiven; labels.len()], Vec::new());
+        for path in input.companions() {
+            let file = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+            let stem = file.strip_suffix(".dll").or_else(|| file.strip_suffix(".exe"));
+            let Some(modules) = stem.and_then(|stem| wanted.get(stem)) else { continue };
+            let metadata = input.companion(&path).and_then(|file| Metadata::of(&*file).ok());
+            let Some(metadata) = metadata.map(Rc::new) else { continue };
+            if metadata.name().is_ok_and(|name| name == CORE_LIBRARY) {
+                runtimes.extend(metadata.assembly().map(|assembly| assembly.version()[0]));
+            }
+            let (mvid, path) = (metadata.mvid(), Rc::<str>::from(path));
+            for &index in modules {
+                if mvid == Ok(profile.modules[index].build.mvid) {
+                    found[index] = Found::Same(metadata.clone());
+                } else if matches!(found[index], Found::NotGiven) {
+                    found[index] = Found::OtherBuild(path.clone());
+                }
+            }
+        }
+        Assemblies { found, runtimes, labels }
+    }
+
+    pub fn metadata(&self, module: usize) -> Option<&Metadata> {
+        match self.found.get(module)? {
+            Found::Same(metadata) => Some(metadata),
+            _ => None,
+        }
+    }
+
+    /// The simple name of a module, or `#7` if there is no such module.
+    pub fn label(&self, module: usize) -> String {
+        self.labels.get(module).cloned().unwrap_or_else(|| format!("#{module}"))
+    }
+
+    /// The MethodDef row of a method, if its assembly was given.
+    pub fn definition(&self, module: usize, method: &Method) -> Option<Row<'_>> {
+        self.metadata(module)?.get(method.token).filter(|row| row.table == Table::MethodDef)
+    }
+
+    pub fn name(&self, module: usize, method: &Method) -> Name {
+        let (row, instance) = (self.definition(module, method), method.instance.as_deref());
+        let owner = match instance.and_then(|instance| instance.owner.as_ref()) {
+            Some(owner) => Some(self.type_name(owner)),
+            None => row.and_then(Row::owner).and_then(|owner| owner.full_name().ok()),
+        };
+        let (name, parameters) = match row.and_then(|row| row.overload().ok()) {
+            // Conversions differ in their results alone.
+            Some([name, parameters, result])
+                if name.starts_with("op_") && name.ends_with("plicit") =>
+            {
+                (name, format!("{parameters}: {result}"))
+            }
+            Some([name, parameters, _]) => (name, parameters),
+            None if owner.is_some() => (method.token.to_string(), String::new()),
+            None => (format!("[{}]{}", self.label(module), method.token), String::new()),
+        };
+        let arguments = instance.map(|instance| self.arguments(&instance.arguments));
+        Name { owner, method: name + &arguments.unwrap_or_default(), parameters }
+    }
+
+    fn list(&self, types: &[Type]) -> String {
+        types.iter().map(|each| self.type_name(each)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn arguments(&self, types: &[Type]) -> String {
+        if types.is_empty() { String::new() } else { format!("<{}>", self.list(types)) }
+    }
+
+    fn type_name(&self, Type { shape, inner }: &Type) -> String {
+        match *shape {
+            Shape::Definition { module, row, .. } => {
+                let token = Token::new(Table::TypeDef, row);
+                let name = self.metadata(module).and_then(|m| m.get(token)?.full_name().ok());
+                name.unwrap_or_else(|| format!("[{}]{token}", self.label(module)))
+                    + &self.arguments(inner)
+            }
+            Shape::Array { rank } => {
+                format!("{}[{}]", self.list(inner), ",".repeat(rank as usize - 1))
+            }
+            Shape::Function { .. } => {
+                format!("method {} *({})", self.list(&inner[..1]), self.list(&inner[1..]))
+            }
+            Shape::Code(POINTER) => self.list(inner) + "*",
+            Shape::Code(BY_REF) => self.list(inner) + "&",
+            Shape::Code(VECTOR) => self.list(inner) + "[]",
+            Shape::Code(NATIVE_VALUE_TYPE) => format!("native {}", self.list(inner)),
+            Shape::Code(code) => Primitive::of(code).map_or("System.__Canon", |p| p.keyword).into(),
+        }
+    }
+}
+
+impl Name {
+    /// ``Shop.Box`1<int32>::Put(!0)``, or `[Shop]0x06000012`.
+    pub fn full(&self) -> String {
+        let owner = self.owner.iter().flat_map(|owner| [owner, "::"]);
+        owner.chain([&*self.method, &self.parameters]).collect()
+    }
+}

@@ -1,0 +1,207 @@
+//! What a profile holds, whatever its version.
+//!
+//! A file is a header, the modules, and then loads and methods in the order that they happened. Numbers are little
+//! endian, records are aligned to 4, and the fourth byte of each is its kind.
+
+use super::display_name;
+use super::signature::Instance;
+use crate::dotnet::metadata::Token;
+use crate::model::Problem;
+use std::borrow::Cow;
+
+/// The kind and size of the header.
+pub const MAGIC: [u8; 4] = [HEADER_SIZE as u8, 0, 0, 1];
+pub const HEADER_SIZE: usize = 64;
+/// Where the header counts the modules, the methods and the loads, in a `u32` each.
+pub const COUNTS_OFFSET: u64 = 12;
+/// A module record without its two names.
+pub const MODULE_SIZE: usize = 44;
+
+// The kinds of record. In version 101, the third is a group of loads and methods, of four bytes each.
+pub const MODULE: u8 = 2;
+pub const LOAD: u8 = 3;
+pub const GROUP: u8 = 3;
+pub const METHOD: u8 = 4;
+pub const GENERIC_METHOD: u8 = 5;
+pub const GROUP_ENTRIES: usize = 511;
+/// In the third byte of an entry of a group.
+pub const ENTRY_IS_LOAD: u8 = 0x80;
+
+/// The runtime ignores a file whose header counts more.
+pub const MAX_METHODS: usize = 16_384;
+/// Ours. A name is at most that of a file.
+pub const MAX_NAME: usize = 255;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    /// Up to .NET 5.
+    V101 = 101,
+    V102 = 102,
+}
+
+impl Version {
+    /// How many modules its records can name and its runtimes accept.
+    pub fn max_modules(self) -> usize {
+        match self {
+            Version::V101 => 256,
+            Version::V102 => 4096,
+        }
+    }
+}
+
+pub struct Profile {
+    pub version: Version,
+    /// What the process that wrote it did with the profile before it: 14 `u16` counters, an HRESULT and zeros.
+    pub replay: [u8; 40],
+    pub modules: Vec<Module>,
+    pub events: Vec<Event>,
+}
+
+/// Where a record was read from.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone)]
+pub struct Module {
+    pub span: Span,
+    pub build: Build,
+    /// Its methods, and its mentions in other modules' signatures. The runtime only asks whether this is 0.
+    pub uses: u16,
+    /// The highest of its loads. Levels mean something else in each runtime.
+    pub level: u16,
+    pub name: Vec<u8>,
+    pub display_name: Vec<u8>,
+}
+
+/// What the runtime compares, besides the name, to know a module again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Build {
+    pub version: [u16; 4],
+    pub flags: u32,
+    pub mvid: [u8; 16],
+}
+
+#[derive(Clone)]
+pub struct Event {
+    pub span: Span,
+    /// An index into the modules, which may be out of range in a damaged file.
+    pub module: usize,
+    pub action: Action,
+}
+
+#[derive(Clone)]
+pub enum Action {
+    Load {
+        level: u8,
+    },
+    /// Bit 0 of `flags` says that the program's own thread prepared it. A replay ignores that.
+    Compile {
+        method: Method,
+        flags: u8,
+    },
+    /// A generic method whose signature cannot be read.
+    Unreadable(Box<Problem>),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Method {
+    pub token: Token,
+    /// None also for code that all reference types share.
+    pub instance: Option<Box<Instance>>,
+}
+
+impl Module {
+    /// The simple name or, if that is damaged, the one in the display name.
+    pub fn label(&self) -> Cow<'_, str> {
+        let simple = display_name::simple(&self.name).map(Cow::from);
+        let whole = simple.or_else(|| Some(display_name::parse(&self.display_name)?.name.into()));
+        whole
+            .unwrap_or_else(|| String::from_utf8_lossy(&self.name[..self.name.len().min(MAX_NAME)]))
+    }
+}
+
+impl Build {
+    pub fn version_text(&self) -> String {
+        self.version.map(|part| part.to_string()).join(".")
+    }
+
+    /// As .NET prints a GUID.
+    pub fn mvid_text(&self) -> String {
+        let groups: [&[usize]; 5] =
+            [&[3, 2, 1, 0], &[5, 4], &[7, 6], &[8, 9], &[10, 11, 12, 13, 14, 15]];
+        let hex = |group: &[usize]| {
+            group.iter().map(|&at| format!("{:02x}", self.mvid[at])).collect::<String>()
+        };
+        groups.map(hex).join("-")
+    }
+}
+
+impl Event {
+    pub fn is_load(&self) -> bool {
+        matches!(self.action, Action::Load { .. })
+    }
+
+    pub fn method(&self) -> Option<&Method> {
+        match &self.action {
+            Action::Compile { method, .. } => Some(method),
+            _ => None,
+        }
+    }
+
+    /// The module and TypeDef row of each type that its signature names.
+    pub fn types(&self) -> Vec<(usize, u32)> {
+        let instance = self.method().and_then(|method| method.instance.as_ref());
+        instance.map(|instance| instance.definitions()).unwrap_or_default()
+    }
+
+    /// Its own module, and then another for each mention in its signature.
+    pub fn modules(&self) -> impl Iterator<Item = usize> {
+        let mentioned = self.types().into_iter().map(|(module, _)| module);
+        [self.module].into_iter().chain(mentioned.filter(|&module| module != self.module))
+    }
+
+    /// Gives each module that it names another index.
+    pub fn renumber(&mut self, new_index: &dyn Fn(usize) -> usize) {
+        self.module = new_index(self.module);
+        if let Action::Compile { method: Method { instance: Some(instance), .. }, .. } =
+            &mut self.action
+        {
+            instance.renumber(new_index);
+        }
+    }
+}
+
+impl Profile {
+    pub fn loads(&self) -> usize {
+        self.events.iter().filter(|event| event.is_load()).count()
+    }
+
+    pub fn methods(&self) -> usize {
+        self.events.len() - self.loads()
+    }
+
+    /// For each module, the number of its methods and of its mentions.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.modules.len()];
+        for module in self.events.iter().filter(|event| !event.is_load()).flat_map(Event::modules) {
+            if let Some(count) = uses.get_mut(module) {
+                *count += 1;
+            }
+        }
+        uses
+    }
+
+    /// Removes the other modules, and every event that names one of them.
+    pub fn retain_modules(&mut self, keep: impl Fn(usize) -> bool) {
+        let kept: Vec<usize> = (0..self.modules.len()).filter(|&index| keep(index)).collect();
+        self.events
+            .retain(|event| event.modules().all(|module| kept.binary_search(&module).is_ok()));
+        for event in &mut self.events {
+            event.renumber(&|module| kept.partition_point(|&index| index < module));
+        }
+        self.modules = kept.into_iter().map(|index| self.modules[index].clone()).collect();
+    }
+}
