@@ -23,7 +23,7 @@ fn profiles_that_do_not_belong_together_are_not_merged() {
     let scratch = Scratch::new();
     let out = scratch.path("out.profile");
     for (other, why) in [
-        ("testdata/jit-profile/net3.1.profile", "with net3.1.profile: its version is 101"),
+        ("testdata/jit-profile/net3.1.profile", "input 2 (net3.1.profile): its version is 101"),
         ("testdata/jit-profile/net7.profile", "another build of System.Private.CoreLib"),
         ("testdata/jvm/Cart.class", "it is not a jit-profile file"),
     ] {
@@ -74,7 +74,9 @@ fn dropping_an_assembly_leaves_no_trace_of_it() {
     let mut expected = names(NET10, "method", APP);
     expected.retain(|name| !name.starts_with("Program::") && !name.contains("Stamp"));
     assert_eq!(methods, expected);
-    assert_eq!(modules, names(NET10, "module", APP)[1..]);
+    let mut expected = names(NET10, "module", APP);
+    expected.retain(|name| name != "App");
+    assert_eq!(modules, expected);
 }
 
 #[test]

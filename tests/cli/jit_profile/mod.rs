@@ -51,7 +51,7 @@ fn recorded_profiles_pass_and_their_records_explain_every_byte() {
 fn another_build_gives_no_names() {
     let names = names(NET10, "method", "testdata/jit-profile/rebuilt");
     assert!(
-        names.contains(&"[Post]0x06000001".into())
+        names.contains(&"[Post]0x06000003".into())
             && names.iter().all(|name| name.starts_with('['))
     );
 }

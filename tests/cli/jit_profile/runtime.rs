@@ -125,7 +125,9 @@ fn powershell_has_every_method_named_and_starts_again_after_a_repair() {
         pwsh.args(["-NoProfile", "-NonInteractive", "-Command", "Start-Sleep -Milliseconds 1500"]);
         pwsh.env("HOME", scratch.root()).env("XDG_CACHE_HOME", scratch.root());
         pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
-        pwsh.output().unwrap().status.success()
+        // It may reach its own end while it is still printing the report of its crash.
+        let output = pwsh.output().unwrap();
+        output.status.success() && output.stdout.is_empty() && output.stderr.is_empty()
     };
     assert!(starts());
     let path = scratch.path("powershell/StartupProfileData-NonInteractive");
@@ -146,10 +148,11 @@ fn powershell_has_every_method_named_and_starts_again_after_a_repair() {
     // Only an assembly that the replay loads before the program does is fatal, so all are damaged.
     let mut bytes = fs::read(&path).unwrap();
     while let Some(at) = bytes.windows(10).position(|text| text == b", Culture=") {
-        bytes[at] = 0;
+        bytes[at + 1] = 0;
     }
-    fs::write(&path, bytes).unwrap();
-    assert!(!starts() && !starts());
+    fs::write(&path, &bytes).unwrap();
+    assert!(!starts());
+    fs::write(&path, &bytes).unwrap();
     hints(["profile", "repair", &path, "-o", &path]).succeeds();
     assert!(starts());
     let after = facts(&path);

@@ -144,7 +144,9 @@ fn module_names(module: &Module, index: usize) -> Option<Fault> {
     let damage = |name: &[u8]| if name.contains(&0) { "has a NUL" } else { "is malformed" };
     let aborts = |whose: &str| {
         let damage = damage(&module.display_name);
-        format!("the display name of {whose} {damage}, so .NET 9 and later abort at every start")
+        format!(
+            "the display name of {whose} {damage}, so .NET 9 and later can abort at every start"
+        )
     };
     let names = (display_name::simple(&module.name), display_name::parse(&module.display_name));
     let (message, remedy) = match names {

@@ -1,6 +1,7 @@
 //! The two names of a module: `Shop`, and `Shop, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null`.
 //!
-//! A replay loads the assembly by the second. From .NET 9 on, one that does not parse ends the process.
+//! A replay loads the assembly by the second. From .NET 9 on, one that does not parse, up to its first NUL,
+//! ends the process.
 
 use super::profile::{Build, MAX_NAME};
 

@@ -20,11 +20,11 @@ pub fn edit(
     };
     let mut report = Model::default();
     let (mut profile, mut methods_read) = repaired(first, &mut |done| report.problem(done))?;
-    for &input in others {
+    for (&input, number) in others.iter().zip(2..) {
         // The host takes every problem to be of the first input.
         let of_input = |mut problem: Problem| {
             let offset = problem.offset.take().map(|at| format!(" at {at:#x}")).unwrap_or_default();
-            Error(problem.into()).within(format!("with {}{offset}", input.name()))
+            Error(problem.into()).within(format!("input {number} ({}){offset}", input.name()))
         };
         let other = repaired(input, &mut |done| report.problem(of_input(done)));
         let appended =

@@ -65,8 +65,8 @@ fn net_7_names_the_same_generic_methods_as_net_10() {
 #[test]
 fn every_kind_of_type_is_read_named_and_written_back() {
     // `Count<int*[,], native Parcel&, delegate*<char, void>[]>`, where Parcel is in the record's own module.
-    let types = [0x14, 0x0f, 8, 2, 0, 0, 0x10, 0x3d, 0x11, 8, 0x1d, 0x1b, 0, 1, 1, 3];
-    let bytes = [&[0x04, 10, 3][..], &types].concat();
+    let types = [0x14, 0x0f, 8, 2, 0, 0, 0x10, 0x3d, 0x11, 4 << 2, 0x1d, 0x1b, 0, 1, 1, 3];
+    let bytes = [&[0x04, 12, 3][..], &types].concat();
     let Ok(signature::Reading::Either { counted: method, .. }) =
         signature::read(crate::reader::Reader::new(&bytes, 0), 0)
     else {
