@@ -18,5 +18,6 @@ mod jit_profile;
 mod jvm;
 mod pack;
 mod pgo;
+mod sandbox;
 mod size;
 mod support;

@@ -1,0 +1,53 @@
+"""Runs `hints batch` on Apache Spark, and writes its lines as Parquet.
+
+    spark-submit scan.py paths.txt report.parquet [-- FLAGS OF HINTS BATCH]
+
+Every worker needs `hints`, and must see the files at the listed paths.
+"""
+
+import argparse
+import json
+import shlex
+
+from pyspark.sql import SparkSession
+
+# Facts differ by format and by plugin, so they are a map and not columns: `facts['jvm']['classes']`.
+SCHEMA = """
+    schema INT, path STRING, container STRING, format STRING, compression STRING, size BIGINT, status STRING,
+    entries BIGINT, facts MAP<STRING, MAP<STRING, STRING>>,
+    problems ARRAY<STRUCT<severity: STRING, entry: STRING, offset: BIGINT, message: STRING>>
+"""
+
+
+def command(hints: str, flags: list[str]) -> str:
+    """The command of one task. Spark gives a task one core."""
+    batch = [hints, "batch", "--files-from", "-", "--jobs", "1", *flags]
+    # Status 1 means that a file was bad, which its line says. Any other failure must fail the task.
+    return shlex.join(["sh", "-c", '"$@"; [ $? -le 1 ]', "sh", *batch])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", help="a text file with one path on each line")
+    parser.add_argument("output", help="the Parquet folder to write")
+    parser.add_argument("flags", nargs="*", help="more flags for `hints batch`, after --")
+    parser.add_argument("--hints", default="hints", help="where the program is on the workers")
+    parser.add_argument("--partitions", type=int, help="how many tasks to make")
+    args = parser.parse_args()
+
+    spark = SparkSession.builder.appName("hints").getOrCreate()
+    # Spark's text reader takes off a byte order mark and carriage returns.
+    paths = spark.sparkContext.textFile(args.paths, args.partitions).filter(lambda path: bool(path.strip()))
+    lines = paths.pipe(command(args.hints, args.flags), checkCode=True)
+    spark.read.json(lines, schema=SCHEMA, mode="FAILFAST").write.parquet(args.output)
+
+    # `hints` also ends with status 1 when it cannot start, as with a missing plugin, and then it prints no line.
+    report = spark.read.parquet(args.output).where("container IS NULL")
+    statuses = {row["status"]: row["count"] for row in report.groupBy("status").count().collect()}
+    if not statuses and not paths.isEmpty():
+        raise SystemExit("hints printed no line: see its messages above")
+    print(json.dumps(statuses, sort_keys=True))
+
+
+if __name__ == "__main__":
+    main()
