@@ -22,8 +22,8 @@ SCHEMA = """
 def command(hints: str, flags: list[str]) -> str:
     """The command of one task. Spark gives a task one core."""
     batch = [hints, "batch", "--files-from", "-", "--jobs", "1", *flags]
-    # Status 1 means that a file was bad, which its line says. Any other failure must fail the task.
-    return shlex.join(["sh", "-c", '"$@"; [ $? -le 1 ]', "sh", *batch])
+    # A run on no files shows that it can start. After that, status 1 means that a file was bad, which its line says.
+    return shlex.join(["sh", "-c", '"$@" </dev/null && { "$@"; [ $? -le 1 ]; }', "sh", *batch])
 
 
 def main() -> None:
@@ -41,11 +41,8 @@ def main() -> None:
     lines = paths.pipe(command(args.hints, args.flags), checkCode=True)
     spark.read.json(lines, schema=SCHEMA, mode="FAILFAST").write.parquet(args.output)
 
-    # `hints` also ends with status 1 when it cannot start, as with a missing plugin, and then it prints no line.
     report = spark.read.parquet(args.output).where("container IS NULL")
     statuses = {row["status"]: row["count"] for row in report.groupBy("status").count().collect()}
-    if not statuses and not paths.isEmpty():
-        raise SystemExit("hints printed no line: see its messages above")
     print(json.dumps(statuses, sort_keys=True))
 
 

@@ -5,6 +5,7 @@
 mod batch;
 mod containers;
 mod disasm;
+mod docs;
 mod dotnet;
 mod engines;
 mod hints_files;
