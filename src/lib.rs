@@ -44,3 +44,12 @@ mod wasm;
 
 pub use api::{Edited, Error, Function, Rules, inject, read, strip};
 pub use wasm::{Dialect, Effect};
+
+/// For the fuzzer, which must reach what `check`, `size` and `list` do with a module.
+#[cfg(fuzzing)]
+pub fn describe_in_every_way(bytes: &[u8]) {
+    use model::Want;
+    for want in [Want::Check, Want::Structure, Want::Owners, Want::Items] {
+        let _ = wasm::describe(bytes, want);
+    }
+}

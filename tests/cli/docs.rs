@@ -10,13 +10,18 @@ use std::path::{Path, PathBuf};
 fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let inside = |path: PathBuf| if path.is_dir() { files(&path) } else { vec![path] };
-    entries.filter(|path| !path.ends_with("target") && !path.ends_with("node_modules")).flat_map(inside).collect()
+    entries
+        .filter(|path| !path.ends_with("target") && !path.ends_with("node_modules"))
+        .flat_map(inside)
+        .collect()
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(ROOT);
     let top = ["README.md", "CONTRIBUTING.md"].map(|name| root.join(name));
-    let all = top.into_iter().chain(["docs", "examples"].into_iter().flat_map(|name| files(&root.join(name))));
+    let all = top
+        .into_iter()
+        .chain(["docs", "examples"].into_iter().flat_map(|name| files(&root.join(name))));
     all.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
         .collect()
@@ -46,7 +51,8 @@ fn each_command_prints_what_the_manual_shows() {
     for (path, page) in &pages {
         let scratch = Scratch::new();
         for file in files(&Path::new(ROOT).join("testdata")) {
-            scratch.file(file.strip_prefix(ROOT).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+            scratch
+                .file(file.strip_prefix(ROOT).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
         }
         for step in blocks(page, "console").iter().flat_map(|block| block.split("\n$ ").skip(1)) {
             let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
@@ -57,12 +63,18 @@ fn each_command_prints_what_the_manual_shows() {
                 .run()
                 .text();
             ran += 1;
-            if !matches(&lines(expected), &printed.trim_end().lines().map(str::trim_end).collect::<Vec<_>>()) {
+            if !matches(
+                &lines(expected),
+                &printed.trim_end().lines().map(str::trim_end).collect::<Vec<_>>(),
+            ) {
                 wrong += &format!("{}:\n$ {command}\n{printed}\n", path.display());
             }
         }
     }
-    assert!(ran > 20 && wrong.is_empty(), "of {ran} commands, these print something else:\n{wrong}");
+    assert!(
+        ran > 20 && wrong.is_empty(),
+        "of {ran} commands, these print something else:\n{wrong}"
+    );
 }
 
 /// The commands in `sh` blocks need other files or tools, so only their flags are checked.
@@ -72,13 +84,18 @@ fn each_flag_in_the_manual_exists() {
     for (path, page) in pages() {
         for line in blocks(&page, "sh").iter().flat_map(|block| block.lines()) {
             let words = line.split_whitespace().skip_while(|word| *word != "hints").skip(1);
-            let words: Vec<_> = words.take_while(|word| !["--", "|", "#", "&&"].contains(word)).collect();
+            let words: Vec<_> =
+                words.take_while(|word| !["--", "|", "#", "&&"].contains(word)).collect();
             let Some(&command) = words.first() else { continue };
             let command = &words[..if command == "profile" { 2 } else { 1 }];
             let help = hints(command).arg("--help").succeeds().text();
             for flag in words.iter().filter(|word| word.starts_with("--")) {
                 let flag = flag.split('=').next().unwrap();
-                assert!(help.split([' ', '\n', '[']).any(|word| word == flag), "{}: {line}", path.display());
+                assert!(
+                    help.split([' ', '\n', '[']).any(|word| word == flag),
+                    "{}: {line}",
+                    path.display()
+                );
                 checked += 1;
             }
         }
@@ -91,7 +108,9 @@ fn each_link_leads_to_a_file() {
     for (path, page) in pages() {
         let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
         let targets = prose.flat_map(|text| text.split("](").skip(1));
-        for target in targets.filter_map(|rest| rest.split([')', '#']).next()).filter(|t| !t.contains("://")) {
+        for target in
+            targets.filter_map(|rest| rest.split([')', '#']).next()).filter(|t| !t.contains("://"))
+        {
             assert!(path.parent().unwrap().join(target).exists(), "{}: {target}", path.display());
         }
     }
@@ -102,7 +121,8 @@ fn each_test_that_the_security_page_cites_exists() {
     let page = fs::read_to_string(format!("{ROOT}/docs/security.md")).unwrap();
     let tests = files(&Path::new(ROOT).join("tests/cli"));
     let source: String = tests.iter().filter_map(|path| fs::read_to_string(path).ok()).collect();
-    let cited: Vec<_> = page.split('`').skip(1).step_by(2).filter(|code| code.matches('_').count() > 3).collect();
+    let cited: Vec<_> =
+        page.split('`').skip(1).step_by(2).filter(|code| code.matches('_').count() > 3).collect();
     assert!(cited.len() > 15);
     for name in cited {
         assert!(source.contains(&format!("fn {name}(")), "{name}");

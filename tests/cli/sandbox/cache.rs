@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 fn inspect(cache: &str) -> Command {
-    let mut command = hints(["inspect", "testdata/wasm/demo.wasm", "--plugin=testdata/plugin/png.wasm"]);
+    let mut command =
+        hints(["inspect", "testdata/wasm/demo.wasm", "--plugin=testdata/plugin/png.wasm"]);
     command.env("HINTS_CACHE_DIR", cache);
     command
 }
@@ -64,7 +65,10 @@ fn the_hint_commands_never_start_the_sandbox() {
     let scratch = Scratch::new();
     for args in [&["read"][..], &["strip"], &["check"], &["inject", "--set=all=eager"]] {
         let mut command = hints(args);
-        command.arg("testdata/wasm/demo.wasm").env("HINTS_CACHE_DIR", scratch.path("cache")).succeeds();
+        command
+            .arg("testdata/wasm/demo.wasm")
+            .env("HINTS_CACHE_DIR", scratch.path("cache"))
+            .succeeds();
     }
     assert!(!fs::exists(scratch.path("cache")).unwrap());
 }

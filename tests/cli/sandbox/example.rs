@@ -22,7 +22,10 @@ fn every_command_works(plugin: &str) {
         Value::from_iter(rows.as_array().unwrap().iter().map(|row| row[key].clone()))
     };
 
-    assert_eq!(json(&["inspect", old])["facts"]["png"], json!({"images": 1, "pixels": 6, "width": 3}));
+    assert_eq!(
+        json(&["inspect", old])["facts"]["png"],
+        json!({"images": 1, "pixels": 6, "width": 3})
+    );
     assert_eq!(json(&["batch", &archive])["facts"]["png"], json!({"images": 2, "pixels": 22}));
     let items = &json(&["list", new])["items"];
     assert_eq!(column(items, "name"), json!(["IHDR", "tEXt", "IDAT", "IEND"]));
@@ -37,8 +40,14 @@ fn every_command_works(plugin: &str) {
     let mut flipped = dot.clone();
     flipped[45] ^= 1;
     let found = with(&["check", "-", "--format=json"]).feed(&zip(&[("a.png", &flipped)])).json();
-    assert_eq!((&found["problems"][0]["entry"], &found["problems"][0]["offset"]), (&json!("a.png"), &json!(33)));
-    assert_eq!(with(&["inspect", "-", "--format=json"]).feed(&dot[..40]).json()["status"], "invalid");
+    assert_eq!(
+        (&found["problems"][0]["entry"], &found["problems"][0]["offset"]),
+        (&json!("a.png"), &json!(33))
+    );
+    assert_eq!(
+        with(&["inspect", "-", "--format=json"]).feed(&dot[..40]).json()["status"],
+        "invalid"
+    );
 }
 
 /// If this fails, a change to the WIT or the host has broken other people's plugins. Never rebuild the file.
@@ -52,7 +61,14 @@ fn a_plugin_built_for_the_first_release_still_works() {
 fn the_example_builds_from_source_and_works() {
     let target = format!("{}/png-plugin", env!("CARGO_TARGET_TMPDIR"));
     Command::new(env!("CARGO"))
-        .args(["build", "--locked", "--release", "--target=wasm32-unknown-unknown", "--target-dir", &target])
+        .args([
+            "build",
+            "--locked",
+            "--release",
+            "--target=wasm32-unknown-unknown",
+            "--target-dir",
+            &target,
+        ])
         .env("RUSTC", tool("rust/bin/rustc"))
         .env("CARGO_BUILD_BUILD_DIR", &target)
         .current_dir(format!("{ROOT}/examples/png-plugin"))

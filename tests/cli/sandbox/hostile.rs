@@ -17,7 +17,11 @@ fn provoke(toy: &Toy, flags: &[&str]) -> Value {
     let [bad, good, jar] = &lines[..] else { panic!("{lines:?}") };
     assert_eq!(good["status"], "ok", "{good}");
     assert_eq!((&jar["status"], &jar["facts"]["jvm"]["classes"]), (&json!("ok"), &json!(3)));
-    assert_eq!((&bad["facts"], bad["problems"].as_array().unwrap().len()), (&json!({}), 1), "{bad}");
+    assert_eq!(
+        (&bad["facts"], bad["problems"].as_array().unwrap().len()),
+        (&json!({}), 1),
+        "{bad}"
+    );
     bad.clone()
 }
 
@@ -31,8 +35,11 @@ fn assert_ends(line: &Value, status: &str, words: &str) {
 fn a_loop_meets_the_time_limit() {
     let reading = "(loop $again (drop (call $size (local.get $input))) (br $again))";
     // An endless list of empty pages: no one call is slow.
-    let paging = "(i32.store (i32.const 1036) (i32.const 0)) (i32.store8 (i32.const 1048) (i32.const 1))";
-    for toy in [Toy::decoder("(loop $again (br $again))"), Toy::decoder(reading), Toy::container(paging)] {
+    let paging =
+        "(i32.store (i32.const 1036) (i32.const 0)) (i32.store8 (i32.const 1048) (i32.const 1))";
+    for toy in
+        [Toy::decoder("(loop $again (br $again))"), Toy::decoder(reading), Toy::container(paging)]
+    {
         let started = Instant::now();
         assert_ends(&provoke(&toy, &["--max-time=2s"]), "limit", "--max-time");
         // Far from the flag, for a busy machine with a cold cache, and under the default.
@@ -42,9 +49,15 @@ fn a_loop_meets_the_time_limit() {
 
 #[test]
 fn growing_meets_the_memory_limit() {
-    for grow in ["(memory.grow (i32.const 16))", "(table.grow $table (ref.null func) (i32.const 100000))"] {
+    for grow in
+        ["(memory.grow (i32.const 16))", "(table.grow $table (ref.null func) (i32.const 100000))"]
+    {
         let code = format!("(loop $again (drop {grow}) (br $again))");
-        assert_ends(&provoke(&Toy::decoder(&code), &["--max-memory=32MiB"]), "limit", "--max-memory");
+        assert_ends(
+            &provoke(&Toy::decoder(&code), &["--max-memory=32MiB"]),
+            "limit",
+            "--max-memory",
+        );
     }
 }
 
@@ -68,7 +81,11 @@ const HUGE_MODEL: &str = "
 
 #[test]
 fn a_huge_model_meets_the_output_limit() {
-    assert_ends(&provoke(&Toy::decoder(HUGE_MODEL), &["--max-output=20MB"]), "limit", "--max-output");
+    assert_ends(
+        &provoke(&Toy::decoder(HUGE_MODEL), &["--max-output=20MB"]),
+        "limit",
+        "--max-output",
+    );
 }
 
 #[test]
@@ -107,21 +124,30 @@ fn a_container_that_holds_itself_meets_the_depth_limit() {
 #[test]
 fn endless_entries_meet_the_entry_limit() {
     let another_page = "(i32.store8 (i32.const 1048) (i32.const 1))";
-    assert_ends(&provoke(&Toy::container(another_page), &["--max-entries=500"]), "limit", "--max-entries");
+    assert_ends(
+        &provoke(&Toy::container(another_page), &["--max-entries=500"]),
+        "limit",
+        "--max-entries",
+    );
 }
 
 const ENDLESS_ENTRY: &str = "(i64.store offset=40 (i32.const $list) (i64.const 1))";
 
 #[test]
 fn an_endless_entry_meets_the_unpacked_limit() {
-    assert_ends(&provoke(&Toy::container(ENDLESS_ENTRY), &["--max-unpacked=1MB"]), "limit", "--max-unpacked");
+    assert_ends(
+        &provoke(&Toy::container(ENDLESS_ENTRY), &["--max-unpacked=1MB"]),
+        "limit",
+        "--max-unpacked",
+    );
 }
 
 #[test]
 fn a_guest_that_claims_every_file_harms_only_what_it_wins() {
     let scratch = Scratch::new();
     let likely = "(i32.store8 (i32.const 272) (i32.const 3))";
-    let plugin = scratch.file("toy.wasm", Toy { probe: likely, ..Toy::decoder("(unreachable)") }.build());
+    let plugin =
+        scratch.file("toy.wasm", Toy { probe: likely, ..Toy::decoder("(unreachable)") }.build());
     let files = [&*scratch.file("notes.txt", "text"), "testdata/jvm/shop.jar"];
     let lines = hints(["batch", "--plugin", &plugin]).args(files).exits(1).json_lines();
     assert_ends(&lines[0], "crashed", "unreachable");
@@ -129,7 +155,8 @@ fn a_guest_that_claims_every_file_harms_only_what_it_wins() {
 
     // When it is as certain as a built-in decoder, the name decides, and then the plugin wins.
     let certain = "(i32.store8 (i32.const 272) (i32.const 4))";
-    let plugin = scratch.file("toy.wasm", Toy { probe: certain, ..Toy::decoder("(unreachable)") }.build());
+    let plugin =
+        scratch.file("toy.wasm", Toy { probe: certain, ..Toy::decoder("(unreachable)") }.build());
     let files = [&*scratch.file("nameless", testdata("jvm/shop.jar")), "testdata/jvm/shop.jar"];
     let lines = hints(["batch", "--plugin", &plugin]).args(files).exits(1).json_lines();
     assert_ends(&lines[0], "crashed", "unreachable");

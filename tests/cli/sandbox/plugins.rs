@@ -7,7 +7,8 @@ use serde_json::json;
 
 #[test]
 fn what_cannot_be_loaded_gets_one_clear_error() {
-    let wasi = r#"(component (import "wasi:filesystem/preopens@0.2.0" (instance (export "get" (func)))))"#;
+    let wasi =
+        r#"(component (import "wasi:filesystem/preopens@0.2.0" (instance (export "get" (func)))))"#;
     let mut oversized = Toy::default().build();
     oversized.resize(17 << 20, 0);
     for (plugin, cause) in [
@@ -29,12 +30,17 @@ fn what_cannot_be_loaded_gets_one_clear_error() {
 
 #[test]
 fn plugins_lists_each_format_with_its_origin() {
-    let listed = hints(["plugins", "--format=json", "--plugin=testdata/plugin/png.wasm"]).succeeds().json();
+    let listed =
+        hints(["plugins", "--format=json", "--plugin=testdata/plugin/png.wasm"]).succeeds().json();
     let origin = |name: &str| {
-        let format = listed["formats"].as_array().unwrap().iter().find(|format| format["name"] == name);
+        let format =
+            listed["formats"].as_array().unwrap().iter().find(|format| format["name"] == name);
         format.unwrap()["origin"].clone()
     };
-    assert_eq!(["png", "jvm", "wasm"].map(origin), ["testdata/plugin/png.wasm", "built-in", "host"]);
+    assert_eq!(
+        ["png", "jvm", "wasm"].map(origin),
+        ["testdata/plugin/png.wasm", "built-in", "host"]
+    );
 }
 
 #[test]

@@ -21,9 +21,11 @@ fn as_row(mut line: Value) -> Value {
 fn without_nulls(value: Value) -> Value {
     match value {
         Value::Array(all) => all.into_iter().map(without_nulls).collect(),
-        Value::Object(all) => {
-            all.into_iter().filter(|(_, v)| !v.is_null()).map(|(k, v)| (k, without_nulls(v))).collect()
-        }
+        Value::Object(all) => all
+            .into_iter()
+            .filter(|(_, v)| !v.is_null())
+            .map(|(k, v)| (k, without_nulls(v)))
+            .collect(),
         other => other,
     }
 }
@@ -32,9 +34,10 @@ fn without_nulls(value: Value) -> Value {
 #[ignore = "needs pyspark and a JDK"]
 fn spark_writes_what_batch_prints() {
     let scratch = Scratch::new();
-    let mut paths: Vec<String> = ["jvm/shop.jar", "wasm/demo.wasm", "containers/Cart.class.gz", "make.sh", "gone"]
-        .map(|name| format!("{ROOT}/testdata/{name}"))
-        .into();
+    let mut paths: Vec<String> =
+        ["jvm/shop.jar", "wasm/demo.wasm", "containers/Cart.class.gz", "make.sh", "gone"]
+            .map(|name| format!("{ROOT}/testdata/{name}"))
+            .into();
     paths.push(scratch.file("it's $(cut) é.class", &testdata("jvm/Cart.class")[..99]));
     let list = scratch.file("paths.txt", format!("\u{feff}{}\r\n\r\n", paths.join("\r\n")));
     let (python, parquet) = (tool("python/bin/python"), scratch.path("report.parquet"));
@@ -50,7 +53,8 @@ fn spark_writes_what_batch_prints() {
         .current_dir(scratch.root())
         .succeeds();
     assert_eq!(statuses.json(), json!({"invalid": 2, "ok": 3, "unknown": 1}));
-    let rows = without_nulls(Command::new(&python).args(["-c", READ_BACK, &parquet]).succeeds().json());
+    let rows =
+        without_nulls(Command::new(&python).args(["-c", READ_BACK, &parquet]).succeeds().json());
     let mut rows = rows.as_array().unwrap().clone();
     for all in [&mut rows, &mut expected] {
         all.sort_by_key(|row| row["path"].to_string());

@@ -1,0 +1,9 @@
+//! PE files, their metadata and their method bodies.
+
+#![no_main]
+
+use hints_guest::input::Memory;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    hints_fuzz::exercise(&["dotnet"], &Memory::new("", bytes));
+});

@@ -1,0 +1,9 @@
+//! IL2CPP.
+
+#![no_main]
+
+use hints_guest::input::Memory;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    hints_fuzz::exercise(&["il2cpp"], &Memory::new("", bytes));
+});

@@ -1,0 +1,9 @@
+//! JIT profiles.
+
+#![no_main]
+
+use hints_guest::input::Memory;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    hints_fuzz::exercise(&["jit-profile"], &Memory::new("", bytes));
+});
