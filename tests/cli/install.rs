@@ -64,4 +64,8 @@ fn completions_and_man_pages_cover_the_commands() {
         let script = hints(["completions", shell]).succeeds().text();
         assert!(["inject", "files-from", "max-memory"].iter().all(|word| script.contains(word)), "{shell}");
     }
+    assert!(hints(["man"]).succeeds().text().contains(r"hints\-inject(1)"));
+    let scratch = Scratch::new();
+    hints(["man", scratch.root()]).succeeds();
+    assert!(std::fs::read_to_string(scratch.path("hints-batch.1")).unwrap().contains(r"\-\-resume"));
 }

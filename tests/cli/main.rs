@@ -15,6 +15,7 @@ mod hints_oracles;
 mod hints_read;
 mod hints_sources;
 mod il2cpp;
+mod install;
 mod jit_profile;
 mod jvm;
 mod pack;

@@ -1,0 +1,68 @@
+"""Builds `hints`, and gets the programs and real inputs that it is measured on."""
+
+import os
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from measure import Command
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = Path(os.environ.get("HINTS_TOOLS", ROOT / "target/tools"))
+SHARED = Path(os.environ.get("HINTS_SHARED", ROOT.parent / "shared"))
+DOTNET = TOOLS / "dotnet/lib/dotnet"
+ORACLE = TOOLS / "dotnet-oracle/oracle.dll"
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, cwd=ROOT, stdout=2)
+
+
+@cache
+def hints() -> Path:
+    run(ROOT / ".ci/install")
+    run("cargo", "build", "--release")
+    return ROOT / "target/release/hints"
+
+
+@cache
+def native() -> Path:
+    """The decoders without the sandbox, built with the component's own profile."""
+    run("cargo", "build", "--profile=guest", "--package=hints-guest", "--example=native")
+    return ROOT / "target/guest/examples/native"
+
+
+def crate(name: str, *flags: str) -> Path:
+    program = TOOLS / name / "bin" / name
+    if not program.exists():
+        run("cargo", "install", name, "--root", TOOLS / name, *flags)
+    return program
+
+
+def wasm_tools() -> Path:
+    return crate("wasm-tools", "--locked", "--no-default-features", "--features=strip,component")
+
+
+def jmods() -> list[Path]:
+    return sorted(Path(shutil.which("javac") or "javac").resolve().parents[1].glob("jmods/*.jmod"))
+
+
+@cache
+def asm_walk() -> Command:
+    exports = ["--add-exports", "java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"]
+    run("javac", *exports, "-d", TOOLS / "asm-walk", SHARED / "jvm/oracle/AsmWalk.java")
+    return ["java", *exports, "-cp", TOOLS / "asm-walk", "AsmWalk"]
+
+
+def framework() -> list[Path]:
+    return sorted(DOTNET.glob("shared/Microsoft.NETCore.App/10.*/*.dll"))
+
+
+@cache
+def metadata_walk() -> Command:
+    compiler, driver = max(DOTNET.glob("sdk/10.*/Roslyn/bincore/csc.dll")), ORACLE.with_name("each.dll")
+    source, references = ROOT / "benches/EachAssembly.cs", ORACLE.with_name("refs.rsp")
+    run(DOTNET / "dotnet", compiler, "-nologo", "-noconfig", "-optimize", f"@{references}", f"-out:{driver}", source)
+    shutil.copy(ORACLE.with_suffix(".runtimeconfig.json"), driver.with_suffix(".runtimeconfig.json"))
+    return [DOTNET / "dotnet", driver, ORACLE]

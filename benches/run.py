@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Measures `hints` beside its peers, and prints the tables of docs/benchmarks.md. Give names to run only some parts."""
+
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import inputs
+import peers
+from measure import Command, Cost, in_turn
+from peers import SHARED, TOOLS, hints
+
+UNITY = TOOLS / "unity/package"
+SIZES = (1, 10)
+HINT_SECTIONS = ("compilationHints", "metadata.code.compilation_priority")
+
+
+def row(work: str, peer: str, ours: Cost, theirs: Cost) -> None:
+    ratio = ours.over(theirs)
+    print(
+        f"| {work} | {ours} | {peer} | {theirs} | {ratio.wall:.2f} | {ratio.cpu:.2f} | {ratio.memory:.2f} |", flush=True
+    )
+
+
+def versus(work: str, peer: str, sides: Callable[[int], tuple[Command, Command]], remove: Path | None = None) -> None:
+    """Both sides at the usual size and at ten times it, and then `hints` beside itself."""
+    usual, tenfold = (in_turn(*sides(times), remove=remove) for times in SIZES)
+    row(work, peer, *usual)
+    row("ten times that", peer, *tenfold)
+    row("ten times that", "the usual size", tenfold[0], usual[0])
+
+
+def edits(scratch: Path) -> None:
+    out = scratch / "out.wasm"
+    plain = {1: UNITY / "unity.wasm", 10: inputs.grown_module(UNITY / "unity.wasm", 10, scratch / "plain.wasm")}
+    hinted = {times: scratch / f"hinted{times}.wasm" for times in SIZES}
+    for times in SIZES:
+        peers.run(hints(), "inject", plain[times], "--set=all=eager", "-o", hinted[times])
+
+    def strip(times: int) -> Command:
+        return [hints(), "strip", hinted[times], "-o", out]
+
+    versus(
+        "`inject`, 98.6 MB module",
+        "`cp`",
+        lambda n: ([hints(), "inject", plain[n], "--set=all=eager", "-o", out], ["cp", plain[n], out]),
+        out,
+    )
+    versus("`strip`, that module", "`cp`", lambda n: (strip(n), ["cp", hinted[n], out]), out)
+    strippers: dict[str, Command] = {
+        "`wasm-tools strip`": [peers.wasm_tools(), "strip", *(f"--delete={name}" for name in HINT_SECTIONS)],
+        "`wasm-strip`": [TOOLS / "wabt/bin/wasm-strip", *(f"--remove-section={name}" for name in HINT_SECTIONS)],
+    }
+    for name, command in strippers.items():
+        for times, work in zip(SIZES, ("`strip`, that module", "ten times that"), strict=True):
+            row(work, name, *in_turn(strip(times), [*command, hinted[times], "-o", out], remove=out))
+
+
+def size(scratch: Path) -> None:
+    usual = TOOLS / "workloads/node_modules/@electric-sql/pglite/dist/pglite.wasm"
+    module = {1: usual, 10: inputs.grown_module(usual, 10, scratch / "large.wasm")}
+    twiggy = peers.crate("twiggy")
+    versus(
+        "`size`, PGlite's 9.5 MB module",
+        "`twiggy top`",
+        lambda n: ([hints(), "size", module[n]], [twiggy, "top", "-n", "20", module[n]]),
+    )
+
+
+def jvm(scratch: Path) -> None:
+    jmods = peers.jmods()
+    versus(
+        "`batch`, the JDK's jmods", "ASM", lambda n: ([hints(), "batch", *jmods * n], [*peers.asm_walk(), *jmods * n])
+    )
+
+
+def dotnet(scratch: Path) -> None:
+    files = peers.framework()
+    versus(
+        "`batch`, .NET's shared framework",
+        "System.Reflection.Metadata",
+        lambda n: ([hints(), "batch", *files * n], [*peers.metadata_walk(), *files * n]),
+    )
+
+
+def sandbox(scratch: Path) -> None:
+    def beside_native(work: str, files: list[Path]) -> None:
+        row(work, "native", *in_turn([hints(), "batch", "--jobs=1", *files], [peers.native(), "facts", *files]))
+
+    def packed(files: list[Path], copies: int) -> list[Path]:
+        entries = [(file.name, file.read_bytes()) for file in files]
+        return [inputs.archive(entries, copies, zipfile.ZIP_STORED, scratch / "stored.zip")]
+
+    classes = list(inputs.classes(peers.jmods()))
+    beside_native("the JDK's jmods", peers.jmods())
+    beside_native("their classes, not compressed", [inputs.archive(classes, 1, zipfile.ZIP_STORED, scratch / "a.jar")])
+    beside_native(".NET's shared framework", peers.framework())
+    beside_native("JIT profiles", packed(sorted(SHARED.glob("dotnet/samples/profiles/*.profile")), 100))
+
+
+def scale(scratch: Path) -> None:
+    classes = list(inputs.classes(peers.jmods()))
+    contents = [content for _, content in classes]
+    few, many = (inputs.folder_of(contents, count, scratch / str(count)) for count in (10_000, 100_000))
+    jar = inputs.archive(classes, 2, zipfile.ZIP_DEFLATED, scratch / "large.jar")
+
+    def batch(path: Path, jobs: int) -> Command:
+        return [hints(), "batch", f"--jobs={jobs}", path]
+
+    on_few, on_one, on_two = in_turn(batch(few, 1), batch(many, 1), batch(many, 2))
+    row("100,000 class files, one core", "10,000", on_one, on_few)
+    row("100,000 class files, one core", "two cores", on_one, on_two)
+    row(f"one jar of {jar.stat().st_size / 1e6:.0f} MB, one core", "two cores", *in_turn(batch(jar, 1), batch(jar, 2)))
+    small = peers.ROOT / "testdata/jvm/Cart.class"
+    row("`inspect`, one small class", "`javap`", *in_turn([hints(), "inspect", small], ["javap", small]))
+
+
+PARTS = {part.__name__: part for part in (edits, size, jvm, dotnet, sandbox, scale)}
+
+
+def main() -> None:
+    names = sys.argv[1:] or list(PARTS)
+    if not PARTS.keys() >= set(names):
+        raise SystemExit(f"{__doc__}\nThe parts: {', '.join(PARTS)}")
+    hints()
+    for name in names:
+        print(
+            f"\n## {name}\n\n| work | cost | beside | its cost | clock | CPU | memory |\n|---|---|---|---|---|---|---|"
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
