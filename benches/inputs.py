@@ -49,7 +49,8 @@ def grown_module(source: Path, times: int, target: Path) -> Path:
 def classes(jmods: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
     for jmod in jmods:
         with zipfile.ZipFile(jmod) as archive:
-            yield from ((name, archive.read(name)) for name in archive.namelist() if name.endswith(".class"))
+            names = (name for name in archive.namelist() if name.endswith(".class"))
+            yield from ((f"{jmod.stem}/{name}", archive.read(name)) for name in names)
 
 
 def archive(entries: Sequence[tuple[str, bytes]], copies: int, method: int, target: Path) -> Path:

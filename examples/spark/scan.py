@@ -1,6 +1,6 @@
 """Runs `hints batch` on Apache Spark, and writes its lines as Parquet.
 
-    spark-submit scan.py paths.txt report.parquet [-- FLAGS OF HINTS BATCH]
+    spark-submit scan.py paths.txt report.parquet [FLAGS OF HINTS BATCH]
 
 Every worker needs `hints`, and must see the files at the listed paths.
 """
@@ -30,15 +30,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", help="a text file with one path on each line")
     parser.add_argument("output", help="the Parquet folder to write")
-    parser.add_argument("flags", nargs="*", help="more flags for `hints batch`, after --")
     parser.add_argument("--hints", default="hints", help="where the program is on the workers")
     parser.add_argument("--partitions", type=int, help="how many tasks to make")
-    args = parser.parse_args()
+    args, flags = parser.parse_known_args()
 
     spark = SparkSession.builder.appName("hints").getOrCreate()
     # Spark's text reader takes off a byte order mark and carriage returns.
     paths = spark.sparkContext.textFile(args.paths, args.partitions).filter(lambda path: bool(path.strip()))
-    lines = paths.pipe(command(args.hints, args.flags), checkCode=True)
+    lines = paths.pipe(command(args.hints, flags), checkCode=True)
     spark.read.json(lines, schema=SCHEMA, mode="FAILFAST").write.parquet(args.output)
 
     report = spark.read.parquet(args.output).where("container IS NULL")

@@ -20,7 +20,7 @@ pub use host_formats::HOST_FORMATS;
 
 use crate::model::{Item, Model, Node, Problem, Report, Status, Want};
 use crate::pgo::Profile;
-use crate::sandbox::{Fault, Input, Limits, Options, Sandbox, Session, Source};
+use crate::sandbox::{Fault, Input, Limits, MAX_THREADS, Options, Sandbox, Session, Source};
 use crate::wasm::Extras;
 use anyhow::{Context, Result, anyhow, bail};
 use claim::Reader;
@@ -101,7 +101,7 @@ impl Analyzer {
     pub fn new(plugins: &[PathBuf], limits: Limits, threads: Option<NonZeroUsize>) -> Result<Self> {
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get);
+            .map_or(1, |threads| threads.get().min(MAX_THREADS));
         Ok(Analyzer {
             sandbox: Arc::new(Sandbox::new(plugins, limits)?),
             limits,

@@ -1,13 +1,17 @@
 //! The one wasmtime engine of the process, and the clock that interrupts its guests.
 
+use super::limits::{MAX_CORE_ITEMS, MAX_INSTANCES, MAX_TABLE_ELEMENTS};
 use anyhow::{Result, anyhow};
 use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
-use wasmtime::{Config, Engine};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// How often a running guest asks whether its time is up. Epochs cost a third of what fuel does.
 const TICK: Duration = Duration::from_millis(10);
+
+/// This much of a memory is wiped in place, and the rest is given back to the system.
+const KEEP_RESIDENT: usize = 2 << 20;
 
 static ENGINE: LazyLock<Result<Engine>> = LazyLock::new(start);
 
@@ -24,7 +28,9 @@ fn start() -> Result<Engine> {
     config.native_unwind_info(false);
     // The same input gives the same output on every processor.
     config.relaxed_simd_deterministic(true);
-    let engine = Engine::new(&config)?;
+    // The pool reserves terabytes of addresses, which not every system allows.
+    let engine = Engine::new(config.clone().allocation_strategy(pool()))
+        .or_else(|_| Engine::new(&config))?;
     let ticking = engine.clone();
     thread::Builder::new().name("epoch".into()).spawn(move || {
         loop {
@@ -33,4 +39,20 @@ fn start() -> Result<Engine> {
         }
     })?;
     Ok(engine)
+}
+
+/// Memories that are wiped and used again. Mapping one for each file takes a lock that all threads share.
+fn pool() -> PoolingAllocationConfig {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(MAX_INSTANCES)
+        .total_core_instances(MAX_INSTANCES * MAX_CORE_ITEMS as u32)
+        .total_memories(MAX_INSTANCES)
+        .total_tables(2 * MAX_INSTANCES)
+        .max_memories_per_module(MAX_CORE_ITEMS as u32)
+        .max_tables_per_module(MAX_CORE_ITEMS as u32)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        .linear_memory_keep_resident(KEEP_RESIDENT)
+        .table_keep_resident(KEEP_RESIDENT)
+        .pagemap_scan(Enabled::Auto);
+    pool
 }

@@ -20,6 +20,11 @@ pub const MAX_TREE_DEPTH: usize = 64;
 pub const MAX_HANDLES: usize = 256;
 /// The core instances, memories or tables of one component. Each memory reserves 4 GiB of addresses.
 pub const MAX_CORE_ITEMS: usize = 16;
+/// The instances that live at once. A thread needs one for each component, and a large archive keeps those of its helpers.
+pub const MAX_INSTANCES: u32 = 2048;
+pub const MAX_THREADS: usize = MAX_INSTANCES as usize / 8;
+/// The elements of a guest's table. The built-in decoders have a few hundred.
+pub const MAX_TABLE_ELEMENTS: usize = 100_000;
 
 /// The defaults sit well above a 100 MB Unity module and a 1 GB jar.
 #[derive(Clone, Copy, Debug)]

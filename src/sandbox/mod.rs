@@ -13,7 +13,7 @@ mod source;
 pub use host::{Companions, Input};
 pub use instance::catalog::{Claim, Confidence, Role};
 pub use instance::container::Entry;
-pub use limits::{Budget, Exceeded, Limit, Limits};
+pub use limits::{Budget, Exceeded, Limit, Limits, MAX_THREADS};
 pub use plugin::{Format, Plugin};
 pub use session::Session;
 pub use source::{Source, Spool};

@@ -42,19 +42,25 @@ fn the_package_and_the_repository_install_and_run() {
         .succeeds();
     let name = concat!("hints-", env!("CARGO_PKG_VERSION"));
     let package = std::fs::File::open(scratch.path(&format!("target/package/{name}.crate")));
-    tar::Archive::new(flate2::read::GzDecoder::new(package.unwrap())).unpack(scratch.root()).unwrap();
+    tar::Archive::new(flate2::read::GzDecoder::new(package.unwrap()))
+        .unpack(scratch.root())
+        .unwrap();
     does_the_main_job(&scratch, &install(&scratch, &["--path", name]));
 
     // A repository of the files as they are now, since a checkout may be shallow or have changes.
     let scratch = Scratch::new();
-    let git = |folder: &str, args: &[&str]| Command::new("git").args(args).current_dir(folder).succeeds();
+    let git =
+        |folder: &str, args: &[&str]| Command::new("git").args(args).current_dir(folder).succeeds();
     for file in git(ROOT, &["ls-files"]).text().lines() {
         scratch.file(&format!("repo/{file}"), std::fs::read(Path::new(ROOT).join(file)).unwrap());
     }
     let repo = scratch.path("repo");
     git(&repo, &["init"]);
     git(&repo, &["add", "."]);
-    git(&repo, &["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Copy"]);
+    git(
+        &repo,
+        &["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Copy"],
+    );
     does_the_main_job(&scratch, &install(&scratch, &["--git", &format!("file://{repo}")]));
 }
 
@@ -62,10 +68,15 @@ fn the_package_and_the_repository_install_and_run() {
 fn completions_and_man_pages_cover_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let script = hints(["completions", shell]).succeeds().text();
-        assert!(["inject", "files-from", "max-memory"].iter().all(|word| script.contains(word)), "{shell}");
+        assert!(
+            ["inject", "files-from", "max-memory"].iter().all(|word| script.contains(word)),
+            "{shell}"
+        );
     }
     assert!(hints(["man"]).succeeds().text().contains(r"hints\-inject(1)"));
     let scratch = Scratch::new();
     hints(["man", scratch.root()]).succeeds();
-    assert!(std::fs::read_to_string(scratch.path("hints-batch.1")).unwrap().contains(r"\-\-resume"));
+    assert!(
+        std::fs::read_to_string(scratch.path("hints-batch.1")).unwrap().contains(r"\-\-resume")
+    );
 }

@@ -99,7 +99,8 @@ fn walk(input: &dyn Input, want: Want, counts: &mut BTreeMap<String, u64>) -> Re
     let mut cursor = Some(0);
     while let Some(at) = cursor {
         let page = format.entries(input, at)?;
-        for entry in page.entries.into_iter().filter(|entry| listing(&entry.path).next().is_some()) {
+        for entry in page.entries.into_iter().filter(|entry| listing(&entry.path).next().is_some())
+        {
             let mut bytes = Vec::new();
             match entry.packing {
                 0 => bytes = input.read(entry.offset, entry.stored as usize),

@@ -127,8 +127,14 @@ impl<'a> Toy<'a> {
         let mut resolve = wit_parser::Resolve::default();
         let (package, _) = resolve.push_dir(format!("{ROOT}/wit")).unwrap();
         let world = resolve.select_world(&[package], Some(world)).unwrap();
-        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8, false)
-            .unwrap();
+        wit_component::embed_component_metadata(
+            &mut module,
+            &resolve,
+            world,
+            StringEncoding::UTF8,
+            false,
+        )
+        .unwrap();
         component(&module)
     }
 }

@@ -46,7 +46,7 @@ fn spark_writes_what_batch_prints() {
 
     let statuses = Command::new(&python)
         .args([&format!("{ROOT}/examples/spark/scan.py"), &list, &parquet, "--partitions=3"])
-        .args(["--hints", env!("CARGO_BIN_EXE_hints"), "--", "--entries"])
+        .args(["--hints", env!("CARGO_BIN_EXE_hints"), "--entries"])
         .envs(batch.get_envs().map(|(key, value)| (key, value.unwrap())))
         .envs([("PYSPARK_PYTHON", &*python), ("SPARK_LOCAL_IP", "127.0.0.1")])
         .env("PYSPARK_SUBMIT_ARGS", "--master local[2] --conf spark.ui.enabled=false pyspark-shell")
