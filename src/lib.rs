@@ -50,6 +50,8 @@ pub use wasm::{Dialect, Effect};
 pub fn describe_in_every_way(bytes: &[u8]) {
     use model::Want;
     for want in [Want::Check, Want::Structure, Want::Owners, Want::Items] {
-        let _ = wasm::describe(bytes, want);
+        let _ = wasm::describe(bytes, want, &wasm::Extras::default());
     }
+    let _ =
+        wasm::describe(bytes, Want::Owners, &wasm::Extras { retained: true, ..Default::default() });
 }

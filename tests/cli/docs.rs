@@ -83,9 +83,10 @@ fn each_flag_in_the_manual_exists() {
     let mut checked = 0;
     for (path, page) in pages() {
         for line in blocks(&page, "sh").iter().flat_map(|block| block.lines()) {
-            let words = line.split_whitespace().skip_while(|word| *word != "hints").skip(1);
+            let code = line.split('#').next().unwrap();
+            let words = code.split_whitespace().skip_while(|word| *word != "hints").skip(1);
             let words: Vec<_> =
-                words.take_while(|word| !["--", "|", "#", "&&"].contains(word)).collect();
+                words.take_while(|word| !["--", "|", "&&"].contains(word)).collect();
             let Some(&command) = words.first() else { continue };
             let command = &words[..if command == "profile" { 2 } else { 1 }];
             let help = hints(command).arg("--help").succeeds().text();

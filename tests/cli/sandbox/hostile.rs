@@ -247,7 +247,13 @@ fn peak_memory(file: &str, flags: &[&str]) -> (Value, u64) {
     // Compiling takes memory too, so that is done first.
     hints(["inspect", "testdata/jvm/Cart.class"]).args(flags).run();
     let mut batch = hints(["batch", "--files-from=-"]);
-    let mut child = batch.args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = batch
+        .args(flags)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     writeln!(child.stdin.as_mut().unwrap(), "{file}").unwrap();
     let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
