@@ -1,0 +1,167 @@
+//! What IL2CPP needs of a module: its memory, its table, and the size of each function.
+
+use super::dyn_call::{self, Run};
+use super::{Code, Image, Loaded};
+use crate::model::{Error, Result};
+use std::collections::HashMap;
+use wasmparser::{
+    BinaryReaderError, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind, FunctionBody, Operator,
+    Parser, Payload, TypeRef,
+};
+
+pub struct WasmCode {
+    imported: u32,
+    /// Of each defined function, without the number in front that gives it.
+    sizes: Vec<u32>,
+    /// The position of the first entry, and the functions from there on.
+    table: (u64, Vec<u32>),
+    pub slots: Slots,
+}
+
+/// How a code pointer leads to a position in the table.
+pub enum Slots {
+    /// It is the position.
+    Flat,
+    /// It counts from the start of the run of its signature, as Emscripten had it up to Unity 2021.1.
+    PerSignature(HashMap<String, Run>),
+}
+
+impl WasmCode {
+    pub fn function_at(&self, slot: u64) -> Option<u32> {
+        let (start, functions) = &self.table;
+        functions.get(usize::try_from(slot.checked_sub(*start)?).ok()?).copied()
+    }
+
+    /// 0 for an import.
+    pub fn size(&self, function: u32) -> u64 {
+        let size = function.checked_sub(self.imported).and_then(|index| self.sizes.get(index as usize));
+        size.map_or(0, |&size| size.into())
+    }
+}
+
+impl From<BinaryReaderError> for Error {
+    fn from(error: BinaryReaderError) -> Self {
+        Error::at(error.offset(), error.message())
+    }
+}
+
+/// The defined functions, by their index among all.
+#[derive(Default)]
+pub struct Bodies<'a> {
+    imported: u32,
+    defined: Vec<FunctionBody<'a>>,
+}
+
+impl<'a> Bodies<'a> {
+    pub fn get(&self, function: u32) -> Option<&FunctionBody<'a>> {
+        self.defined.get(function.checked_sub(self.imported)? as usize)
+    }
+}
+
+pub fn load(file: &[u8]) -> Result<Loaded> {
+    let (mut bodies, mut exports, mut segments) = (Bodies::default(), Vec::new(), Vec::new());
+    let (mut table, mut start, mut memory64, mut sections) = (None, None, false, Vec::new());
+    for payload in Parser::new(0).parse_all(file) {
+        let payload = payload?;
+        if let Some((_, range)) = payload.as_section() {
+            let name = match &payload {
+                Payload::CodeSectionStart { .. } => None,
+                Payload::CustomSection(section) => Some(section.name()),
+                Payload::DataSection(_) => Some("data"),
+                Payload::ElementSection(_) => Some("element"),
+                _ => Some("declarations"),
+            };
+            sections.extend(name.map(|name| (name.to_owned(), range.end - range.start)));
+        }
+        match payload {
+            Payload::ImportSection(imports) => {
+                for import in imports.into_imports() {
+                    match import?.ty {
+                        TypeRef::Func(_) => bodies.imported += 1,
+                        TypeRef::Memory(memory) => memory64 = memory.memory64,
+                        _ => {}
+                    }
+                }
+            }
+            Payload::MemorySection(memories) => {
+                for memory in memories {
+                    memory64 = memory?.memory64;
+                }
+            }
+            Payload::ExportSection(all) => exports = all.into_iter().collect::<wasmparser::Result<_>>()?,
+            Payload::StartSection { func, .. } => start = Some(func),
+            Payload::ElementSection(elements) => {
+                if let Some(element) = elements.into_iter().next().transpose()?
+                    && let ElementKind::Active { offset_expr, .. } = element.kind
+                    && let ElementItems::Functions(functions) = element.items
+                {
+                    let functions = functions.into_iter().collect::<wasmparser::Result<_>>()?;
+                    table = Some((evaluate(&offset_expr)?, functions));
+                }
+            }
+            Payload::CodeSectionEntry(body) => bodies.defined.push(body),
+            Payload::DataSection(all) => segments = all.into_iter().collect::<wasmparser::Result<_>>()?,
+            _ => {}
+        }
+    }
+
+    let copied = start.and_then(|start| bodies.get(start)).map(copied_segments).transpose()?.unwrap_or_default();
+    let mut pieces = Vec::new();
+    for (index, segment) in (0..).zip(&segments) {
+        let address = match &segment.kind {
+            DataKind::Active { offset_expr, .. } => evaluate(offset_expr)?,
+            DataKind::Passive => copied.get(&index).copied(),
+        };
+        pieces.extend(address.map(|address| (address, segment.data)));
+    }
+    let (first_slot, functions) = table.unwrap_or((Some(0), Vec::new()));
+    // The old scheme starts its table at an imported global, which is 0.
+    let slots = match first_slot {
+        Some(_) => Slots::Flat,
+        None => {
+            let functions = exports.iter().filter(|export| export.kind == ExternalKind::Func);
+            Slots::PerSignature(dyn_call::runs(functions, &bodies)?)
+        }
+    };
+    let sizes: Vec<u32> = bodies.defined.iter().map(|body| body.as_bytes().len() as u32).collect();
+    Ok(Loaded {
+        format: "wasm",
+        size: file.len() as u64,
+        image: Image::of_pieces(pieces, if memory64 { 8 } else { 4 }),
+        code_bytes: sizes.iter().copied().map(u64::from).sum(),
+        code: Code::Wasm(WasmCode {
+            imported: bodies.imported,
+            sizes,
+            table: (first_slot.unwrap_or(0).into(), functions),
+            slots,
+        }),
+        sections,
+    })
+}
+
+pub fn constant(operator: &Operator) -> Option<u32> {
+    match *operator {
+        Operator::I32Const { value } => Some(value as u32),
+        Operator::I64Const { value } => value.try_into().ok(),
+        _ => None,
+    }
+}
+
+fn evaluate(expression: &ConstExpr) -> Result<Option<u32>> {
+    Ok(constant(&expression.get_operators_reader().read()?))
+}
+
+/// Where the start function of a threaded build copies each passive segment.
+fn copied_segments(start: &FunctionBody) -> Result<HashMap<u32, u32>> {
+    let (mut addresses, mut stack) = (HashMap::new(), Vec::new());
+    for operator in start.get_operators_reader()? {
+        match (operator?, &stack[..]) {
+            (Operator::MemoryInit { data_index, .. }, &[.., Some(address), Some(0), _]) => {
+                addresses.insert(data_index, address);
+            }
+            (Operator::GlobalSet { .. }, _) => drop(stack.pop()),
+            (operator, _) => stack.push(constant(&operator)),
+        }
+    }
+    Ok(addresses)
+}

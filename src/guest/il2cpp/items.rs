@@ -1,0 +1,151 @@
+//! What `list` shows, and the names that `inject --names-from` writes.
+
+use super::attribute::Attributes;
+use super::binary::Code;
+use super::code_map::{CodeMap, Function, Role, Use, spec_of};
+use super::constant::Defaults;
+use super::metadata::{Field, Row, Table};
+use super::modifiers::{self, LITERAL};
+use super::program::Program;
+use crate::model::{Item, Model, Value};
+
+pub fn all(program: &Program, map: &CodeMap, model: &mut Model) {
+    let defaults = Defaults::new(program.metadata, Table::FieldDefaults);
+    for image in program.metadata.rows(Table::Images) {
+        let mut lister = Lister { program, map, defaults: &defaults, attributes: Attributes::new(program, image), model };
+        lister.image(image);
+        image.list(Table::Types).for_each(|definition| lister.definition(definition, image));
+    }
+    for function in map.functions() {
+        // The instances that share a function, as those for all classes do, are one item for each definition.
+        for same in function.uses.chunk_by(|a, b| (a.role, a.method) == (b.role, b.method)) {
+            let kind = match same[0].role {
+                Role::Instance => "instance",
+                Role::Thunk => "thunk",
+                Role::Method | Role::Invoker => continue,
+            };
+            let item = model.item(kind, name(program, &same[0]), None);
+            locate(program, &function, item);
+        }
+    }
+    for literal in program.metadata.literals() {
+        let bytes = literal.list(Table::LiteralBytes).bytes().rest();
+        model.item("literal", String::from_utf8_lossy(bytes), Some(bytes.len() as u64));
+    }
+}
+
+/// One item for each function of a method.
+pub fn function_names(program: &Program, map: &CodeMap, model: &mut Model) {
+    for function in map.functions().filter(|function| function.methods > 0) {
+        locate(program, &function, model.item("method", function_name(program, &function), None));
+    }
+}
+
+/// The first method names a function, and the name admits when it may stand for another.
+pub fn function_name(program: &Program, function: &Function) -> String {
+    let mut name = name(program, &function.uses[0]);
+    if function.uses[0].role == Role::Thunk {
+        name += " (thunk)";
+    }
+    if function.methods > 1 {
+        name += &format!(" (or {} more)", function.methods - 1);
+    }
+    name
+}
+
+fn name(program: &Program, one: &Use) -> String {
+    spec_of(program, one).map(|spec| program.instance_name(spec)).unwrap_or_default()
+}
+
+fn locate(program: &Program, function: &Function, item: &mut Item) {
+    let is_wasm = program.binary.as_ref().is_some_and(|binary| matches!(binary.file.code, Code::Wasm(_)));
+    item.bytes = Some(function.bytes);
+    item.with(if is_wasm { "function" } else { "address" }, Value::Number(function.id as i64));
+    if function.methods > 1 {
+        item.with("shared_by", function.methods);
+    }
+}
+
+struct Lister<'a> {
+    program: &'a Program<'a>,
+    map: &'a CodeMap,
+    defaults: &'a Defaults<'a>,
+    attributes: Attributes<'a>,
+    model: &'a mut Model,
+}
+
+impl Lister<'_> {
+    fn image(&mut self, image: Row) {
+        let types = image.list(Table::Types);
+        let methods: usize = types.clone().map(|definition| definition.list(Table::Methods).len()).sum();
+        let item = self.model.item("image", image.name(), None);
+        item.with("types", types.len()).with("methods", methods);
+        if let Some(assembly) = image.follow(Field::Target, Table::Assemblies) {
+            let version = [Field::Major, Field::Minor, Field::Build, Field::Revision];
+            item.with("assembly", &*assembly.name());
+            item.with("version", version.map(|part| assembly.get(part).to_string()).join("."));
+            let references = assembly.list(Table::References).filter_map(|row| row.follow(Field::Target, Table::Assemblies));
+            labels(item, "references", references.map(|reference| reference.name().into_owned()));
+            labels(item, "attributes", self.attributes.of(assembly).into_iter().map(|attribute| attribute.name));
+        }
+    }
+
+    fn add(&mut self, kind: &str, name: String, row: Row) -> &mut Item {
+        let item = self.model.item(kind, name, None);
+        item.with("token", format!("{:#010x}", row.get(Field::Token)));
+        labels(item, "attributes", self.attributes.of(row).into_iter().map(|attribute| attribute.name));
+        item
+    }
+
+    fn definition(&mut self, definition: Row, image: Row) {
+        let Lister { program, map, defaults, .. } = *self;
+        let owner = program.full_name(definition);
+        let member = |row: Row| [owner, ".", &row.name()].concat();
+        let typed = program.binary.is_some();
+
+        let item = self.add("type", owner.into(), definition);
+        item.with("image", &*image.name()).with("form", modifiers::form(definition));
+        if let Some(parent) = definition.index_in(Field::Parent).filter(|_| !definition.is_struct()) {
+            item.with("extends", program.type_name(parent));
+        }
+        labels(item, "implements", definition.list(Table::Interfaces).map(|row| program.type_name(row.get(Field::Type))));
+        if let Some(sizes) = program.sizes(definition) {
+            item.with("instance_size", Value::Number(sizes.instance.into()));
+        }
+
+        for (position, field) in definition.list(Table::Fields).enumerate() {
+            let item = self.add("field", member(field), field);
+            if let Some(flags) = program.type_of(field).flags {
+                item.with("type", program.type_name(field.get(Field::Type)));
+                if let Some(offset) = program.field_offset(definition, position).filter(|_| flags & LITERAL == 0) {
+                    item.with("offset", Value::Number(offset.into()));
+                }
+            }
+            if let Some(value) = defaults.of(field, program) {
+                item.with("value", value);
+            }
+        }
+        for (kind, table) in [("property", Table::Properties), ("event", Table::Events)] {
+            for row in definition.list(table) {
+                self.add(kind, member(row), row);
+            }
+        }
+        for method in definition.list(Table::Methods) {
+            let item = self.add("method", member(method), method);
+            if typed {
+                let result = program.type_name(method.get(Field::Type));
+                item.with("signature", [&program.parameter_types(method), ": ", &result].concat());
+            }
+            if let Some(function) = map.of_method(method) {
+                locate(program, &function, item);
+            }
+        }
+    }
+}
+
+fn labels(item: &mut Item, key: &str, labels: impl Iterator<Item = String>) {
+    let labels: Vec<_> = labels.collect();
+    if !labels.is_empty() {
+        item.with(key, labels.join(", "));
+    }
+}

@@ -1,0 +1,267 @@
+//! The tables of `global-metadata.dat` and their columns, in every version.
+//!
+//! To add a version, list it in [`super::version::KNOWN`] and mark here what it changed.
+
+use super::version::{ALWAYS, Span, Version, before, since};
+use Field::*;
+use Table::*;
+
+/// From here on the header has the count of each table, and some indices are only as wide as they must be.
+pub const COUNTED: Version = 38.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Name,
+    Namespace,
+    Token,
+    Flags,
+    Owner,
+    /// An index into the binary's types: that of a field, a parameter or a result, or a definition's own.
+    Type,
+    Parent,
+    /// What an enum is stored as.
+    Underlying,
+    /// Whether a type is a struct (1) or an enum (2), and more that is not read.
+    Traits,
+    /// The one value of a plain list, or what a row points at.
+    Target,
+    Slot,
+    Position,
+    IsMethod,
+    Container,
+    /// The index of a method's pointer, while all pointers were in one array.
+    Pointer,
+    /// The row of the attribute ranges, before those were found by token.
+    Attributes,
+    Getter,
+    Setter,
+    Major,
+    Minor,
+    Build,
+    Revision,
+    /// Where a list of the row starts, and how long it is. [`Link::List`] tells several apart.
+    First,
+    Count,
+    TypeCount,
+    MethodCount,
+    PropertyCount,
+    FieldCount,
+    EventCount,
+    NestedCount,
+    SlotCount,
+    InterfaceCount,
+    OffsetCount,
+    /// Stays the last.
+    Unread,
+}
+
+#[derive(Clone, Copy)]
+pub enum Width {
+    Bytes(u8),
+    /// That of an index into this table.
+    Of(Table),
+    /// That of an index into the binary's types.
+    OfType,
+}
+
+/// What a column says about another table. [`super::links`] holds every file to it.
+#[derive(Clone, Copy)]
+pub enum Link {
+    None,
+    /// A row, or none.
+    Row(Table),
+    /// The first of the rows that this row owns, with the column that counts them.
+    List(Table, Field),
+    /// The first of the rows that this row owns, which end where those of the next row start.
+    Run(Table),
+}
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub field: Field,
+    pub width: Width,
+    pub link: Link,
+    pub span: Span,
+}
+
+const fn number(field: Field, bytes: u8) -> Column {
+    Column { field, width: Width::Bytes(bytes), link: Link::None, span: ALWAYS }
+}
+
+const fn unread(bytes: u8) -> Column {
+    number(Unread, bytes)
+}
+
+const fn a_type(field: Field) -> Column {
+    number(field, 4).width(Width::OfType)
+}
+
+const fn index(field: Field, table: Table) -> Column {
+    Column { field, width: Width::Of(table), link: Link::Row(table), span: ALWAYS }
+}
+
+const fn list(table: Table, count: Field) -> Column {
+    Column { link: Link::List(table, count), ..index(First, table) }
+}
+
+const fn run(table: Table) -> Column {
+    Column { link: Link::Run(table), ..number(First, 4) }
+}
+
+/// A method counted from the first of its type.
+const fn accessor(field: Field) -> Column {
+    number(field, 4).width(Width::Of(Methods))
+}
+
+impl Column {
+    const fn width(self, width: Width) -> Self {
+        Column { width, ..self }
+    }
+
+    const fn only(self, span: Span) -> Self {
+        Column { span, ..self }
+    }
+}
+
+const NAME: Column = index(Name, Names);
+const TOKEN: Column = number(Token, 4);
+const ATTRIBUTES: Column = index(Attributes, AttributeRanges).only(before(24.1));
+const CONTAINER: Column = index(Container, GenericContainers);
+
+pub struct Layout {
+    pub table: Table,
+    pub title: &'static str,
+    pub span: Span,
+    /// A table without columns is a run of bytes.
+    pub columns: &'static [Column],
+}
+
+macro_rules! tables {
+    ($($table:ident $title:literal $span:expr => $columns:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Table { $($table),* }
+
+        /// In the order of the header, and of [`Table`].
+        pub const LAYOUTS: &[Layout] =
+            &[$(Layout { table: $table, title: $title, span: $span, columns: &$columns }),*];
+    };
+}
+
+tables! {
+    Literals "string literals" ALWAYS => [
+        number(Count, 4).only(before(35.0)),
+        list(LiteralBytes, Count).only(before(35.0)),
+        run(LiteralBytes).only(since(35.0)),
+    ];
+    LiteralBytes "string literal bytes" ALWAYS => [];
+    Names "names" ALWAYS => [];
+    Events "events" ALWAYS =>
+        [NAME, a_type(Type), accessor(Unread), accessor(Unread), accessor(Unread), ATTRIBUTES, TOKEN];
+    Properties "properties" ALWAYS =>
+        [NAME, accessor(Getter), accessor(Setter), unread(4), ATTRIBUTES, TOKEN];
+    Methods "methods" ALWAYS => [
+        NAME, index(Owner, Types), a_type(Type),
+        unread(4).only(since(31.0)), // the token of the result
+        list(Parameters, Count), ATTRIBUTES, CONTAINER,
+        number(Pointer, 4).only(before(24.2)),
+        unread(16).only(before(24.2)), // invoker, reverse P/Invoke wrapper, generic context
+        TOKEN, number(Flags, 2), unread(2), number(Slot, 2), number(Count, 2),
+    ];
+    ParameterDefaults "parameter defaults" ALWAYS =>
+        [index(Owner, Parameters), a_type(Type), index(Target, Constants)];
+    FieldDefaults "field defaults" ALWAYS =>
+        [index(Owner, Fields), a_type(Type), index(Target, Constants)];
+    Constants "constant bytes" ALWAYS => [];
+    MarshalledSizes "marshalled field sizes" ALWAYS => [];
+    Parameters "parameters" ALWAYS => [NAME, TOKEN, ATTRIBUTES, a_type(Type)];
+    Fields "fields" ALWAYS => [NAME, a_type(Type), ATTRIBUTES, TOKEN];
+    GenericParameters "generic parameters" ALWAYS => [
+        index(Owner, GenericContainers), NAME,
+        list(Constraints, Count).width(Width::Bytes(2)), number(Count, 2),
+        number(Position, 2), number(Flags, 2),
+    ];
+    Constraints "generic constraints" ALWAYS => [a_type(Type)];
+    GenericContainers "generic containers" ALWAYS => [
+        unread(4), // a type or a method
+        number(Count, 4).only(before(106.0)), number(IsMethod, 4).only(before(106.0)),
+        number(Count, 2).only(since(106.0)), number(IsMethod, 1).only(since(106.0)),
+        list(GenericParameters, Count),
+    ];
+    NestedTypes "nested types" ALWAYS => [index(Target, Types).width(Width::Bytes(4))];
+    Interfaces "interfaces" ALWAYS => [a_type(Type)];
+    VtableSlots "vtable slots" ALWAYS => [number(Target, 4)];
+    InterfaceOffsets "interface offsets" ALWAYS => [a_type(Type), number(Slot, 4)];
+    Types "types" ALWAYS => [
+        NAME, index(Namespace, Names), ATTRIBUTES, a_type(Type),
+        unread(4).only(before(27.0)), // the type by reference
+        a_type(Unread), // the outer type, which the nested types give without the binary
+        a_type(Parent), a_type(Underlying).only(before(35.0)),
+        unread(8).only(before(24.2)), // generic context
+        CONTAINER, number(Flags, 4),
+        list(Fields, FieldCount), list(Methods, MethodCount), list(Events, EventCount),
+        list(Properties, PropertyCount), list(NestedTypes, NestedCount),
+        list(Interfaces, InterfaceCount).width(Width::Of(InterfaceOffsets)),
+        list(VtableSlots, SlotCount), list(InterfaceOffsets, OffsetCount),
+        number(MethodCount, 2), number(PropertyCount, 2), number(FieldCount, 2), number(EventCount, 2),
+        number(NestedCount, 2), number(SlotCount, 2), number(InterfaceCount, 2), number(OffsetCount, 2),
+        number(Traits, 4), TOKEN,
+    ];
+    InlineArrays "inline arrays" since(104.0) => [];
+    GenericContexts "generic contexts" before(24.2) => [];
+    Images "images" ALWAYS => [
+        NAME, index(Target, Assemblies), list(Types, TypeCount), number(TypeCount, 4),
+        unread(4).width(Width::Of(Types)), unread(4), // exported types
+        accessor(Unread), // the entry point
+        TOKEN,
+        list(AttributeRanges, Count).only(since(24.1)), number(Count, 4).only(since(24.1)),
+    ];
+    Assemblies "assemblies" ALWAYS => [
+        index(Owner, Images), ATTRIBUTES, TOKEN.only(since(24.1)),
+        unread(4).only(since(38.0)), // the token of the module
+        list(References, Count), number(Count, 4), NAME,
+        unread(4), // culture
+        unread(4).only(before(24.15)), unread(4).only(Span { since: 24.2, before: 24.4 }), // hash
+        unread(16), // public key, hash algorithm, hash length, flags
+        number(Major, 4), number(Minor, 4), number(Build, 4), number(Revision, 4),
+        unread(8), // the token of the public key
+    ];
+    UsageLists "usage lists" before(27.0) => [];
+    UsagePairs "usage pairs" before(27.0) => [];
+    FieldReferences "field references" ALWAYS => [];
+    References "assembly references" ALWAYS => [index(Target, Assemblies)];
+    AttributeBytes "attribute bytes" since(29.0) => [];
+    AttributeRanges "attribute ranges" ALWAYS => [
+        TOKEN.only(since(24.1)),
+        list(AttributeTypes, Count).only(before(29.0)), number(Count, 4).only(before(29.0)),
+        run(AttributeBytes).only(since(29.0)),
+    ];
+    AttributeTypes "attribute types" before(29.0) => [a_type(Type)];
+    UnresolvedCallTypes "unresolved call types" ALWAYS => [];
+    UnresolvedCallRanges "unresolved call ranges" ALWAYS => [];
+    WinRtNames "WinRT names" ALWAYS => [];
+    WinRtStrings "WinRT strings" since(27.0) => [];
+    ExportedTypes "exported types" ALWAYS => [];
+}
+
+impl Table {
+    pub fn title(self) -> &'static str {
+        LAYOUTS[self as usize].title
+    }
+
+    /// The bytes of an index into this table, when it has so many rows. All ones means none.
+    pub fn index_width(self, version: Version, rows: u32) -> u8 {
+        let narrow_since = match self {
+            Types | GenericContainers => COUNTED,
+            Parameters => 39.0,
+            Events | Properties | NestedTypes | InterfaceOffsets => 104.0,
+            Methods => 105.0,
+            GenericParameters | Fields | Constants => 106.0,
+            _ => return 4,
+        };
+        match rows {
+            ..=0xff if version >= narrow_since => 1,
+            ..=0xffff if version >= narrow_since => 2,
+            _ => 4,
+        }
+    }
+}
