@@ -68,6 +68,10 @@ impl Archive {
         }
     }
 
+    pub fn is_single(&self) -> bool {
+        matches!(self.origin, Origin::Single(_))
+    }
+
     /// The bytes that it takes itself.
     pub fn size(&self) -> u64 {
         match &self.origin {

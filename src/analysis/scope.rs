@@ -41,6 +41,14 @@ impl Scope {
         Input { companions: Some(self.clone()), ..input }
     }
 
+    /// The options that tell companions apart: `with` for each file that the user named, and the input's own
+    /// path among them as `entry`.
+    pub fn options(&self) -> impl Iterator<Item = (String, String)> {
+        let named = self.given.iter().filter(|archive| archive.is_single());
+        let own = self.around.first().map(|(archive, own)| ("entry".into(), archive.path(*own)));
+        named.map(|archive| ("with".into(), archive.path(0))).chain(own)
+    }
+
     pub fn opened_size(&self, path: &str) -> Option<u64> {
         self.opened.lock().unwrap().iter().find(|(opened, _)| opened == path).map(|&(_, size)| size)
     }

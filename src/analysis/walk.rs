@@ -103,6 +103,7 @@ impl Walk<'_> {
 
     fn decoded(&self, reader: &Reader, input: &Input, place: Place) -> Result<Found, Fault> {
         let Request { want, view, options, .. } = self.request;
+        let options = &options.iter().cloned().chain(place.scope.options()).collect();
         let mut found = Found::default();
         let mut model = match (reader, view) {
             (Reader::Host(_), Some(_)) => Model::default(),
