@@ -22,7 +22,10 @@ pub struct Attributes<'a> {
 impl<'a> Attributes<'a> {
     pub fn new(program: &'a Program<'a>, image: Row<'a>) -> Self {
         let ranges = image.list(Table::AttributeRanges);
-        Attributes { program, by_token: ranges.map(|range| (range.get(Field::Token), range)).collect() }
+        Attributes {
+            program,
+            by_token: ranges.map(|range| (range.get(Field::Token), range)).collect(),
+        }
     }
 
     /// Those of an assembly, a type, a member or a parameter. `check` reports the ones that cannot be read.
@@ -37,7 +40,10 @@ impl Program<'_> {
     pub fn attributes(&self, range: Row) -> Result<Vec<Attribute>> {
         let mut reader = range.list(Table::AttributeBytes).bytes();
         if reader.is_empty() {
-            let bare = |row: Row| Attribute { name: self.type_name(row.get(Field::Type)), arguments: Vec::new() };
+            let bare = |row: Row| Attribute {
+                name: self.type_name(row.get(Field::Type)),
+                arguments: Vec::new(),
+            };
             return Ok(range.list(Table::AttributeTypes).map(bare).collect());
         }
         let count = compressed_u32(&mut reader)?;
@@ -61,7 +67,11 @@ impl Program<'_> {
 
     fn constructor(&self, stored: u32) -> Option<Row<'_>> {
         let encoded = self.metadata.version() >= 104.0;
-        match if encoded { self.metadata.method_ref(stored)? } else { MethodRef::Definition(stored) } {
+        match if encoded {
+            self.metadata.method_ref(stored)?
+        } else {
+            MethodRef::Definition(stored)
+        } {
             MethodRef::Definition(index) => self.metadata.row(Table::Methods, index),
             MethodRef::Instance(index) => Some(self.method_spec(index)?.method),
         }
@@ -70,7 +80,9 @@ impl Program<'_> {
     fn arguments(&self, class: Option<Row>, reader: &mut Reader) -> Result<Vec<String>> {
         let counts = [compressed_u32(reader)?, compressed_u32(reader)?, compressed_u32(reader)?];
         let mut arguments = Vec::new();
-        for (count, members) in counts.into_iter().zip([None, Some(Table::Fields), Some(Table::Properties)]) {
+        for (count, members) in
+            counts.into_iter().zip([None, Some(Table::Fields), Some(Table::Properties)])
+        {
             for _ in 0..count {
                 let value = self.tagged_value(reader, 0)?;
                 let Some(members) = members else {
@@ -80,7 +92,9 @@ impl Program<'_> {
                 // A member of a base class has its position inverted, and then that class.
                 let (owner, position) = match compressed_i32(reader)? {
                     position @ 0.. => (class, position),
-                    inverted => (self.metadata.row(Table::Types, compressed_u32(reader)?), !inverted),
+                    inverted => {
+                        (self.metadata.row(Table::Types, compressed_u32(reader)?), !inverted)
+                    }
                 };
                 let member = owner.and_then(|owner| owner.list(members).nth(position as usize));
                 arguments.push(format!("{} = {value}", member.map_or("?".into(), Row::name)));

@@ -1,6 +1,6 @@
 //! What can be wrong with metadata whose tables fit together.
 
-use super::metadata::{Field, MethodRef, Metadata, Row, Table};
+use super::metadata::{Field, Metadata, MethodRef, Row, Table};
 use super::program::Program;
 use crate::model::Model;
 
@@ -35,14 +35,18 @@ pub fn program(program: &Program, model: &mut Model) {
             model.problem(slot.error(format!("method {index} does not exist")));
         }
     }
-    for default in metadata.rows(Table::FieldDefaults).chain(metadata.rows(Table::ParameterDefaults)) {
+    for default in
+        metadata.rows(Table::FieldDefaults).chain(metadata.rows(Table::ParameterDefaults))
+    {
         if let Err(error) = program.default_value(default) {
             model.problem(error.within("a constant"));
         }
     }
     for range in metadata.rows(Table::AttributeRanges) {
         if let Err(error) = program.attributes(range) {
-            model.problem(error.within(format_args!("the attributes of {:#010x}", range.get(Field::Token))));
+            model.problem(
+                error.within(format_args!("the attributes of {:#010x}", range.get(Field::Token))),
+            );
         }
     }
 }
@@ -52,7 +56,9 @@ fn names_and_tokens(metadata: &Metadata, model: &mut Model) {
         for row in metadata.rows(table) {
             let token = row.get(Field::Token);
             if token >> 24 != kind {
-                model.problem(row.error(format!("its token {token:#010x} does not start with {kind:#04x}")));
+                model.problem(
+                    row.error(format!("its token {token:#010x} does not start with {kind:#04x}")),
+                );
             }
             if str::from_utf8(row.raw_text(Field::Name)).is_err() {
                 model.problem(row.error("its name is not UTF-8; the names may be encrypted"));
@@ -71,7 +77,9 @@ fn ownership(metadata: &Metadata, model: &mut Model) {
             match owner {
                 None => model.problem(row.error(format!("none of the {} owns it", owners.title()))),
                 Some(owner) if table == Table::Methods && row.get(Field::Owner) != owner.index => {
-                    model.problem(row.error(format!("{} lists it, but it names another type", owner.name())));
+                    model.problem(
+                        row.error(format!("{} lists it, but it names another type", owner.name())),
+                    );
                 }
                 Some(_) => {}
             }

@@ -78,12 +78,16 @@ impl CodeMap {
         let (mut functions, mut end, mut methods) = (Vec::new(), 0, Vec::new());
         for group in uses.chunk_by(|a, b| a.function == b.function) {
             end += group.len();
-            for method in group.iter().filter(|one| one.role == Role::Method).filter_map(|one| one.method) {
+            for method in
+                group.iter().filter(|one| one.role == Role::Method).filter_map(|one| one.method)
+            {
                 of_method[method as usize] = Some(functions.len() as u32);
             }
             let bytes = match &binary.file.code {
                 Code::Wasm(code) => code.size(group[0].function as u32),
-                Code::Native(code) => code.size(group[0].function, uses.get(end).map(|next| next.function)),
+                Code::Native(code) => {
+                    code.size(group[0].function, uses.get(end).map(|next| next.function))
+                }
             };
             methods.clear();
             methods.extend(group.iter().filter_map(|one| one.method));
@@ -132,7 +136,12 @@ fn pointers(program: &Program, binary: &Binary) -> Vec<Use> {
         let Some(module) = registrations.modules.get(row.index as usize) else {
             for method in methods {
                 let index = method.index_in(Field::Pointer).unwrap_or(u32::MAX);
-                add(registrations.method_pointers.pointer(image, index), Role::Method, Some(method), None);
+                add(
+                    registrations.method_pointers.pointer(image, index),
+                    Role::Method,
+                    Some(method),
+                    None,
+                );
             }
             continue;
         };
@@ -149,15 +158,30 @@ fn pointers(program: &Program, binary: &Binary) -> Vec<Use> {
         for word in (0..u64::from(module.thunks.count)).map(|pair| pair * 2) {
             let token = image.number(module.thunks.address, word);
             if let Some(&Some(method)) = by_token.get(position(token) as usize) {
-                add(image.pointer(module.thunks.address, word + 1), Role::Thunk, Some(method), None);
+                add(
+                    image.pointer(module.thunks.address, word + 1),
+                    Role::Thunk,
+                    Some(method),
+                    None,
+                );
             }
         }
     }
     for row in registrations.generic_methods(image) {
         let Some(MethodSpec { method, .. }) = program.method_spec(row.spec) else { continue };
-        add(registrations.generic_pointers.pointer(image, row.pointer), Role::Instance, Some(method), Some(row.spec));
+        add(
+            registrations.generic_pointers.pointer(image, row.pointer),
+            Role::Instance,
+            Some(method),
+            Some(row.spec),
+        );
         if let Some(thunk) = row.thunk {
-            add(registrations.generic_thunks.pointer(image, thunk), Role::Thunk, Some(method), Some(row.spec));
+            add(
+                registrations.generic_thunks.pointer(image, thunk),
+                Role::Thunk,
+                Some(method),
+                Some(row.spec),
+            );
         }
     }
     for index in 0..registrations.invokers.count {

@@ -17,7 +17,12 @@ pub struct Defaults<'a>(HashMap<u32, Row<'a>>);
 
 impl<'a> Defaults<'a> {
     pub fn new(metadata: &'a Metadata, table: Table) -> Self {
-        Defaults(metadata.rows(table).filter_map(|row| Some((row.index_in(Field::Owner)?, row))).collect())
+        Defaults(
+            metadata
+                .rows(table)
+                .filter_map(|row| Some((row.index_in(Field::Owner)?, row)))
+                .collect(),
+        )
     }
 
     /// None also where the value cannot be read, which `check` reports.
@@ -31,7 +36,9 @@ pub fn compressed_u32(reader: &mut Reader) -> Result<u32> {
     Ok(match reader.u8()? {
         first @ ..0x80 => first.into(),
         first @ ..0xc0 => u32::from_be_bytes([0, 0, first & 0x3f, reader.u8()?]),
-        first @ ..0xe0 => u32::from_be_bytes([first & 0x1f, reader.u8()?, reader.u8()?, reader.u8()?]),
+        first @ ..0xe0 => {
+            u32::from_be_bytes([first & 0x1f, reader.u8()?, reader.u8()?, reader.u8()?])
+        }
         0xf0 => reader.u32()?,
         0xfe => u32::MAX - 1,
         0xff => u32::MAX,
@@ -57,7 +64,9 @@ impl Program<'_> {
     /// The element type of a primitive or an enum.
     fn stored_kind(&self, index: u32) -> Option<u8> {
         let shape = match self.type_with_index(index).shape {
-            Shape::Definition(row) | Shape::Instance(row, _) => self.type_with_index(row.underlying()?).shape,
+            Shape::Definition(row) | Shape::Instance(row, _) => {
+                self.type_with_index(row.underlying()?).shape
+            }
             shape => shape,
         };
         if let Shape::Primitive(primitive) = shape { Some(primitive.kind) } else { None }
@@ -75,7 +84,9 @@ impl Program<'_> {
         match reader.u8()? {
             kind::ENUM => {
                 let index = compressed_i32(reader)? as u32;
-                let kind = self.stored_kind(index).ok_or_else(|| start.error(format!("type {index} is no enum")))?;
+                let kind = self
+                    .stored_kind(index)
+                    .ok_or_else(|| start.error(format!("type {index} is no enum")))?;
                 Ok((kind, format!("({})", self.type_name(index))))
             }
             kind => Ok((kind, String::new())),
@@ -84,7 +95,9 @@ impl Program<'_> {
 
     fn value(&self, kind: u8, reader: &mut Reader, depth: usize) -> Result<String> {
         let compressed = self.metadata.version() >= COMPRESSED;
-        let int = |reader: &mut Reader| if compressed { compressed_i32(reader) } else { Ok(reader.u32()? as i32) };
+        let int = |reader: &mut Reader| {
+            if compressed { compressed_i32(reader) } else { Ok(reader.u32()? as i32) }
+        };
         Ok(match kind {
             kind::BOOL => (reader.u8()? != 0).to_string(),
             kind::CHAR => escape::quoted([reader.u16()?], '\''),
@@ -102,12 +115,15 @@ impl Program<'_> {
             kind::CLASS | kind::OBJECT | kind::INSTANCE => "null".into(),
             kind::STRING | kind::VECTOR | kind::TYPE_INDEX => match u32::try_from(int(reader)?) {
                 Err(_) => "null".into(),
-                Ok(index) if kind == kind::TYPE_INDEX => format!("typeof({})", self.type_name(index)),
+                Ok(index) if kind == kind::TYPE_INDEX => {
+                    format!("typeof({})", self.type_name(index))
+                }
                 Ok(length) if kind == kind::VECTOR => self.array(length, reader, depth)?,
                 Ok(length) => {
                     let bytes = reader.bytes(length as usize)?;
                     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_TEXT)]);
-                    escape::quoted(text.encode_utf16(), '"') + if bytes.len() > MAX_TEXT { "..." } else { "" }
+                    escape::quoted(text.encode_utf16(), '"')
+                        + if bytes.len() > MAX_TEXT { "..." } else { "" }
                 }
             },
             _ => return Err(reader.error(format!("a value has the unknown kind {kind:#x}"))),

@@ -18,7 +18,8 @@ pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String
             instances.entry(one.method.unwrap_or(u32::MAX)).or_default().push((one, function));
         }
     }
-    let [constants, arguments] = [Table::FieldDefaults, Table::ParameterDefaults].map(|table| Defaults::new(program.metadata, table));
+    let [constants, arguments] = [Table::FieldDefaults, Table::ParameterDefaults]
+        .map(|table| Defaults::new(program.metadata, table));
     let mut text = String::new();
     for image in program.metadata.rows(Table::Images) {
         let attributes = Attributes::new(program, image);
@@ -29,7 +30,14 @@ pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String
                 continue;
             }
             let whole = !selection.names_methods();
-            let wanted = |method: &Row| whole || selection.has_method(owner, &method.name(), &program.parameter_types(*method));
+            let wanted = |method: &Row| {
+                whole
+                    || selection.has_method(
+                        owner,
+                        &method.name(),
+                        &program.parameter_types(*method),
+                    )
+            };
             let methods: Vec<Row> = definition.list(Table::Methods).filter(wanted).collect();
             if !whole && methods.is_empty() {
                 continue;
@@ -43,8 +51,13 @@ pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String
             for method in methods {
                 printer.method(method, map.of_method(method), &arguments);
                 for (one, function) in instances.get(&method.index).into_iter().flatten() {
-                    let name = spec_of(program, one).map(|spec| program.instance_name(spec)).unwrap_or_default();
-                    printer.line(2, &format!("// {}: {}", escape::name(&name), printer.place(function)));
+                    let name = spec_of(program, one)
+                        .map(|spec| program.instance_name(spec))
+                        .unwrap_or_default();
+                    printer.line(
+                        2,
+                        &format!("// {}: {}", escape::name(&name), printer.place(function)),
+                    );
                 }
             }
             if whole {
@@ -116,8 +129,10 @@ impl Printer<'_> {
     /// `<T, U>`, and the `where` clauses.
     fn generics(&self, owner: Row) -> (String, String) {
         let clause = |parameter: Row| {
-            let flags = modifiers::of_generic_parameter(parameter.get(Field::Flags)).map(String::from);
-            let types = parameter.list(Table::Constraints).map(|constraint| self.type_of(constraint));
+            let flags =
+                modifiers::of_generic_parameter(parameter.get(Field::Flags)).map(String::from);
+            let types =
+                parameter.list(Table::Constraints).map(|constraint| self.type_of(constraint));
             listed(&format!(" where {} : ", name(parameter)), joined(types.chain(flags)), "")
         };
         let parameters = listed("<", joined(owner.generic_parameters().map(name)), ">");
@@ -134,15 +149,29 @@ impl Printer<'_> {
                 ("static", nonzero(sizes.statics)),
                 ("thread-static", nonzero(sizes.thread_statics)),
             ];
-            let sizes = sizes.into_iter().filter_map(|(what, size)| Some(format!("{what} size {}", size?)));
+            let sizes =
+                sizes.into_iter().filter_map(|(what, size)| Some(format!("{what} size {}", size?)));
             self.line(0, &format!("// {}", joined(sizes)));
         }
-        let parent = definition.underlying().or(definition.index_in(Field::Parent).filter(|_| !definition.is_struct()));
-        let parent = parent.map(|parent| self.type_name(parent)).filter(|parent| parent != "object");
-        let bases = joined(parent.into_iter().chain(definition.list(Table::Interfaces).map(|row| self.type_of(row))));
+        let parent = definition
+            .underlying()
+            .or(definition.index_in(Field::Parent).filter(|_| !definition.is_struct()));
+        let parent =
+            parent.map(|parent| self.type_name(parent)).filter(|parent| parent != "object");
+        let bases = joined(
+            parent
+                .into_iter()
+                .chain(definition.list(Table::Interfaces).map(|row| self.type_of(row))),
+        );
         let (parameters, clauses) = self.generics(definition);
         let own = escape::name(self.program.full_name(definition));
-        let head = [&modifiers::of_type(definition), &*own, &parameters, &listed(" : ", bases, ""), &clauses];
+        let head = [
+            &modifiers::of_type(definition),
+            &*own,
+            &parameters,
+            &listed(" : ", bases, ""),
+            &clauses,
+        ];
         self.member(0, definition, &head.concat());
         self.line(0, "{");
     }
@@ -158,7 +187,8 @@ impl Printer<'_> {
                 continue;
             }
             let flags = self.program.type_of(field).flags.unwrap_or(0);
-            let offset = self.program.field_offset(definition, position).filter(|_| flags & LITERAL == 0);
+            let offset =
+                self.program.field_offset(definition, position).filter(|_| flags & LITERAL == 0);
             let offset = offset.map(|offset| format!(" // offset {offset}")).unwrap_or_default();
             let (modifiers, ty) = (modifiers::of_field(flags), self.type_of(field));
             self.member(1, field, &format!("{modifiers}{ty} {}{value};{offset}", name(field)));
@@ -168,13 +198,20 @@ impl Printer<'_> {
     fn properties_and_events(&mut self, definition: Row) {
         self.gap();
         for property in definition.list(Table::Properties) {
-            let accessor = |field| definition.list(Table::Methods).nth(property.index_in(field)? as usize);
+            let accessor =
+                |field| definition.list(Table::Methods).nth(property.index_in(field)? as usize);
             let (getter, setter) = (accessor(Field::Getter), accessor(Field::Setter));
             let typed = getter.or_else(|| setter?.list(Table::Parameters).last());
             let ty = typed.map_or("?".into(), |row| self.type_of(row));
-            let modifiers = modifiers::of_method(getter.or(setter).map_or(0, |method| method.get(Field::Flags) as u16));
+            let modifiers = modifiers::of_method(
+                getter.or(setter).map_or(0, |method| method.get(Field::Flags) as u16),
+            );
             let (get, set) = (getter.map_or("", |_| "get; "), setter.map_or("", |_| "set; "));
-            self.member(1, property, &format!("{modifiers}{ty} {} {{ {get}{set}}}", name(property)));
+            self.member(
+                1,
+                property,
+                &format!("{modifiers}{ty} {} {{ {get}{set}}}", name(property)),
+            );
         }
         for event in definition.list(Table::Events) {
             self.member(1, event, &format!("event {} {};", self.type_of(event), name(event)));
@@ -183,22 +220,30 @@ impl Printer<'_> {
 
     fn method(&mut self, method: Row, function: Option<Function>, defaults: &Defaults) {
         let parameter = |parameter: Row| {
-            let attributes: String = self.attributes.of(parameter).into_iter().map(|one| bracketed(one) + " ").collect();
-            let default = listed(" = ", defaults.of(parameter, self.program).unwrap_or_default(), "");
+            let attributes: String =
+                self.attributes.of(parameter).into_iter().map(|one| bracketed(one) + " ").collect();
+            let default =
+                listed(" = ", defaults.of(parameter, self.program).unwrap_or_default(), "");
             format!("{attributes}{} {}{default}", self.type_of(parameter), name(parameter))
         };
         let parameters = joined(method.list(Table::Parameters).map(parameter));
         let (generics, clauses) = self.generics(method);
         let slot = method.index_in(Field::Slot).map(|slot| format!("slot {slot}"));
-        let notes = listed(" // ", joined(slot.into_iter().chain(function.map(|f| self.place(&f)))), "");
-        let (modifiers, result) = (modifiers::of_method(method.get(Field::Flags) as u16), self.type_of(method));
-        let line = format!("{modifiers}{result} {}{generics}({parameters}){clauses};{notes}", name(method));
+        let notes =
+            listed(" // ", joined(slot.into_iter().chain(function.map(|f| self.place(&f)))), "");
+        let (modifiers, result) =
+            (modifiers::of_method(method.get(Field::Flags) as u16), self.type_of(method));
+        let line = format!(
+            "{modifiers}{result} {}{generics}({parameters}){clauses};{notes}",
+            name(method)
+        );
         self.member(1, method, &line);
     }
 
     fn place(&self, function: &Function) -> String {
         let Function { id, bytes, methods, .. } = function;
-        let shared = if *methods > 1 { format!(", shared by {methods} methods") } else { String::new() };
+        let shared =
+            if *methods > 1 { format!(", shared by {methods} methods") } else { String::new() };
         match self.program.binary.as_ref().map(|binary| &binary.file.code) {
             Some(Code::Wasm(_)) => format!("function {id}, {bytes} bytes{shared}"),
             _ => format!("address {id:#x}, about {bytes} bytes{shared}"),
@@ -210,18 +255,23 @@ impl Printer<'_> {
         self.gap();
         for (slot, row) in definition.list(Table::VtableSlots).enumerate() {
             let target = match program.metadata.method_ref(row.get(Field::Target)) {
-                Some(MethodRef::Definition(index)) => {
-                    program.metadata.row(Table::Methods, index).map_or("?".into(), |method| program.method_name(method))
-                }
-                Some(MethodRef::Instance(index)) => {
-                    program.method_spec(index).map_or_else(|| format!("instance#{index}"), |spec| program.instance_name(spec))
-                }
+                Some(MethodRef::Definition(index)) => program
+                    .metadata
+                    .row(Table::Methods, index)
+                    .map_or("?".into(), |method| program.method_name(method)),
+                Some(MethodRef::Instance(index)) => program.method_spec(index).map_or_else(
+                    || format!("instance#{index}"),
+                    |spec| program.instance_name(spec),
+                ),
                 None => "(abstract)".into(),
             };
             self.line(1, &format!("// vtable {slot}: {}", escape::name(&target)));
         }
         for row in definition.list(Table::InterfaceOffsets) {
-            self.line(1, &format!("// {} starts at slot {}", self.type_of(row), row.get(Field::Slot)));
+            self.line(
+                1,
+                &format!("// {} starts at slot {}", self.type_of(row), row.get(Field::Slot)),
+            );
         }
     }
 }

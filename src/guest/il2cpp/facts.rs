@@ -8,9 +8,18 @@ use crate::model::{Error, Model, Value};
 
 pub fn describe(program: &Program, map: &CodeMap, model: &mut Model) {
     let metadata = program.metadata;
-    let versions = program.binary.as_ref().map_or(&metadata.versions, |binary| &binary.registrations.versions);
+    let versions =
+        program.binary.as_ref().map_or(&metadata.versions, |binary| &binary.registrations.versions);
     model.fact("version", version::label(versions));
-    for table in [Table::Images, Table::Types, Table::Methods, Table::Fields, Table::Parameters, Table::Properties, Table::Events] {
+    for table in [
+        Table::Images,
+        Table::Types,
+        Table::Methods,
+        Table::Fields,
+        Table::Parameters,
+        Table::Properties,
+        Table::Events,
+    ] {
         model.fact(table.title(), u64::from(metadata.count(table)));
     }
     model.fact("string_literals", metadata.literals().len());
@@ -19,7 +28,8 @@ pub fn describe(program: &Program, map: &CodeMap, model: &mut Model) {
     }
     if let Some(example) = map.unmapped.iter().find_map(|one| spec_of(program, one)) {
         let (count, example) = (map.unmapped.len(), program.instance_name(example));
-        let message = format!("{count} code pointers lead to no function, among them that of {example}");
+        let message =
+            format!("{count} code pointers lead to no function, among them that of {example}");
         model.problem(Error::new(message).warning());
     }
 }
@@ -27,15 +37,22 @@ pub fn describe(program: &Program, map: &CodeMap, model: &mut Model) {
 fn code(binary: &Binary, map: &CodeMap, model: &mut Model) {
     model.fact("binary", binary.file.format);
     if let Code::Wasm(code) = &binary.file.code {
-        model.fact("table", if matches!(code.slots, Slots::Flat) { "flat" } else { "per signature" });
+        model.fact(
+            "table",
+            if matches!(code.slots, Slots::Flat) { "flat" } else { "per signature" },
+        );
     }
     model.fact("code_registration", Value::Number(binary.registrations.code_address as i64));
-    model.fact("metadata_registration", Value::Number(binary.registrations.metadata_address as i64));
-    let uses = |role| map.functions().flat_map(|function| function.uses).filter(|one| one.role == role).count();
+    model
+        .fact("metadata_registration", Value::Number(binary.registrations.metadata_address as i64));
+    let uses = |role| {
+        map.functions().flat_map(|function| function.uses).filter(|one| one.role == role).count()
+    };
     model.fact("methods_with_code", uses(Role::Method));
     model.fact("generic_instances", uses(Role::Instance));
     model.fact("unmapped_pointers", map.unmapped.len());
-    let managed = || map.functions().filter(|function: &Function| function.uses[0].role <= Role::Instance);
+    let managed =
+        || map.functions().filter(|function: &Function| function.uses[0].role <= Role::Instance);
     model.fact("managed_functions", managed().count());
     model.fact("managed_bytes", managed().map(|function| function.bytes).sum::<u64>());
     model.fact("code_bytes", binary.file.code_bytes);

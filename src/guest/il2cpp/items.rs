@@ -12,7 +12,13 @@ use crate::model::{Item, Model, Value};
 pub fn all(program: &Program, map: &CodeMap, model: &mut Model) {
     let defaults = Defaults::new(program.metadata, Table::FieldDefaults);
     for image in program.metadata.rows(Table::Images) {
-        let mut lister = Lister { program, map, defaults: &defaults, attributes: Attributes::new(program, image), model };
+        let mut lister = Lister {
+            program,
+            map,
+            defaults: &defaults,
+            attributes: Attributes::new(program, image),
+            model,
+        };
         lister.image(image);
         image.list(Table::Types).for_each(|definition| lister.definition(definition, image));
     }
@@ -58,7 +64,8 @@ fn name(program: &Program, one: &Use) -> String {
 }
 
 fn locate(program: &Program, function: &Function, item: &mut Item) {
-    let is_wasm = program.binary.as_ref().is_some_and(|binary| matches!(binary.file.code, Code::Wasm(_)));
+    let is_wasm =
+        program.binary.as_ref().is_some_and(|binary| matches!(binary.file.code, Code::Wasm(_)));
     item.bytes = Some(function.bytes);
     item.with(if is_wasm { "function" } else { "address" }, Value::Number(function.id as i64));
     if function.methods > 1 {
@@ -77,23 +84,34 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn image(&mut self, image: Row) {
         let types = image.list(Table::Types);
-        let methods: usize = types.clone().map(|definition| definition.list(Table::Methods).len()).sum();
+        let methods: usize =
+            types.clone().map(|definition| definition.list(Table::Methods).len()).sum();
         let item = self.model.item("image", image.name(), None);
         item.with("types", types.len()).with("methods", methods);
         if let Some(assembly) = image.follow(Field::Target, Table::Assemblies) {
             let version = [Field::Major, Field::Minor, Field::Build, Field::Revision];
             item.with("assembly", &*assembly.name());
             item.with("version", version.map(|part| assembly.get(part).to_string()).join("."));
-            let references = assembly.list(Table::References).filter_map(|row| row.follow(Field::Target, Table::Assemblies));
+            let references = assembly
+                .list(Table::References)
+                .filter_map(|row| row.follow(Field::Target, Table::Assemblies));
             labels(item, "references", references.map(|reference| reference.name().into_owned()));
-            labels(item, "attributes", self.attributes.of(assembly).into_iter().map(|attribute| attribute.name));
+            labels(
+                item,
+                "attributes",
+                self.attributes.of(assembly).into_iter().map(|attribute| attribute.name),
+            );
         }
     }
 
     fn add(&mut self, kind: &str, name: String, row: Row) -> &mut Item {
         let item = self.model.item(kind, name, None);
         item.with("token", format!("{:#010x}", row.get(Field::Token)));
-        labels(item, "attributes", self.attributes.of(row).into_iter().map(|attribute| attribute.name));
+        labels(
+            item,
+            "attributes",
+            self.attributes.of(row).into_iter().map(|attribute| attribute.name),
+        );
         item
     }
 
@@ -105,10 +123,15 @@ impl Lister<'_> {
 
         let item = self.add("type", owner.into(), definition);
         item.with("image", &*image.name()).with("form", modifiers::form(definition));
-        if let Some(parent) = definition.index_in(Field::Parent).filter(|_| !definition.is_struct()) {
+        if let Some(parent) = definition.index_in(Field::Parent).filter(|_| !definition.is_struct())
+        {
             item.with("extends", program.type_name(parent));
         }
-        labels(item, "implements", definition.list(Table::Interfaces).map(|row| program.type_name(row.get(Field::Type))));
+        labels(
+            item,
+            "implements",
+            definition.list(Table::Interfaces).map(|row| program.type_name(row.get(Field::Type))),
+        );
         if let Some(sizes) = program.sizes(definition) {
             item.with("instance_size", Value::Number(sizes.instance.into()));
         }
@@ -117,7 +140,9 @@ impl Lister<'_> {
             let item = self.add("field", member(field), field);
             if let Some(flags) = program.type_of(field).flags {
                 item.with("type", program.type_name(field.get(Field::Type)));
-                if let Some(offset) = program.field_offset(definition, position).filter(|_| flags & LITERAL == 0) {
+                if let Some(offset) =
+                    program.field_offset(definition, position).filter(|_| flags & LITERAL == 0)
+                {
                     item.with("offset", Value::Number(offset.into()));
                 }
             }

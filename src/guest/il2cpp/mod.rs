@@ -64,7 +64,9 @@ impl Format for Il2Cpp {
         let program = Program::new(&metadata, binary);
         let map = CodeMap::new(&program);
         let mut model = Model { problems, ..Model::default() };
-        if let Some(unity) = options.get("entry").and_then(|path| web_data::unity_version(input, path)) {
+        if let Some(unity) =
+            options.get("entry").and_then(|path| web_data::unity_version(input, path))
+        {
             model.fact("unity", unity);
         }
         facts::describe(&program, &map, &mut model);
@@ -73,13 +75,20 @@ impl Format for Il2Cpp {
             Want::Check => check::program(&program, &mut model),
             Want::Structure => size::structure(&program, &map, &mut model),
             Want::Owners => size::owners(&program, &map, &mut model),
-            Want::Items if options.get("names").is_some() => items::function_names(&program, &map, &mut model),
+            Want::Items if options.get("names").is_some() => {
+                items::function_names(&program, &map, &mut model)
+            }
             Want::Items => items::all(&program, &map, &mut model),
         }
         Ok(model)
     }
 
-    fn render(&self, input: &dyn Input, view: &str, options: &Options) -> Result<Option<Rendering>> {
+    fn render(
+        &self,
+        input: &dyn Input,
+        view: &str,
+        options: &Options,
+    ) -> Result<Option<Rendering>> {
         if view != "disasm" {
             return Ok(None);
         }

@@ -35,7 +35,8 @@ pub fn of_type(definition: Row) -> String {
 pub fn of_field(flags: u16) -> String {
     const READ_ONLY: u16 = 0x20;
     match flags & LITERAL {
-        0 => [access(flags), when(flags & STATIC, "static "), when(flags & READ_ONLY, "readonly ")].concat(),
+        0 => [access(flags), when(flags & STATIC, "static "), when(flags & READ_ONLY, "readonly ")]
+            .concat(),
         _ => [access(flags), "const "].concat(),
     }
 }
@@ -55,7 +56,8 @@ pub fn of_method(flags: u16) -> String {
         (false, true) => "sealed override ",
         (false, false) => "override ",
     };
-    [access(flags), when(flags & STATIC, "static "), dispatch, when(flags & P_INVOKE, "extern ")].concat()
+    [access(flags), when(flags & STATIC, "static "), dispatch, when(flags & P_INVOKE, "extern ")]
+        .concat()
 }
 
 /// Those of the constraints of a generic parameter that are flags.
@@ -65,8 +67,16 @@ pub fn of_generic_parameter(flags: u32) -> impl Iterator<Item = &'static str> {
 }
 
 fn access(flags: u16) -> &'static str {
-    ["", "private ", "private protected ", "internal ", "protected ", "protected internal ", "public ", ""]
-        [usize::from(flags & 7)]
+    [
+        "",
+        "private ",
+        "private protected ",
+        "internal ",
+        "protected ",
+        "protected internal ",
+        "public ",
+        "",
+    ][usize::from(flags & 7)]
 }
 
 fn when(flag: u16, keyword: &str) -> &str {

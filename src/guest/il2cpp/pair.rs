@@ -9,11 +9,17 @@ use crate::model::{Error, Problem};
 use std::cmp::Reverse;
 
 /// What is named by `--with` must be the binary. What only lies near the metadata may be something else.
-pub fn find(input: &dyn Input, options: &Options, metadata: &Metadata) -> (Option<Binary>, Vec<Problem>) {
+pub fn find(
+    input: &dyn Input,
+    options: &Options,
+    metadata: &Metadata,
+) -> (Option<Binary>, Vec<Problem>) {
     let given: Vec<&str> = options.all("with").collect();
     let mut paths = input.companions();
     let named = paths.iter().any(|path| given.contains(&path.as_str()));
-    paths.retain(|path| if named { given.contains(&path.as_str()) } else { looks_like_binary(path) });
+    paths.retain(
+        |path| if named { given.contains(&path.as_str()) } else { looks_like_binary(path) },
+    );
     let own = options.get("entry").unwrap_or_default();
     paths.sort_by_cached_key(|path| {
         let shared = path.bytes().zip(own.bytes()).take_while(|(a, b)| a == b).count();
@@ -49,6 +55,10 @@ fn looks_like_binary(path: &str) -> bool {
         || unityweb.is_some_and(|name| !name.contains('.'))
         || matches!(
             name,
-            "libil2cpp.so" | "gameassembly.dll" | "gameassembly.so" | "gameassembly.dylib" | "unityframework"
+            "libil2cpp.so"
+                | "gameassembly.dll"
+                | "gameassembly.so"
+                | "gameassembly.dylib"
+                | "unityframework"
         )
 }

@@ -37,43 +37,54 @@ impl<'a> Program<'a> {
 
     /// The namespace of the outermost type, and the rest of the full name.
     pub fn split_name(&self, definition: Row) -> (&str, &str) {
-        let (length, name) = &self.names.get_or_init(|| full_names(self.metadata))[definition.index as usize];
+        let (length, name) =
+            &self.names.get_or_init(|| full_names(self.metadata))[definition.index as usize];
         (&name[..*length], &name[length + usize::from(*length > 0)..])
     }
 
     /// `System.String.Concat`.
     pub fn method_name(&self, method: Row) -> String {
-        let owner = method.follow(Field::Owner, Table::Types).map_or("?", |owner| self.full_name(owner));
+        let owner =
+            method.follow(Field::Owner, Table::Types).map_or("?", |owner| self.full_name(owner));
         [owner, ".", &method.name()].concat()
     }
 
     /// All that the metadata alone knows of an index into the binary's types.
     pub fn definition_with_type(&self, index: u32) -> Option<Row<'a>> {
-        let all = || self.metadata.rows(Table::Types).map(|row| (row.get(Field::Type), row.index)).collect();
+        let all = || {
+            self.metadata.rows(Table::Types).map(|row| (row.get(Field::Type), row.index)).collect()
+        };
         self.metadata.row(Table::Types, *self.definitions.get_or_init(all).get(&index)?)
     }
 
     /// None without the binary, and for a generic definition, whose instances are laid out when the game runs.
     pub fn sizes(&self, definition: Row) -> Option<Sizes> {
-        let binary = self.binary.as_ref().filter(|_| definition.index_in(Field::Container).is_none())?;
+        let binary =
+            self.binary.as_ref().filter(|_| definition.index_in(Field::Container).is_none())?;
         let address = binary.registrations.type_sizes.pointer(&binary.file.image, definition.index);
-        let [instance, native, statics, thread_statics] = [0, 1, 2, 3].map(|at| binary.file.image.u32(address, at));
+        let [instance, native, statics, thread_statics] =
+            [0, 1, 2, 3].map(|at| binary.file.image.u32(address, at));
         let native = Some(native).filter(|&size| size != u32::MAX);
         (address != 0).then_some(Sizes { instance, native, statics, thread_statics })
     }
 
     /// Of the field at `position` in its type. None as for [`Self::sizes`], and for a thread's static field.
     pub fn field_offset(&self, definition: Row, position: usize) -> Option<u32> {
-        let binary = self.binary.as_ref().filter(|_| definition.index_in(Field::Container).is_none())?;
-        let address = binary.registrations.field_offsets.pointer(&binary.file.image, definition.index);
-        Some(binary.file.image.u32(address, position as u64)).filter(|&offset| address != 0 && offset >> 31 == 0)
+        let binary =
+            self.binary.as_ref().filter(|_| definition.index_in(Field::Container).is_none())?;
+        let address =
+            binary.registrations.field_offsets.pointer(&binary.file.image, definition.index);
+        Some(binary.file.image.u32(address, position as u64))
+            .filter(|&offset| address != 0 && offset >> 31 == 0)
     }
 }
 
 fn full_names(metadata: &Metadata) -> Vec<(usize, String)> {
     let mut outer = vec![None; metadata.count(Table::Types) as usize];
     for definition in metadata.rows(Table::Types) {
-        for nested in definition.list(Table::NestedTypes).filter_map(|row| row.index_in(Field::Target)) {
+        for nested in
+            definition.list(Table::NestedTypes).filter_map(|row| row.index_in(Field::Target))
+        {
             outer[nested as usize] = Some(definition);
         }
     }

@@ -39,17 +39,23 @@ pub struct Signatures<'a> {
 impl<'a> Signatures<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         let sole_field = |definition: Row<'a>| {
-            let is_static = |field| program.type_of(field).flags.is_some_and(|flags| u32::from(flags) & STATIC != 0);
+            let is_static = |field| {
+                program.type_of(field).flags.is_some_and(|flags| u32::from(flags) & STATIC != 0)
+            };
             let mut fields = definition.list(Table::Fields).filter(|&field| !is_static(field));
             fields.next().filter(|_| fields.next().is_none())
         };
-        Signatures { program, sole_fields: program.metadata.rows(Table::Types).map(sole_field).collect() }
+        Signatures {
+            program,
+            sole_fields: program.metadata.rows(Table::Types).map(sole_field).collect(),
+        }
     }
 
     pub fn of(&self, spec: MethodSpec) -> String {
         let MethodSpec { method, type_arguments, method_arguments } = spec;
         let scope = Scope { type_arguments, method_arguments, outer: None };
-        let passed = |row, is_result| self.passed(self.program.type_of(row), Some(&scope), is_result, 0);
+        let passed =
+            |row, is_result| self.passed(self.program.type_of(row), Some(&scope), is_result, 0);
         let mut signature = match passed(method, true) {
             Passed::Scalar(letter, _) => letter.to_string(),
             Passed::Struct => "vi".into(),
@@ -58,9 +64,11 @@ impl<'a> Signatures<'a> {
         if method.get(Field::Flags) & STATIC == 0 || self.program.metadata.version() < 24.1 {
             signature.push('i');
         }
-        signature.extend(method.list(Table::Parameters).map(|parameter| match passed(parameter, false) {
-            Passed::Scalar(letter, _) => letter,
-            Passed::Struct => 'i',
+        signature.extend(method.list(Table::Parameters).map(|parameter| {
+            match passed(parameter, false) {
+                Passed::Scalar(letter, _) => letter,
+                Passed::Struct => 'i',
+            }
         }));
         // The hidden `MethodInfo*`.
         signature + "i"
@@ -73,25 +81,41 @@ impl<'a> Signatures<'a> {
             Shape::Parameter(parameter) => {
                 let Some(scope) = scope else { return WORD };
                 let container = parameter.follow(Field::Owner, Table::GenericContainers);
-                let of_method = container.is_some_and(|container| container.get(Field::IsMethod) != 0);
-                let arguments = if of_method { scope.method_arguments } else { scope.type_arguments };
+                let of_method =
+                    container.is_some_and(|container| container.get(Field::IsMethod) != 0);
+                let arguments =
+                    if of_method { scope.method_arguments } else { scope.type_arguments };
                 let argument = self.program.argument(arguments, parameter.get(Field::Position));
                 return self.passed(argument, scope.outer, is_result, depth + 1);
             }
-            Shape::Definition(definition) if definition.is_struct() => (definition, Array::default()),
-            Shape::Instance(definition, arguments) if definition.is_struct() => (definition, arguments),
+            Shape::Definition(definition) if definition.is_struct() => {
+                (definition, Array::default())
+            }
+            Shape::Instance(definition, arguments) if definition.is_struct() => {
+                (definition, arguments)
+            }
             _ => return WORD,
         };
         if let Some(underlying) = definition.underlying() {
-            return self.passed(self.program.type_with_index(underlying), None, is_result, depth + 1);
+            return self.passed(
+                self.program.type_with_index(underlying),
+                None,
+                is_result,
+                depth + 1,
+            );
         }
         // A struct that is one field and nothing more is returned as that field.
         let Some(field) = self.sole_fields[definition.index as usize].filter(|_| is_result) else {
             return Passed::Struct;
         };
         let inside = Scope { type_arguments, method_arguments: Array::default(), outer: scope };
-        match (self.passed(self.program.type_of(field), Some(&inside), true, depth + 1), self.program.sizes(definition)) {
-            (Passed::Scalar(_, size), Some(sizes)) if sizes.instance > OBJECT_HEADER + size => Passed::Struct,
+        match (
+            self.passed(self.program.type_of(field), Some(&inside), true, depth + 1),
+            self.program.sizes(definition),
+        ) {
+            (Passed::Scalar(_, size), Some(sizes)) if sizes.instance > OBJECT_HEADER + size => {
+                Passed::Struct
+            }
             (passed, _) => passed,
         }
     }

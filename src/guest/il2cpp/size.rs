@@ -21,7 +21,9 @@ const OF_TYPE: [Table; 7] = [
 
 /// The tables of the metadata, and beside them the sections of the binary, with its code by owner.
 pub fn structure(program: &Program, map: &CodeMap, model: &mut Model) {
-    let Some(binary) = &program.binary else { return tables(program.metadata, None, &[0; _], model) };
+    let Some(binary) = &program.binary else {
+        return tables(program.metadata, None, &[0; _], model);
+    };
     let metadata = model.node(None, "section", "metadata", 0, 1);
     tables(program.metadata, metadata, &[0; _], model);
     let file = sections(binary, "binary", model);
@@ -96,11 +98,17 @@ struct Owners<'a> {
 }
 
 impl<'a> Owners<'a> {
-    fn new(program: &'a Program<'a>, map: &'a CodeMap, charged: Option<&'a mut Charged>, model: &'a mut Model) -> Self {
+    fn new(
+        program: &'a Program<'a>,
+        map: &'a CodeMap,
+        charged: Option<&'a mut Charged>,
+        model: &'a mut Model,
+    ) -> Self {
         let methods = program.metadata.count(Table::Methods) as usize;
         let mut image_of = vec![None; methods];
         for image in program.metadata.rows(Table::Images) {
-            let methods = image.list(Table::Types).flat_map(|definition| definition.list(Table::Methods));
+            let methods =
+                image.list(Table::Types).flat_map(|definition| definition.list(Table::Methods));
             methods.for_each(|method| image_of[method.index as usize] = Some(image.index));
         }
         let mut owners = Owners {
@@ -114,10 +122,13 @@ impl<'a> Owners<'a> {
         };
         for function in map.functions() {
             owners.engine -= function.bytes;
-            let mut images = function.uses.iter().filter_map(|one| Some(image_of[one.method? as usize]));
+            let mut images =
+                function.uses.iter().filter_map(|one| Some(image_of[one.method? as usize]));
             match (function.uses[0].method, images.next().flatten()) {
                 (None, _) => owners.invokers.add(&function),
-                (Some(method), Some(_)) if function.methods == 1 => owners.of_method[method as usize].add(&function),
+                (Some(method), Some(_)) if function.methods == 1 => {
+                    owners.of_method[method as usize].add(&function)
+                }
                 (_, first) => {
                     let image = first.filter(|_| images.all(|other| other == first));
                     owners.shared.entry(image).or_default().push(function);
@@ -132,7 +143,11 @@ impl<'a> Owners<'a> {
             let assembly = self.model.node(parent, "assembly", image.name(), 0, 1);
             let mut namespaces = HashMap::new();
             for definition in image.list(Table::Types) {
-                let has_code = || definition.list(Table::Methods).any(|row| self.of_method[row.index as usize].count > 0);
+                let has_code = || {
+                    definition
+                        .list(Table::Methods)
+                        .any(|row| self.of_method[row.index as usize].count > 0)
+                };
                 if self.charged.is_none() && !has_code() {
                     continue;
                 }
@@ -154,7 +169,10 @@ impl<'a> Owners<'a> {
     /// A method stands for its code, or without the binary for its rows.
     fn add_members(&mut self, definition: Row, parent: Parent) {
         let mut rows = self.charge(Table::Types, definition.size());
-        rows += OF_TYPE.map(|table| self.charge(table, definition.list(table).size())).iter().sum::<u64>();
+        rows += OF_TYPE
+            .map(|table| self.charge(table, definition.list(table).size()))
+            .iter()
+            .sum::<u64>();
         for method in definition.list(Table::Methods) {
             let own = self.charge(Table::Methods, method.size())
                 + self.charge(Table::Parameters, method.list(Table::Parameters).size());
@@ -184,7 +202,13 @@ impl<'a> Owners<'a> {
         let Some(functions) = self.shared.remove(&image) else { return };
         let parent = self.model.node(parent, "section", "(shared code)", 0, functions.len() as u64);
         for function in functions {
-            self.model.node(parent, "function", function_name(self.program, &function), function.bytes, 1);
+            self.model.node(
+                parent,
+                "function",
+                function_name(self.program, &function),
+                function.bytes,
+                1,
+            );
         }
     }
 }

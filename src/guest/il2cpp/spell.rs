@@ -18,7 +18,8 @@ impl Program<'_> {
         }
         let mut speller = Speller { program: self, text: String::new() };
         if ty.by_ref {
-            speller.text += if ty.flags.is_some_and(|flags| flags & OUT != 0) { "out " } else { "ref " };
+            speller.text +=
+                if ty.flags.is_some_and(|flags| flags & OUT != 0) { "out " } else { "ref " };
         }
         speller.ty(ty, 0);
         speller.text
@@ -26,7 +27,9 @@ impl Program<'_> {
 
     /// `(int, string)`.
     pub fn parameter_types(&self, method: Row) -> String {
-        let names = method.list(Table::Parameters).map(|parameter| self.type_name(parameter.get(Field::Type)));
+        let names = method
+            .list(Table::Parameters)
+            .map(|parameter| self.type_name(parameter.get(Field::Type)));
         format!("({})", names.collect::<Vec<_>>().join(", "))
     }
 
@@ -72,7 +75,8 @@ impl Speller<'_> {
     fn instance(&mut self, definition: Row, arguments: Array, depth: usize) {
         let mut used = 0_u32;
         for (position, part) in self.program.full_name(definition).split('/').enumerate() {
-            let generic = part.rsplit_once('`').and_then(|(name, arity)| Some((name, arity.parse().ok()?)));
+            let generic =
+                part.rsplit_once('`').and_then(|(name, arity)| Some((name, arity.parse().ok()?)));
             let (name, arity) = generic.filter(|_| arguments.count > 0).unwrap_or((part, 0));
             self.text.extend([if position > 0 { "/" } else { "" }, name]);
             let end = used.saturating_add(arity).min(arguments.count);

@@ -133,7 +133,9 @@ impl<'a> Program<'a> {
         let (data, bits) = (image.pointer(address, 0), image.number(address, 1));
         let definition = |index| self.metadata.row(Table::Types, index);
         let shape = match (bits >> 16) as u8 {
-            kind::STRUCT | kind::CLASS | kind::TYPED_REFERENCE => definition(data as u32).map(Shape::Definition),
+            kind::STRUCT | kind::CLASS | kind::TYPED_REFERENCE => {
+                definition(data as u32).map(Shape::Definition)
+            }
             kind::TYPE_PARAMETER | kind::METHOD_PARAMETER => {
                 self.metadata.row(Table::GenericParameters, data as u32).map(Shape::Parameter)
             }
@@ -143,23 +145,35 @@ impl<'a> Program<'a> {
             kind::INSTANCE => {
                 let head = image.pointer(data, 0);
                 let index = if version >= 27.0 { image.number(head, 0) } else { head as u32 };
-                definition(index).map(|row| Shape::Instance(row, Array::at(image, image.pointer(data, 1), 0)))
+                definition(index)
+                    .map(|row| Shape::Instance(row, Array::at(image, image.pointer(data, 1), 0)))
             }
-            kind => PRIMITIVES.iter().find(|primitive| primitive.kind == kind).map(Shape::Primitive),
+            kind => {
+                PRIMITIVES.iter().find(|primitive| primitive.kind == kind).map(Shape::Primitive)
+            }
         };
         let by_ref = bits >> if version >= 27.2 { 29 } else { 30 } & 1 == 1;
         Type { shape: shape.unwrap_or(Shape::Unknown), flags: Some(bits as u16), by_ref }
     }
 
     pub fn argument(&self, arguments: Array, position: u32) -> Type<'a> {
-        self.type_at(self.binary.as_ref().map_or(0, |binary| arguments.pointer(&binary.file.image, position)))
+        self.type_at(
+            self.binary
+                .as_ref()
+                .map_or(0, |binary| arguments.pointer(&binary.file.image, position)),
+        )
     }
 
     pub fn method_spec(&self, index: u32) -> Option<MethodSpec<'a>> {
-        let binary = self.binary.as_ref().filter(|binary| index < binary.registrations.method_specs.count)?;
+        let binary = self
+            .binary
+            .as_ref()
+            .filter(|binary| index < binary.registrations.method_specs.count)?;
         let (image, registrations) = (&binary.file.image, &binary.registrations);
-        let column = |column| image.u32(registrations.method_specs.address, u64::from(index) * 3 + column);
-        let arguments = |list| Array::at(image, registrations.argument_lists.pointer(image, list), 0);
+        let column =
+            |column| image.u32(registrations.method_specs.address, u64::from(index) * 3 + column);
+        let arguments =
+            |list| Array::at(image, registrations.argument_lists.pointer(image, list), 0);
         Some(MethodSpec {
             method: self.metadata.row(Table::Methods, column(0))?,
             type_arguments: arguments(column(1)),

@@ -40,11 +40,14 @@ pub fn runs<'a>(
 /// Where JavaScript lacks a type of the signature, the export converts it and calls the function that dispatches.
 fn run(function: u32, bodies: &Bodies, may_wrap: bool) -> Result<Option<Run>> {
     use Operator::{Call, CallIndirect, I32Add, I32And, I32Sub};
-    let Some(body) = bodies.get(function).filter(|body| body.as_bytes().len() <= MAX_BODY_BYTES) else {
+    let Some(body) = bodies.get(function).filter(|body| body.as_bytes().len() <= MAX_BODY_BYTES)
+    else {
         return Ok(None);
     };
-    let operators = body.get_operators_reader()?.into_iter().collect::<wasmparser::Result<Vec<_>>>()?;
-    let Some(call) = operators.iter().position(|operator| matches!(operator, CallIndirect { .. })) else {
+    let operators =
+        body.get_operators_reader()?.into_iter().collect::<wasmparser::Result<Vec<_>>>()?;
+    let Some(call) = operators.iter().position(|operator| matches!(operator, CallIndirect { .. }))
+    else {
         return match operators.iter().find(|operator| matches!(operator, Call { .. })) {
             Some(&Call { function_index }) if may_wrap => run(function_index, bodies, false),
             _ => Ok(None),

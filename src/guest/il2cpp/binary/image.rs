@@ -33,7 +33,9 @@ impl Image {
             let address = u64::from(address);
             let region = match regions.last_mut() {
                 Some(last) if address <= last.address + last.size as u64 + MAX_FILLED_GAP => last,
-                _ => regions.push_mut(Region { address: address & !7, offset: bytes.len(), size: 0 }),
+                _ => {
+                    regions.push_mut(Region { address: address & !7, offset: bytes.len(), size: 0 })
+                }
             };
             let start = (address - region.address) as usize;
             region.size = region.size.max((start + piece.len()).next_multiple_of(8));
@@ -45,8 +47,10 @@ impl Image {
 
     /// Where the bytes from `address` to the end of its region are.
     fn locate(&self, address: u64) -> Option<std::ops::Range<usize>> {
-        let region = self.regions[..self.regions.partition_point(|r| r.address <= address)].last()?;
-        let inside = usize::try_from(address - region.address).ok().filter(|&at| at < region.size)?;
+        let region =
+            self.regions[..self.regions.partition_point(|r| r.address <= address)].last()?;
+        let inside =
+            usize::try_from(address - region.address).ok().filter(|&at| at < region.size)?;
         Some(region.offset + inside..region.offset + region.size)
     }
 
@@ -65,7 +69,10 @@ impl Image {
         match self.word {
             _ if base == 0 => 0,
             4 => self.u32(base, index).into(),
-            _ => self.rest(base.wrapping_add(index * 8)).first_chunk().map_or(0, |&b| u64::from_le_bytes(b)),
+            _ => self
+                .rest(base.wrapping_add(index * 8))
+                .first_chunk()
+                .map_or(0, |&b| u64::from_le_bytes(b)),
         }
     }
 

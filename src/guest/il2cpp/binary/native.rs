@@ -4,8 +4,8 @@ use super::image::Region;
 use super::{Code, Image, Loaded, packed_relocations};
 use crate::model::{Error, Result};
 use object::{
-    Architecture, BinaryFormat, File, Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable,
-    RelocationTarget, SectionKind, SymbolKind,
+    Architecture, BinaryFormat, File, Object, ObjectSection, ObjectSegment, ObjectSymbol,
+    ObjectSymbolTable, RelocationTarget, SectionKind, SymbolKind,
 };
 use std::ops::Range;
 
@@ -21,7 +21,8 @@ pub struct NativeCode {
 
 impl NativeCode {
     fn section(&self, address: u64) -> Option<&Range<u64>> {
-        let before = &self.sections[..self.sections.partition_point(|section| section.start <= address)];
+        let before =
+            &self.sections[..self.sections.partition_point(|section| section.start <= address)];
         before.last().filter(|section| section.contains(&address))
     }
 
@@ -55,7 +56,9 @@ pub fn load(bytes: Vec<u8>) -> Result<Loaded> {
         *total = total.saturating_add(length);
         match offset.saturating_add(length).max(*total) <= size {
             true => Ok(()),
-            false => Err(Error::at(offset, "it is damaged or cut off: a section does not fit the file")),
+            false => {
+                Err(Error::at(offset, "it is damaged or cut off: a section does not fit the file"))
+            }
         }
     };
 
@@ -63,13 +66,19 @@ pub fn load(bytes: Vec<u8>) -> Result<Loaded> {
     for segment in file.segments() {
         let (offset, length) = segment.file_range();
         fits(&mut total, (offset, length))?;
-        regions.push(Region { address: segment.address(), offset: offset as usize, size: length as usize });
+        regions.push(Region {
+            address: segment.address(),
+            offset: offset as usize,
+            size: length as usize,
+        });
     }
     let mask = if file.architecture() == Architecture::Arm { !1 } else { !0 };
     let mut code = NativeCode { sections: Vec::new(), starts: Vec::new(), mask };
     let (mut sections, mut code_bytes, mut total) = (Vec::new(), 0, 0);
     for section in file.sections() {
-        let Some((offset, length)) = section.file_range().filter(|&(_, length)| length > 0) else { continue };
+        let Some((offset, length)) = section.file_range().filter(|&(_, length)| length > 0) else {
+            continue;
+        };
         fits(&mut total, (offset, length))?;
         if section.kind() == SectionKind::Text {
             code.sections.push(section.address()..section.address().saturating_add(length));
@@ -79,7 +88,10 @@ pub fn load(bytes: Vec<u8>) -> Result<Loaded> {
         }
     }
     code.sections.sort_by_key(|section| section.start);
-    let symbols = file.symbols().chain(file.dynamic_symbols()).filter(|symbol| symbol.kind() == SymbolKind::Text);
+    let symbols = file
+        .symbols()
+        .chain(file.dynamic_symbols())
+        .filter(|symbol| symbol.kind() == SymbolKind::Text);
     code.add_starts(symbols.map(|symbol| symbol.address()));
 
     let format = if file.format() == BinaryFormat::Elf { "elf" } else { "pe" };

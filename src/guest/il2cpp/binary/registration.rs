@@ -2,10 +2,10 @@
 //!
 //! Nothing exports them. Each holds counts that the metadata knows, and its content confirms a find.
 
+use super::{Image, Loaded};
 use crate::il2cpp::limits::{MAX_CANDIDATES, MAX_TEXT};
 use crate::il2cpp::metadata::version::{ALWAYS, Span, Version, before, since};
 use crate::il2cpp::metadata::{Field, Metadata, Row, Table};
-use super::{Image, Loaded};
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ const CODE_REGISTRATION: &[(Member, u64, Span)] = &[
     (Member::Unread, 2, ALWAYS), // unresolved calls, and then two more kinds of them
     (Member::Unread, 2, Span { since: 29.1, before: 31.0 }),
     (Member::Unread, 2, since(31.1)),
-    (Member::Unread, 2, ALWAYS), // interop data
+    (Member::Unread, 2, ALWAYS),      // interop data
     (Member::Unread, 2, since(24.3)), // WinRT factories
     (Member::Modules, 2, since(24.2)),
 ];
@@ -47,7 +47,8 @@ const TYPE_SIZES: u64 = 12;
 /// The word at which a version has a member.
 fn position(member: Member, version: Version) -> Option<u64> {
     let members = CODE_REGISTRATION.iter().filter(|(_, _, span)| span.has(version));
-    let mut placed = members.scan(0, |at, &(member, words, _)| Some((member, std::mem::replace(at, *at + words))));
+    let mut placed = members
+        .scan(0, |at, &(member, words, _)| Some((member, std::mem::replace(at, *at + words))));
     placed.find(|&(other, _)| other == member).map(|(_, at)| at)
 }
 
@@ -113,7 +114,8 @@ impl Registrations {
         let types = metadata.count(Table::Types);
         let places = image.find(types).map(|at| at.wrapping_sub(FIELD_OFFSETS * image.word));
         let likely = |&base: &u64| {
-            image.number(base, TYPE_SIZES) == types && stray_type(image, base, metadata.rows(Table::Types).take(8)).is_none()
+            image.number(base, TYPE_SIZES) == types
+                && stray_type(image, base, metadata.rows(Table::Types).take(8)).is_none()
         };
         for base in places.filter(likely).take(MAX_CANDIDATES) {
             match Self::with_metadata_at(base, file, metadata) {
@@ -142,12 +144,19 @@ impl Registrations {
         };
         // From 27.2 on, the type of a struct has its top bit set.
         let mut structs = metadata.rows(Table::Types).filter(|definition| definition.is_struct());
-        let marked = structs.any(|row| image.number(known.types.pointer(image, row.get(Field::Type)), 1) >> 31 == 1);
-        let versions = metadata.versions.iter().copied().filter(|&version| version as u32 != 27 || marked == (version >= 27.2));
+        let marked = structs.any(|row| {
+            image.number(known.types.pointer(image, row.get(Field::Type)), 1) >> 31 == 1
+        });
+        let versions = metadata
+            .versions
+            .iter()
+            .copied()
+            .filter(|&version| version as u32 != 27 || marked == (version >= 27.2));
 
         let (anchor, places) = anchors(image, metadata)?;
         for (place, modules) in places {
-            let fits = |version| known.with_code(version, (anchor, place), &modules, file, metadata);
+            let fits =
+                |version| known.with_code(version, (anchor, place), &modules, file, metadata);
             // Versions that both fit have the same layout.
             let fitting: Vec<_> = versions.clone().filter_map(fits).collect();
             let versions = fitting.iter().map(|found| found.versions[0]).collect();
@@ -180,17 +189,22 @@ impl Registrations {
             code_address: base,
             method_pointers: array(Member::MethodPointers).unwrap_or_default(),
             generic_pointers: array(Member::GenericPointers)?,
-            generic_thunks: Array { count: self.generic_methods.count, address: thunks.unwrap_or(0) },
+            generic_thunks: Array {
+                count: self.generic_methods.count,
+                address: thunks.unwrap_or(0),
+            },
             invokers: array(Member::Invokers)?,
             modules: modules.iter().map(module).collect(),
             ..self.clone()
         };
-        let (rows, pointers) = (u64::from(self.generic_methods.count), u64::from(found.generic_pointers.count));
+        let (rows, pointers) =
+            (u64::from(self.generic_methods.count), u64::from(found.generic_pointers.count));
         let attributes = metadata.count(Table::AttributeRanges);
         let sound = rows * 12 <= file.size
             && pointers <= rows + 1
             && u64::from(found.invokers.count) <= rows + u64::from(metadata.count(Table::Methods))
-            && array(Member::AttributeGenerators).is_none_or(|generators| generators.count == attributes)
+            && array(Member::AttributeGenerators)
+                .is_none_or(|generators| generators.count == attributes)
             && found.modules.iter().all(|module| module.thunks.count <= module.pointers.count)
             && found.generic_methods(image).all(|row| {
                 row.spec < self.method_specs.count
@@ -216,7 +230,11 @@ impl Registrations {
 }
 
 /// The first definition whose own type does not lead back to it.
-fn stray_type<'a>(image: &Image, base: u64, mut definitions: impl Iterator<Item = Row<'a>>) -> Option<Row<'a>> {
+fn stray_type<'a>(
+    image: &Image,
+    base: u64,
+    mut definitions: impl Iterator<Item = Row<'a>>,
+) -> Option<Row<'a>> {
     let types = Array::at(image, base, TYPES);
     definitions.find(|definition| {
         let own = types.pointer(image, definition.get(Field::Type));
@@ -231,9 +249,15 @@ type Places = Vec<(u64, Vec<u64>)>;
 fn anchors(image: &Image, metadata: &Metadata) -> Result<(Member, Places), String> {
     if position(Member::Modules, metadata.version()).is_none() {
         let count = metadata.count(Table::AttributeRanges);
-        let pointers = metadata.rows(Table::Methods).filter_map(|method| method.index_in(Field::Pointer)).count();
-        let distance = position(Member::AttributeGenerators, metadata.version()).unwrap_or(0) * image.word;
-        let places = image.find(pointers as u32).filter(|&at| image.number(at.wrapping_add(distance), 0) == count);
+        let pointers = metadata
+            .rows(Table::Methods)
+            .filter_map(|method| method.index_in(Field::Pointer))
+            .count();
+        let distance =
+            position(Member::AttributeGenerators, metadata.version()).unwrap_or(0) * image.word;
+        let places = image
+            .find(pointers as u32)
+            .filter(|&at| image.number(at.wrapping_add(distance), 0) == count);
         let places: Places = places.take(MAX_CANDIDATES).map(|at| (at, Vec::new())).collect();
         return match places.is_empty() {
             true => Err(format!("it has no table of {pointers} methods")),
@@ -241,10 +265,12 @@ fn anchors(image: &Image, metadata: &Metadata) -> Result<(Member, Places), Strin
         };
     }
 
-    let images: HashMap<&[u8], Row> = metadata.rows(Table::Images).map(|row| (row.raw_text(Field::Name), row)).collect();
+    let images: HashMap<&[u8], Row> =
+        metadata.rows(Table::Images).map(|row| (row.raw_text(Field::Name), row)).collect();
     let owner = |module| images.get(image.text(image.pointer(module, 0), MAX_TEXT));
     let count = metadata.count(Table::Images);
-    let likely = image.find(count).filter(|&at| owner(Array::at(image, at, 0).pointer(image, 0)).is_some());
+    let likely =
+        image.find(count).filter(|&at| owner(Array::at(image, at, 0).pointer(image, 0)).is_some());
     let (mut places, mut check) = (Vec::new(), format!("it has no table of {count} modules"));
     for at in likely.take(MAX_CANDIDATES) {
         let mut modules = vec![0; count as usize];
@@ -254,7 +280,8 @@ fn anchors(image: &Image, metadata: &Metadata) -> Result<(Member, Places), Strin
             }
         }
         let differs = |row: &Row| {
-            let methods: usize = row.list(Table::Types).map(|row| row.list(Table::Methods).len()).sum();
+            let methods: usize =
+                row.list(Table::Types).map(|row| row.list(Table::Methods).len()).sum();
             let module = modules[row.index as usize];
             module == 0 || image.number(module, 1) as usize != methods
         };

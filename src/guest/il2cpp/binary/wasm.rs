@@ -5,8 +5,8 @@ use super::{Code, Image, Loaded};
 use crate::model::{Error, Result};
 use std::collections::HashMap;
 use wasmparser::{
-    BinaryReaderError, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind, FunctionBody, Operator,
-    Parser, Payload, TypeRef,
+    BinaryReaderError, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind, FunctionBody,
+    Operator, Parser, Payload, TypeRef,
 };
 
 pub struct WasmCode {
@@ -34,7 +34,8 @@ impl WasmCode {
 
     /// 0 for an import.
     pub fn size(&self, function: u32) -> u64 {
-        let size = function.checked_sub(self.imported).and_then(|index| self.sizes.get(index as usize));
+        let size =
+            function.checked_sub(self.imported).and_then(|index| self.sizes.get(index as usize));
         size.map_or(0, |&size| size.into())
     }
 }
@@ -88,7 +89,9 @@ pub fn load(file: &[u8]) -> Result<Loaded> {
                     memory64 = memory?.memory64;
                 }
             }
-            Payload::ExportSection(all) => exports = all.into_iter().collect::<wasmparser::Result<_>>()?,
+            Payload::ExportSection(all) => {
+                exports = all.into_iter().collect::<wasmparser::Result<_>>()?
+            }
             Payload::StartSection { func, .. } => start = Some(func),
             Payload::ElementSection(elements) => {
                 if let Some(element) = elements.into_iter().next().transpose()?
@@ -100,12 +103,18 @@ pub fn load(file: &[u8]) -> Result<Loaded> {
                 }
             }
             Payload::CodeSectionEntry(body) => bodies.defined.push(body),
-            Payload::DataSection(all) => segments = all.into_iter().collect::<wasmparser::Result<_>>()?,
+            Payload::DataSection(all) => {
+                segments = all.into_iter().collect::<wasmparser::Result<_>>()?
+            }
             _ => {}
         }
     }
 
-    let copied = start.and_then(|start| bodies.get(start)).map(copied_segments).transpose()?.unwrap_or_default();
+    let copied = start
+        .and_then(|start| bodies.get(start))
+        .map(copied_segments)
+        .transpose()?
+        .unwrap_or_default();
     let mut pieces = Vec::new();
     for (index, segment) in (0..).zip(&segments) {
         let address = match &segment.kind {

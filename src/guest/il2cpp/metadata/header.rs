@@ -40,7 +40,10 @@ struct Declared {
 pub fn read(file: &[u8]) -> Result<(Vec<Version>, Vec<Shape>)> {
     let mut reader = Reader::new(file, 0);
     if reader.array().ok() != Some(MAGIC) {
-        return Err(Error::at(0, "this is not IL2CPP metadata, or it is encrypted: the magic number is wrong"));
+        return Err(Error::at(
+            0,
+            "this is not IL2CPP metadata, or it is encrypted: the magic number is wrong",
+        ));
     }
     let number = reader.u32()?;
     let (mut versions, mut found, mut errors) = (Vec::new(), None, Vec::new());
@@ -54,18 +57,23 @@ pub fn read(file: &[u8]) -> Result<(Vec<Version>, Vec<Shape>)> {
         }
     }
     // The version that got furthest knows best what is wrong.
-    let error = || errors.into_iter().max_by_key(|error| error.0.offset).unwrap_or_else(|| unknown(number));
+    let error =
+        || errors.into_iter().max_by_key(|error| error.0.offset).unwrap_or_else(|| unknown(number));
     Ok((versions, found.ok_or_else(error)?))
 }
 
 fn unknown(number: u32) -> Error {
     if number == 0 || number >= ABSURD_VERSION {
-        let message = format!("the header is scrambled, as in a protected build: its version is {number}");
+        let message =
+            format!("the header is scrambled, as in a protected build: its version is {number}");
         return Error::at(4, message);
     }
     let mut known: Vec<_> = KNOWN.iter().map(|&version| (version as u32).to_string()).collect();
     known.dedup();
-    Error::at(4, format!("metadata version {number} is not supported; these are: {}", known.join(", ")))
+    Error::at(
+        4,
+        format!("metadata version {number} is not supported; these are: {}", known.join(", ")),
+    )
 }
 
 fn altered(at: u64, what: String) -> Error {
@@ -86,7 +94,8 @@ fn shapes(file: &[u8], mut reader: Reader, version: Version) -> Result<Vec<Shape
     let shapes = LAYOUTS.iter().map(|layout| shape(layout.table, version, &declared));
     let shapes = shapes.collect::<Result<Vec<_>>>()?;
     // This tells apart the versions that differ in the size of these rows.
-    let [images, assemblies] = [Table::Images, Table::Assemblies].map(|table| shapes[table as usize].rows);
+    let [images, assemblies] =
+        [Table::Images, Table::Assemblies].map(|table| shapes[table as usize].rows);
     if images != assemblies {
         let at = declared[Table::Assemblies as usize].at;
         return Err(altered(at, format!("it has {images} images for {assemblies} assemblies")));
@@ -103,7 +112,10 @@ fn shapes(file: &[u8], mut reader: Reader, version: Version) -> Result<Vec<Shape
         end = shape.offset as u64 + shape.size as u64;
     }
     if end > file.len() as u64 {
-        return Err(Error::at(file.len() as u64, format!("the file is truncated: its tables need {end} bytes")));
+        return Err(Error::at(
+            file.len() as u64,
+            format!("the file is truncated: its tables need {end} bytes"),
+        ));
     }
     Ok(shapes)
 }
@@ -130,7 +142,15 @@ fn shape(table: Table, version: Version, all: &[Declared]) -> Result<Shape> {
         return Err(altered(at, what));
     }
     let offset = if size == 0 { 0 } else { offset as usize };
-    Ok(Shape { table, offset, size: size as usize, rows, row_size: row_size.max(1).into(), places, links })
+    Ok(Shape {
+        table,
+        offset,
+        size: size as usize,
+        rows,
+        row_size: row_size.max(1).into(),
+        places,
+        links,
+    })
 }
 
 /// The types are in the binary, so only the size of a row that holds one tells how many there may be.

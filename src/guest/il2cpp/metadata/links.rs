@@ -14,7 +14,9 @@ pub fn verify(metadata: &Metadata) -> Result<()> {
                     let end = metadata.count(target);
                     // A constant of no bytes may lie at the very end.
                     let end = end.saturating_add((target == Table::Constants).into());
-                    if let Some(row) = rows.find(|row| row.optional(place).is_some_and(|index| index >= end)) {
+                    if let Some(row) =
+                        rows.find(|row| row.optional(place).is_some_and(|index| index >= end))
+                    {
                         return Err(fault(row, "points past the end of", target));
                     }
                 }
@@ -36,7 +38,11 @@ pub fn verify(metadata: &Metadata) -> Result<()> {
                     let mut start = 0;
                     for row in rows {
                         if !(start..=metadata.count(target)).contains(&row.read(place)) {
-                            return Err(fault(row, "is out of order, or points past the end of", target));
+                            return Err(fault(
+                                row,
+                                "is out of order, or points past the end of",
+                                target,
+                            ));
                         }
                         start = row.read(place);
                     }

@@ -38,7 +38,8 @@ impl Metadata {
         links::verify(&metadata)?;
         if metadata.versions.contains(&106.1) {
             // That version took one kind of reference out, so the number for a method went down.
-            let mut kinds = metadata.rows(Table::VtableSlots).map(|slot| slot.get(Field::Target) >> 29);
+            let mut kinds =
+                metadata.rows(Table::VtableSlots).map(|slot| slot.get(Field::Target) >> 29);
             if let Some(kind) = kinds.find(|kind| matches!(kind, 2 | 3)) {
                 metadata.versions = vec![if kind == 2 { 106.1 } else { 106.0 }];
             }
@@ -154,8 +155,11 @@ impl<'a> Row<'a> {
 
     /// An error that names this row.
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error::at(self.offset() as u64, message)
-            .within(format_args!("row {} of the {}", self.index, self.shape.table.title()))
+        Error::at(self.offset() as u64, message).within(format_args!(
+            "row {} of the {}",
+            self.index,
+            self.shape.table.title()
+        ))
     }
 
     fn read(self, place: Place) -> u32 {
@@ -194,7 +198,10 @@ impl<'a> Row<'a> {
             }
             Link::Run(target) if target == table => {
                 let next = self.metadata.row(self.shape.table, self.index + 1);
-                Some(self.read(place)..next.map_or(self.metadata.count(table), |next| next.read(place)))
+                Some(
+                    self.read(place)
+                        ..next.map_or(self.metadata.count(table), |next| next.read(place)),
+                )
             }
             _ => None,
         });
