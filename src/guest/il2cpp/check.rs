@@ -42,7 +42,10 @@ pub fn program(program: &Program, model: &mut Model) {
             model.problem(error.within("a constant"));
         }
     }
-    for range in metadata.rows(Table::AttributeRanges) {
+    // From version 29 on, the last range only ends the one before it.
+    let ranges =
+        metadata.count(Table::AttributeRanges).saturating_sub((metadata.version() >= 29.0).into());
+    for range in metadata.rows(Table::AttributeRanges).take(ranges as usize) {
         if let Err(error) = program.attributes(range) {
             model.problem(
                 error.within(format_args!("the attributes of {:#010x}", range.get(Field::Token))),

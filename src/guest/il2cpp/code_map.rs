@@ -1,13 +1,10 @@
 //! Which function holds the code of each method.
 
-use super::binary::{Binary, Code, Slots};
+use super::binary::{Binary, Code};
 use super::metadata::{Field, Row, Table};
 use super::program::Program;
-use super::signature::Signatures;
+use super::slots;
 use super::types::MethodSpec;
-
-/// An invoker takes the method's pointer and description, `this` and the arguments, and returns a boxed value.
-const INVOKER_SIGNATURE: &str = "iiiii";
 
 /// Why a table points at a function. Of several, the first kind names it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +41,13 @@ pub struct Function<'a> {
     pub methods: usize,
 }
 
+impl<'a> Function<'a> {
+    /// One use for each method and role. All instances of a method for classes have the same function.
+    pub fn distinct_uses(self) -> impl Iterator<Item = &'a Use> {
+        self.uses.chunk_by(|a, b| (a.role, a.method) == (b.role, b.method)).map(|same| &same[0])
+    }
+}
+
 #[derive(Default)]
 pub struct CodeMap {
     /// In order.
@@ -60,13 +64,11 @@ impl CodeMap {
     pub fn new(program: &Program) -> Self {
         let Some(binary) = &program.binary else { return CodeMap::default() };
         let (mut uses, mut unmapped) = (Vec::new(), Vec::new());
-        let signatures = std::cell::LazyCell::new(|| Signatures::new(program));
-        for pointer in pointers(program, binary) {
-            let signature = || match spec_of(program, &pointer) {
-                Some(spec) => signatures.of(spec),
-                None => INVOKER_SIGNATURE.into(),
-            };
-            match resolve(&binary.file.code, pointer.function, signature) {
+        let pointers = pointers(program, binary);
+        for (&pointer, function) in
+            pointers.iter().zip(resolve(program, &binary.file.code, &pointers))
+        {
+            match function {
                 Some(function) => uses.push(Use { function, ..pointer }),
                 None => unmapped.push(pointer),
             }
@@ -190,15 +192,13 @@ fn pointers(program: &Program, binary: &Binary) -> Vec<Use> {
     all
 }
 
-fn resolve(code: &Code, pointer: u64, signature: impl FnOnce() -> String) -> Option<u64> {
+fn resolve(program: &Program, code: &Code, pointers: &[Use]) -> Vec<Option<u64>> {
+    let values = pointers.iter().map(|pointer| pointer.function);
     match code {
-        Code::Native(code) => code.function_at(pointer),
-        Code::Wasm(code) => {
-            let slot = match &code.slots {
-                Slots::Flat => pointer,
-                Slots::PerSignature(runs) => runs.get(&signature())?.slot(pointer)?,
-            };
-            code.function_at(slot).map(u64::from)
-        }
+        Code::Native(code) => values.map(|address| code.function_at(address)).collect(),
+        Code::Wasm(code) => match &code.runs {
+            None => values.map(|slot| code.function_at(slot).map(u64::from)).collect(),
+            Some(runs) => slots::resolve(program, code, runs, pointers),
+        },
     }
 }

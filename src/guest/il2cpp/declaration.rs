@@ -14,7 +14,7 @@ use std::collections::HashMap;
 pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String {
     let mut instances: HashMap<u32, Vec<_>> = HashMap::new();
     for function in map.functions() {
-        for one in function.uses.iter().filter(|one| one.role == Role::Instance) {
+        for one in function.distinct_uses().filter(|one| one.role == Role::Instance) {
             instances.entry(one.method.unwrap_or(u32::MAX)).or_default().push((one, function));
         }
     }

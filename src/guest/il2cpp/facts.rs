@@ -1,6 +1,6 @@
 //! What `inspect` says of a build.
 
-use super::binary::{Binary, Code, Slots};
+use super::binary::{Binary, Code};
 use super::code_map::{CodeMap, Function, Role, spec_of};
 use super::metadata::{Table, version};
 use super::program::Program;
@@ -37,10 +37,7 @@ pub fn describe(program: &Program, map: &CodeMap, model: &mut Model) {
 fn code(binary: &Binary, map: &CodeMap, model: &mut Model) {
     model.fact("binary", binary.file.format);
     if let Code::Wasm(code) = &binary.file.code {
-        model.fact(
-            "table",
-            if matches!(code.slots, Slots::Flat) { "flat" } else { "per signature" },
-        );
+        model.fact("table", if code.runs.is_none() { "flat" } else { "per signature" });
     }
     model.fact("code_registration", Value::Number(binary.registrations.code_address as i64));
     model

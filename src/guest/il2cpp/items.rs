@@ -23,14 +23,13 @@ pub fn all(program: &Program, map: &CodeMap, model: &mut Model) {
         image.list(Table::Types).for_each(|definition| lister.definition(definition, image));
     }
     for function in map.functions() {
-        // The instances that share a function, as those for all classes do, are one item for each definition.
-        for same in function.uses.chunk_by(|a, b| (a.role, a.method) == (b.role, b.method)) {
-            let kind = match same[0].role {
+        for one in function.distinct_uses() {
+            let kind = match one.role {
                 Role::Instance => "instance",
                 Role::Thunk => "thunk",
                 Role::Method | Role::Invoker => continue,
             };
-            let item = model.item(kind, name(program, &same[0]), None);
+            let item = model.item(kind, name(program, one), None);
             locate(program, &function, item);
         }
     }

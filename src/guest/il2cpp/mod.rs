@@ -19,7 +19,10 @@ mod pair;
 mod program;
 mod signature;
 mod size;
+mod slots;
 mod spell;
+#[cfg(test)]
+mod tests;
 mod types;
 mod web_data;
 

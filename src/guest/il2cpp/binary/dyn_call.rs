@@ -8,6 +8,9 @@ use wasmparser::{Export, Operator};
 /// Each export only passes its arguments on, so a longer function is something else.
 const MAX_BODY_BYTES: usize = 1024;
 
+/// By signature.
+pub type Runs = HashMap<String, Run>;
+
 /// The slots of one signature.
 #[derive(Clone, Copy)]
 pub struct Run {
@@ -22,10 +25,7 @@ impl Run {
     }
 }
 
-pub fn runs<'a>(
-    exports: impl Iterator<Item = &'a Export<'a>>,
-    bodies: &Bodies,
-) -> Result<HashMap<String, Run>> {
+pub fn runs<'a>(exports: impl Iterator<Item = &'a Export<'a>>, bodies: &Bodies) -> Result<Runs> {
     let mut runs = HashMap::new();
     for export in exports {
         if let Some(signature) = export.name.strip_prefix("dynCall_")

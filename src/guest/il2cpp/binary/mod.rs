@@ -7,10 +7,11 @@ mod packed_relocations;
 mod registration;
 mod wasm;
 
+pub use dyn_call::Runs;
 pub use image::Image;
 pub use native::NativeCode;
 pub use registration::{Array, Registrations};
-pub use wasm::{Slots, WasmCode};
+pub use wasm::WasmCode;
 
 use super::metadata::Metadata;
 use crate::input::Input;

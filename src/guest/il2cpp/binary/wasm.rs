@@ -1,6 +1,6 @@
 //! What IL2CPP needs of a module: its memory, its table, and the size of each function.
 
-use super::dyn_call::{self, Run};
+use super::dyn_call::{self, Runs};
 use super::{Code, Image, Loaded};
 use crate::model::{Error, Result};
 use std::collections::HashMap;
@@ -15,15 +15,8 @@ pub struct WasmCode {
     sizes: Vec<u32>,
     /// The position of the first entry, and the functions from there on.
     table: (u64, Vec<u32>),
-    pub slots: Slots,
-}
-
-/// How a code pointer leads to a position in the table.
-pub enum Slots {
-    /// It is the position.
-    Flat,
-    /// It counts from the start of the run of its signature, as Emscripten had it up to Unity 2021.1.
-    PerSignature(HashMap<String, Run>),
+    /// Up to Unity 2021.1, a pointer counts from the start of the run of its signature. Later it is a position.
+    pub runs: Option<Runs>,
 }
 
 impl WasmCode {
@@ -124,14 +117,9 @@ pub fn load(file: &[u8]) -> Result<Loaded> {
         pieces.extend(address.map(|address| (address, segment.data)));
     }
     let (first_slot, functions) = table.unwrap_or((Some(0), Vec::new()));
-    // The old scheme starts its table at an imported global, which is 0.
-    let slots = match first_slot {
-        Some(_) => Slots::Flat,
-        None => {
-            let functions = exports.iter().filter(|export| export.kind == ExternalKind::Func);
-            Slots::PerSignature(dyn_call::runs(functions, &bodies)?)
-        }
-    };
+    // A table with runs starts at an imported global, which is 0.
+    let exported = exports.iter().filter(|export| export.kind == ExternalKind::Func);
+    let runs = first_slot.is_none().then(|| dyn_call::runs(exported, &bodies)).transpose()?;
     let sizes: Vec<u32> = bodies.defined.iter().map(|body| body.as_bytes().len() as u32).collect();
     Ok(Loaded {
         format: "wasm",
@@ -142,7 +130,7 @@ pub fn load(file: &[u8]) -> Result<Loaded> {
             imported: bodies.imported,
             sizes,
             table: (first_slot.unwrap_or(0).into(), functions),
-            slots,
+            runs,
         }),
         sections,
     })

@@ -107,7 +107,7 @@ fn shapes(file: &[u8], mut reader: Reader, version: Version) -> Result<Vec<Shape
     for shape in in_order {
         if (shape.offset as u64) < end {
             let what = format!("the {} overlap what comes before them", shape.table.title());
-            return Err(altered(reader.offset(), what));
+            return Err(altered(declared[shape.table as usize].at, what));
         }
         end = shape.offset as u64 + shape.size as u64;
     }

@@ -20,6 +20,8 @@ use version::Version;
 pub struct Metadata {
     file: Vec<u8>,
     shapes: Vec<Shape>,
+    /// Whether the kinds of reference to a method are 2 and 5, not 3 and 6.
+    renumbered: bool,
     /// The versions that it may be. There is at least one, and they differ only in the binary.
     pub versions: Vec<Version>,
 }
@@ -34,15 +36,13 @@ pub enum MethodRef {
 impl Metadata {
     pub fn read(file: Vec<u8>) -> Result<Self> {
         let (versions, shapes) = header::read(&file)?;
-        let mut metadata = Metadata { file, shapes, versions };
+        let mut metadata = Metadata { file, shapes, versions, renumbered: false };
         links::verify(&metadata)?;
-        if metadata.versions.contains(&106.1) {
-            // That version took one kind of reference out, so the number for a method went down.
-            let mut kinds =
-                metadata.rows(Table::VtableSlots).map(|slot| slot.get(Field::Target) >> 29);
-            if let Some(kind) = kinds.find(|kind| matches!(kind, 2 | 3)) {
-                metadata.versions = vec![if kind == 2 { 106.1 } else { 106.0 }];
-            }
+        // Unity 6000.6 took one kind of reference out, under the number 106 and then 107, which 6000.5 uses too.
+        let mut kinds = metadata.rows(Table::VtableSlots).map(|slot| slot.get(Field::Target) >> 29);
+        metadata.renumbered = metadata.version() >= 106.0 && kinds.any(|kind| kind == 2);
+        if metadata.version() == 106.0 {
+            metadata.versions = vec![if metadata.renumbered { 106.1 } else { 106.0 }];
         }
         Ok(metadata)
     }
@@ -92,7 +92,7 @@ impl Metadata {
     /// None for an empty slot, which an abstract method leaves.
     pub fn method_ref(&self, encoded: u32) -> Option<MethodRef> {
         let index = (encoded & 0x1fff_ffff) >> u32::from(self.version() >= 27.0);
-        match (encoded >> 29) + u32::from(self.version() >= 106.1) {
+        match (encoded >> 29) + u32::from(self.renumbered) {
             3 => Some(MethodRef::Definition(index)),
             6 => Some(MethodRef::Instance(index)),
             _ => None,
