@@ -80,7 +80,7 @@ fn a_version_is_told_as_far_as_the_files_prove_it() {
         );
         assert_eq!(
             ["images", "types", "methods", "string_literals"].map(|key| count(&model, key)),
-            [2, 21, 18, 3]
+            [2, 23, 20, 3]
         );
         let model = decode_with(&metadata(version), &binary(&name), Want::Check);
         assert_eq!(
@@ -98,6 +98,8 @@ fn each_method_is_where_the_linker_put_it() {
         ("method", "System.Object..ctor", "Object_ctor"),
         ("method", "System.Object.ToString", "Object_ToString"),
         ("method", "System.ObsoleteAttribute..ctor", "Obsolete_ctor"),
+        ("method", "System.Math.Sqrt", "Math_Sqrt"),
+        ("method", "System.Numbers.Half", "Numbers_Half"),
         ("method", "System.DateTime.get_Now", "DateTime_get_Now"),
         ("method", "MyGame.Point.Length", "Point_Length"),
         ("method", "MyGame.Player..ctor", "Player_ctor"),
@@ -134,6 +136,11 @@ fn each_method_is_where_the_linker_put_it() {
             .filter(|(kind, _, symbol)| *kind != "thunk" || symbols.contains_key(*symbol));
         let mut expected: Vec<_> =
             built.map(|&(kind, name, symbol)| (kind, name, symbols[symbol])).collect();
+        if name.ends_with("x86.dll") {
+            // With no unwind table, nothing says where the last method ends and the engine starts.
+            let last = found.iter_mut().map(|(_, _, place)| place).max().unwrap();
+            last.1 = last.1.min((symbols["engine_main"].0 - last.0) as u64);
+        }
         found.sort_unstable();
         expected.sort_unstable();
         assert_eq!(found, expected, "{name}");
@@ -260,7 +267,7 @@ fn a_binary_that_does_not_fit_leaves_the_metadata() {
     for (bytes, expected) in [
         (
             testdata("wasm/plain.wasm"),
-            "from another build than the metadata, or packed: it has no table of 21 types",
+            "from another build than the metadata, or packed: it has no table of 23 types",
         ),
         (renamed, "it has other methods for mscorlib.dll"),
         (binary("27.0.wasm"), "no code registration fits"),
@@ -274,22 +281,22 @@ fn a_binary_that_does_not_fit_leaves_the_metadata() {
             problem.severity == Severity::Error && problem.message.contains(expected),
             "{problem:?}"
         );
-        assert_eq!((count(&model, "types"), value(&model.facts, "binary")), (21, None));
+        assert_eq!((count(&model, "types"), value(&model.facts, "binary")), (23, None));
     }
 }
 
 #[test]
 fn a_slot_that_two_methods_claim_is_given_to_neither() {
-    // `Since` gets the first slot of its run, which is that of an instance of `get_Item`.
+    // The pointers of `Length`, `.ctor` and `get_Health`. The first and the last are in one run.
     let pointers =
-        |since: u8| [1, 1, since].map(|pointer| u32::from(pointer).to_le_bytes()).concat();
+        |health: u8| [1, 1, health].map(|pointer| u32::from(pointer).to_le_bytes()).concat();
     let mut bytes = binary("24.4.wasm");
     let at = memchr::memmem::find(&bytes, &pointers(2)).unwrap();
     bytes[at..][..12].copy_from_slice(&pointers(1));
     let model = decode_with(&metadata("24.4"), &bytes, Want::Facts);
     assert_eq!(count(&model, "unmapped_pointers"), 2);
     assert!(
-        model.problems[0].message.ends_with("that of MyGame.Player.Since"),
+        model.problems[0].message.ends_with("that of MyGame.Point.Length"),
         "{:?}",
         model.problems
     );

@@ -31,8 +31,9 @@ class Source:
         # In the first version, a static method has a `this` too.
         signature = code.signature[0] + "i" * (code.static and self.version == 24) + code.signature[1:]
         run = self.runs.setdefault(signature, [])
-        run += [code.symbol] * (code.symbol not in run)
-        return f"(Pointer){run.index(code.symbol) + 1 if self.per_signature else code.symbol}"
+        # Functions are merged after the table is made, so each method has its own slot.
+        run.append(code.symbol)
+        return f"(Pointer){len(run) if self.per_signature else code.symbol}"
 
     def arguments(self, name: str) -> str:
         return f"&(const Arguments){{{counted('Type const *', [self.type(name)])}}}"
@@ -91,9 +92,9 @@ class Source:
         return f"&(const Module){{{', '.join(members)}, {array('int', [0] * len(methods))}}}"
 
     def code_registration(self) -> str:
-        generics = dict.fromkeys((instance.code.symbol, self.pointer(instance.code)) for instance in INSTANCES)
+        generics = {instance.code.symbol: instance.code for instance in INSTANCES}
         members = {
-            "generic": counted("Pointer", (pointer for _, pointer in generics)),
+            "generic": counted("Pointer", map(self.pointer, generics.values())),
             "invoker": counted("Pointer", [self.pointer(INVOKER)]),
             "unresolved": counted("Pointer", [0, 0]),
         }
@@ -111,13 +112,12 @@ class Source:
     def c(self) -> str:
         metadata, code = self.metadata_registration(), self.code_registration()
         lines = [f"#define VERSION {round(self.version * 100)}", '#include "il2cpp.h"']
-        functions = [(symbol, signature) for signature, run in self.runs.items() for symbol in run]
-        for number, (symbol, signature) in enumerate(functions):
+        functions = {symbol: signature for signature, run in self.runs.items() for symbol in run}
+        for number, (symbol, signature) in enumerate(functions.items()):
             parameters = ", ".join(f"{C_TYPES[letter]} a{index}" for index, letter in enumerate(signature[1:]))
             body = f"engine_step({number}); " * (number + 2) + ("" if signature[0] == "v" else "return 0; ")
             lines.append(f"{C_TYPES[signature[0]]} {symbol}({parameters}) {{ {body}}}")
         lines.append("void engine_main(void) { engine_step(0); engine_step(1); }")
-        lines.append("__attribute__((noinline)) void engine_step(int n) { host_log(n); }")
         lines.append(f"const MetadataRegistration g_MetadataRegistration = {{\n{metadata}}};")
         lines.append(f"const CodeRegistration g_CodeRegistration = {{\n{code}}};")
         return "\n".join(lines) + "\n"

@@ -102,6 +102,9 @@ def corlib() -> list[Type]:
     to_string = Method("string", "ToString", [], Code("Object_ToString", "iii"), VIRTUAL, 0)
     obsolete = Method("void", ".ctor", [parameter("string", "message")], Code("Obsolete_ctor", "viii"))
     now = Method("DateTime", "get_Now", [], Code("DateTime_get_Now", "ji", static=True), PUBLIC | STATIC)
+    # As in Unity 2019, it lacks the hidden last argument.
+    root = Method("double", "Sqrt", [parameter("double", "d")], Code("Math_Sqrt", "dd", static=True), PUBLIC | STATIC)
+    half = Method("double", "Half", [parameter("double", "d")], Code("Numbers_Half", "ddi", static=True), PUBLIC | STATIC)
     of_list = [Method("void", "Add", [parameter("T", "item")]), Method("T", "get_Item", [parameter("int", "index")])]
     return [
         Type("", "<Module>", None, flags=0),
@@ -111,6 +114,8 @@ def corlib() -> list[Type]:
         *scalars,
         Type("System", "String"),
         Type("System", "Action"),
+        Type("System", "Math", methods=[root], flags=0x181),
+        Type("System", "Numbers", methods=[half], flags=0x181),
         Type("System", "ObsoleteAttribute", "object", [Field("bool", "IsError", 8)], [obsolete], 12),
         Type("System", "IDisposable", None, [], [Method("void", "Dispose", flags=ABSTRACT, slot=0)], flags=0xA1),
         Type("System", "DateTime", "ValueType", [Field("long", "ticks", 8)], [now], 16),

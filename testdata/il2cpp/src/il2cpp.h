@@ -84,4 +84,4 @@ static volatile int logged;
 #define host_log(value) (logged = (value))
 #endif
 
-void engine_step(int);
+__attribute__((noinline)) void engine_step(int n) { host_log(n); }

@@ -40,9 +40,10 @@ def run(*command: str | Path) -> str:
 
 
 def distances(starts: list[tuple[str, str]]) -> Symbols:
-    """The size of a native function includes the padding after it."""
+    """The size of a native function includes the padding after it. That of the last is not known."""
     ordered = sorted((int(address, 16) & ~1, name) for address, name in starts)
-    return [(name, start, end - start) for (start, name), (end, _) in zip(ordered, ordered[1:], strict=False)]
+    ends = [start for start, _ in ordered[1:] + ordered[-1:]]
+    return [(name, start, end - start) for (start, name), end in zip(ordered, ends, strict=True)]
 
 
 def build(name: str, flags: str, scratch: Path) -> Symbols:
