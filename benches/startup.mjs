@@ -1,0 +1,151 @@
+// Measures the figures in docs/faster-start.md, and prints its tables. Run it on an idle machine.
+//
+//   node benches/startup.mjs [--hints BINARY] [--rounds N] [PART...]
+//
+// The parts are hints, warmup, chromium, long, steady, branches and hot; all run by default.
+// It needs what `.ci/install` installs, and `cargo build --release` unless --hints names a binary.
+import { cpus, loadavg } from "node:os";
+import { parseArgs } from "node:util";
+import { chromiumRunner } from "./startup/chromium.mjs";
+import { Workloads } from "./startup/workloads.mjs";
+
+/** @typedef {import("./startup/workloads.mjs").Variant} Variant */
+/** @typedef {import("./startup/workloads.mjs").Report} Report */
+/** @typedef {{workload: string, engine: string, idle?: number, repeat?: number, target?: number}} Row */
+/** @typedef {{title: string, rounds: number, variants: Record<string, Variant>, rows: Row[]}} Part */
+
+/** @type {(workloads: string[], rest: Omit<Row, "workload">) => Row[]} */
+const rows = (workloads, rest) => workloads.map((workload) => ({ workload, ...rest }));
+/** @type {(repeats: Record<string, number>) => Row[]} */
+const repeated = (repeats) => Object.entries(repeats).map(([workload, repeat]) => ({ workload, repeat, engine: "26" }));
+
+const hints = { flag: true };
+const warmup = { warm: true };
+/** @type {(variant: Variant) => Record<string, Variant>} */
+const bothProfiles = (variant) => ({ "Same input": variant, "Other input": { ...variant, other: true } });
+
+/** @type {Record<string, Part>} */
+const PARTS = {
+  hints: {
+    title: "Hints, with the flag",
+    rounds: 7,
+    variants: bothProfiles(hints),
+    rows: ["24", "26"].flatMap((engine) => [
+      ...rows(["esbuild", "swc"], { engine, target: 0.6 }),
+      { workload: "sqljs", engine },
+    ]),
+  },
+  warmup: {
+    title: "Warm-up, with no flag",
+    rounds: 7,
+    variants: bothProfiles(warmup),
+    rows: [
+      ...rows(["esbuild", "swc"], { engine: "26", idle: 500, target: 0.6 }),
+      { workload: "sqljs", engine: "26", idle: 500 },
+      ...rows(["esbuild", "swc", "sqljs"], { engine: "26" }),
+    ],
+  },
+  chromium: {
+    title: "Warm-up in a page, with no flag",
+    rounds: 7,
+    variants: bothProfiles(warmup),
+    rows: [{ workload: "esbuild", engine: "chromium", idle: 1000, target: 0.3 }],
+  },
+  long: {
+    title: "Long start-ups",
+    rounds: 3,
+    variants: { "Hints, flag": hints, "Warm-up": warmup },
+    rows: rows(["pyodide", "pglite"], { engine: "26", idle: 500 }),
+  },
+  steady: {
+    title: "Steady state",
+    rounds: 3,
+    variants: { "Hints, flag": hints, "Warm-up": warmup },
+    rows: repeated({ esbuild: 30, swc: 30, sqljs: 60, pyodide: 20, pglite: 20 }),
+  },
+  branches: {
+    title: "Steady state with branch hints, and no flag",
+    rounds: 5,
+    variants: { "`--branch-hints`": { options: ["--branch-hints"] } },
+    rows: repeated({ swc: 60, sqljs: 200, pyodide: 40 }),
+  },
+  hot: {
+    title: "Optimizing early, with the flag",
+    rounds: 3,
+    variants: {
+      Default: hints,
+      "`--optimize-hot`": { ...hints, options: ["--optimize-hot"] },
+      "`--call-hints`": { ...hints, options: ["--call-hints"] },
+    },
+    rows: [0, 1000].flatMap((idle) => rows(["swc", "sqljs"], { engine: "26", idle })),
+  },
+};
+
+/** @param {number[]} values */
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/**
+ * From the compiled module to the first result, or the usual time of the later half of the repeats.
+ * @param {Report} report
+ */
+const timeOf = ({ init, first, repeats }) => (repeats.length ? median(repeats.slice(repeats.length >> 1)) : init + first);
+
+/** @param {(string | number)[]} cells */
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { hints: { type: "string" }, rounds: { type: "string" } },
+});
+const unknown = positionals.find((name) => !(name in PARTS));
+if (unknown) throw new Error(`there is no part "${unknown}"; use ${Object.keys(PARTS).join(", ")}`);
+const workloads = new Workloads(values.hints);
+console.log(`${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
+
+for (const name of positionals.length ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  const rounds = Number(values.rounds ?? part.rounds);
+  const variants = [{}, ...Object.values(part.variants)];
+  const withTotal = part.variants["Same input"]?.flag;
+  const withTarget = part.rows.some((row) => row.target);
+  const titles = ["Workload", "Engine", "Idle", "Plain", ...Object.keys(part.variants)];
+  titles.push(...(withTotal ? ["With compile"] : []), ...(withTarget ? ["Target"] : []));
+  console.log(`\n### ${part.title} (${rounds} rounds)\n`);
+  printRow(titles);
+  printRow(titles.map(() => "---"));
+
+  for (const { workload, engine, idle = 0, repeat = 0, target } of part.rows) {
+    const modules = variants.map((variant, i) => (i ? workloads.build(workload, variant) : workloads.plain(workload)));
+    const runner = engine === "chromium" ? await chromiumRunner(workloads) : workloads.nodeRunner(engine);
+    /** @type {Report[][]} */
+    const reports = variants.map(() => []);
+    for (let round = 0; round < rounds; round++) {
+      for (let turn = 0; turn < variants.length; turn++) {
+        const i = (round + turn) % variants.length;
+        reports[i].push(await runner.run({ workload, module: modules[i], variant: variants[i], idle, repeat }));
+      }
+    }
+    await runner.close();
+
+    const [plain, ...others] = reports;
+    /** @type {(reports: Report[], time: (report: Report) => number) => string} */
+    const ratio = (reports, time) => {
+      const ratios = reports.map((report, round) => time(report) / time(plain[round]));
+      const [middle, low, high] = [median(ratios), Math.min(...ratios), Math.max(...ratios)].map((r) => r.toFixed(2));
+      return `${middle} (${low} to ${high})`;
+    };
+    printRow([
+      workload,
+      runner.name,
+      idle ? `${idle / 1000} s` : "none",
+      `${Number(median(plain.map(timeOf)).toPrecision(3))} ms`,
+      ...others.map((reports) => ratio(reports, timeOf)),
+      ...(withTotal ? [ratio(others[0], (report) => report.compile + timeOf(report))] : []),
+      ...(withTarget ? [target ?? ""] : []),
+    ]);
+  }
+}
+console.log(`\nThis took ${Math.round(performance.now() / 1000)} s.`);
