@@ -1,0 +1,80 @@
+;; Wasm 3.0, where it could trip a probe, a guard or a stand-in. Each export is one feature.
+(module
+  (rec
+    (type $node (struct (field $value i32) (field $next (ref null $node))))
+    (type $pair (struct (field (ref $node)) (field (ref $bytes))))
+    (type $bytes (array (mut i8))))
+  (type $step (func (param i32) (result i32)))
+  (import "env" "reenter" (func $reenter (type $step)))
+  (import "env" "memory" (memory $shared 1 2 shared))
+  (import "env" "table" (table $imported 1 funcref))
+  (import "env" "base" (global $base i32))
+  (import "env" "count" (global $count (mut i64)))
+  (import "env" "name" (global $name (ref extern)))
+  (import "env" "error" (tag $error (param i32)))
+  (memory $second 1)
+  (table $steps 3 funcref)
+  (elem (table $steps) (i32.const 0) func $double $countdown $reenter)
+  (elem (table $imported) (global.get $base) func $double)
+  (data (memory $shared) (i32.add (global.get $base) (i32.const 16)) "\07")
+  (data $passive "\01\02\03\04")
+
+  (start $start)
+  (func $start
+    (global.set $count (i64.extend_i32_u (call $reenter (i32.const 0))))
+    (if (i64.eqz (global.get $count)) (then unreachable)))
+
+  (func $double (export "double") (type $step) (i32.shl (local.get 0) (i32.const 1)))
+
+  (func $countdown (type $step)
+    (if (i32.eqz (local.get 0)) (then (return_call $double (i32.const 21))))
+    (return_call_indirect $steps (type $step) (i32.sub (local.get 0) (i32.const 1)) (i32.const 1)))
+  (func (export "tail_calls") (result i32) (return_call_ref $step (i32.const 200000) (ref.func $countdown)))
+
+  (func $throws (throw $error (i32.const 5)))
+  (func (export "exceptions") (result i32)
+    (block $outer (result i32)
+      (try_table (catch $error $outer)
+        (block $inner (result exnref)
+          (try_table (catch_all_ref $inner) (call $throws))
+          (unreachable))
+        (throw_ref))
+      (i32.const -1)))
+
+  (func $make (export "make") (param (ref $node)) (result (ref $pair))
+    (struct.new $pair (local.get 0) (array.new_data $bytes $passive (i32.const 0) (i32.const 4))))
+  (func $take (export "take")
+    (param (ref $pair) (ref $step) (ref extern) (ref func) (ref any) (ref struct) (ref array)) (result i32)
+    (call_ref $step (array.len (struct.get $pair 1 (local.get 0))) (local.get 1)))
+  (func (export "gc") (result i32)
+    (local $pair (ref $pair))
+    (local.set $pair (call $make (struct.new $node (i32.const 1) (ref.null $node))))
+    (block $null
+      (block $cast (result (ref $pair))
+        (br_on_cast $cast anyref (ref $pair) (local.get $pair))
+        (br_on_null $null)
+        (unreachable))
+      (return (call $take (ref.func $double) (global.get $name) (ref.func $double)
+        (ref.i31 (i32.const 1)) (local.get $pair) (array.new_fixed $bytes 0))))
+    (i32.const -1))
+
+  (func (export "multi_value") (result i32 i64 f32)
+    (i32.const 3)
+    (loop $again (param i32) (result i32)
+      (call $double)
+      (br_if $again (i32.eqz (i32.atomic.rmw.add $shared (i32.const 0) (i32.const 1)))))
+    (if (param i32) (result i32 i64) (i32.const 1) (then (global.get $count)) (else (i64.const 0)))
+    (f32.const 1.5))
+
+  (func $splat (param v128) (result v128) (i32x4.add (local.get 0) (v128.const i32x4 1 2 3 4)))
+  (func (export "simd") (result i32)
+    (i32x4.extract_lane 3 (call $splat (v128.load8_splat $shared (i32.const 16)))))
+
+  (func (export "memories") (result i32)
+    (memory.init $second $passive (i32.const 0) (i32.const 0) (i32.const 4))
+    (i32.add (memory.grow $second (i32.const 1)) (i32.load $second (i32.const 0))))
+
+  (func $leave (result i32) (return_call_indirect $steps (type $step) (i32.const 1) (i32.const 2)))
+  (func (export "foreign_callee") (result i32) (call $double (call $leave)))
+
+  (func (export "trap") (result i32) (call_indirect $steps (result i32) (i32.const 0))))
