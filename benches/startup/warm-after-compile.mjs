@@ -1,8 +1,10 @@
-// Adds a call of `warmUp` to a program's first `WebAssembly.compile`. The query is the loader's URL.
+// Adds a call of `warmUp` to the compile of a program's main module. The query is the loader's URL.
 const { warmUp } = await import(new URL(import.meta.url).search.slice(1));
 const { compile } = WebAssembly;
 
 WebAssembly.compile = async (bytes) => {
+  // Some packages first compile a few bytes, to detect a feature.
+  if (bytes.byteLength < 10_000) return compile(bytes);
   WebAssembly.compile = compile;
   const module = await compile(bytes);
   warmUp(module).then((/** @type {boolean} */ warmed) => {

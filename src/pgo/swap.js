@@ -1,3 +1,16 @@
+// A worker that is given an environment of its own would start without this script.
+{
+  const threads = require("node:worker_threads");
+  const { NODE_OPTIONS } = process.env;
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(target, [source, options], newTarget) {
+      const env = options?.env;
+      if (env instanceof Object && !env.NODE_OPTIONS) options = { ...options, env: { ...env, NODE_OPTIONS } };
+      return Reflect.construct(target, [source, options], newTarget);
+    },
+  });
+}
+
 /**
  * Steps in wherever a Node program compiles one of some files, whichever API it uses.
  * @param {string[]} paths

@@ -134,6 +134,7 @@ impl Prober {
             out.truncate(prologue.0);
             (copied, self.next) = (prologue.1, prologue.2);
             self.words.truncate(first + 1);
+            self.words[first] = Probe::Run as u32;
             self.too_large += 1;
         }
         out.extend_from_slice(&old[copied..]);

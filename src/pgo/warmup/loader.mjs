@@ -11,14 +11,14 @@ const SLICE_MS = 5;
 /** @typedef {{module: WebAssembly.Module, standIns: ArrayBuffer, name: string, inWorker: boolean}} Job */
 
 /**
- * Warms one function at each step. A worker gets its source, so it must use no name from outside.
+ * Warms one function at each step. A worker gets its source, so it must use no name from outside,
+ * and no syntax that a bundler turns into calls of its helpers.
  * @param {Job} job
  * @returns {Promise<() => boolean>} the step, which says whether more are left
  */
 const prepare = ({ module, standIns, name, inWorker }) =>
   WebAssembly.instantiate(standIns).then(({ instance: { exports } }) => {
-    const number = (/** @type {string} */ key) => /** @type {WebAssembly.Global} */ (exports[key]).value;
-    if (number("start") && !inWorker) throw new Error("the start function might block this thread");
+    if (Number(exports.start) && !inWorker) throw new Error("the start function might block this thread");
     const imports = Object.create(null);
     const queues = Object.create(null);
     for (const key of Object.keys(exports).filter((key) => key[0] === "[")) {
@@ -31,7 +31,7 @@ const prepare = ({ module, standIns, name, inWorker }) =>
     }
     return WebAssembly.instantiate(module, imports).then((instance) => {
       const warm = /** @type {(place: number) => void} */ (instance.exports[name]);
-      const count = number("functions");
+      const count = Number(exports.functions);
       let place = 0;
       return () => {
         try {
@@ -46,36 +46,50 @@ const prepare = ({ module, standIns, name, inWorker }) =>
 
 const WORK = `(job, reply) => (${prepare})(job).then((step) => { while (step()); reply(true); }, () => reply(false))`;
 
+/** @typedef {(job: Job, reply: (worked: boolean) => void) => () => unknown} Start gives what stops the worker */
+
+/** @type {Start} */
+function startInBrowser(job, reply) {
+  const source = `onmessageerror = () => postMessage(false); onmessage = ({ data }) => (${WORK})(data, postMessage)`;
+  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = new Worker(url);
+  worker.onmessage = ({ data }) => reply(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    reply(false);
+  };
+  worker.postMessage(job);
+  return () => [worker.terminate(), URL.revokeObjectURL(url)];
+}
+
+// Unlike an import, this is nothing that a bundler would try to resolve.
+const nodeThreads = () => /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:worker_threads");
+
+/** @type {Start} */
+function startInNode(job, reply) {
+  // The timer keeps the worker alive while it compiles.
+  const source = `const { workerData, parentPort } = require("node:worker_threads"); setInterval(() => {}, 1e6);
+    (${WORK})(workerData, (worked) => parentPort.postMessage(worked))`;
+  const worker = new (nodeThreads().Worker)(source, { eval: true, workerData: job, execArgv: [], env: {} });
+  worker.on("message", reply).on("error", () => reply(false));
+  worker.unref();
+  return () => worker.terminate();
+}
+
 /**
- * Rejects if no worker can run here.
  * @param {Job} job
  * @returns {Promise<boolean>}
  */
 function inWorker(job) {
-  // Unlike an import, this is nothing that a bundler would try to resolve.
-  const threads = /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:worker_threads");
-  let stop = () => {};
-  return new Promise((resolve, reject) => {
-    if (threads) {
-      const source = `const t = require("node:worker_threads"); setInterval(() => {}, 1e6);
-        (${WORK})(t.workerData, (done) => t.parentPort.postMessage(done));`;
-      const worker = new threads.Worker(source, { eval: true, workerData: job, execArgv: [], env: {} });
-      stop = () => worker.terminate().then(() => {});
-      worker.on("message", resolve).on("error", reject).unref();
-    } else {
-      const source = `onmessageerror = () => { throw new Error("no module came"); };
-        onmessage = ({ data }) => (${WORK})(data, (done) => postMessage(done));`;
-      const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-      stop = () => URL.revokeObjectURL(url);
-      const worker = new Worker(url);
-      stop = () => [worker.terminate(), URL.revokeObjectURL(url)];
-      worker.onmessage = ({ data }) => resolve(data);
-      worker.onerror = (event) => [event.preventDefault(), reject(event)];
-      worker.postMessage(job);
-    }
-    const [stopWorker, timer] = [stop, later(() => resolve(false), GIVE_UP_MS)];
-    stop = () => [clearTimeout(timer), stopWorker()];
-  }).finally(() => void stop());
+  return new Promise((resolve) => {
+    const finish = (/** @type {boolean} */ worked) => {
+      clearTimeout(timer);
+      stop();
+      resolve(worked);
+    };
+    const stop = (nodeThreads() ? startInNode : startInBrowser)(job, finish);
+    const timer = later(() => finish(false), GIVE_UP_MS);
+  });
 }
 
 /**
@@ -126,7 +140,7 @@ async function warm(module) {
   const [standIns] = WebAssembly.Module.customSections(module, NAME);
   if (!standIns) return false;
   const job = { module, standIns, name: NAME, inWorker: true };
-  return inWorker(job).catch(() => inSlices({ ...job, inWorker: false }));
+  return (await inWorker(job).catch(() => false)) || inSlices({ ...job, inWorker: false });
 }
 
 /**

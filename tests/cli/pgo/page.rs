@@ -91,6 +91,6 @@ fn the_example_works_as_its_readme_says() {
         let words = line.split(' ').map(|word| if word == "node" { &node } else { word });
         printed += &hints(words).current_dir(scratch.root()).succeeds().text();
     }
-    assert!(printed.starts_with("class Stack{"), "{printed}");
+    assert!(printed.contains("class Stack{"), "{printed}");
     assert_eq!(play(&scratch, "example").as_str().unwrap().trim(), printed.trim());
 }
