@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
 const [workload, tools] = process.argv.slice(2);
-const require = createRequire(`${tools}/workloads/`);
+const load = createRequire(`${tools}/workloads/`);
 
 const source = `
 interface Order { id: string; lines: Array<{ price: number; count?: number }> }
@@ -26,17 +26,17 @@ export async function settle(orders: Order[], pay: (sum: number) => Promise<bool
 const jobs = {
   async esbuild() {
     Object.assign(globalThis, { self: globalThis });
-    const esbuild = require("esbuild-wasm/lib/browser.js");
-    const wasmModule = new WebAssembly.Module(readFileSync(require.resolve("esbuild-wasm/esbuild.wasm")));
+    const esbuild = load("esbuild-wasm/lib/browser.js");
+    const wasmModule = new WebAssembly.Module(readFileSync(load.resolve("esbuild-wasm/esbuild.wasm")));
     await esbuild.initialize({ wasmModule, worker: false });
     return esbuild.transform(source, { loader: "ts", minify: true, target: "es2017" });
   },
   async swc() {
     const jsc = { parser: { syntax: "typescript" }, target: "es2017", minify: { compress: true, mangle: true } };
-    return require("@swc/wasm").transformSync(source, { jsc, minify: true });
+    return load("@swc/wasm").transformSync(source, { jsc, minify: true });
   },
   async sqljs() {
-    const db = new (await require("sql.js")()).Database();
+    const db = new (await load("sql.js")()).Database();
     return db.exec(`CREATE TABLE book(title TEXT UNIQUE, year INTEGER);
       INSERT INTO book VALUES ('Emma', 1815), ('Ulysses', 1922), ('Beloved', 1987);
       UPDATE book SET year = 1816 WHERE title LIKE 'E%';

@@ -2,7 +2,7 @@
 const { warmUp } = await import(new URL(import.meta.url).search.slice(1));
 const { compile } = WebAssembly;
 
-WebAssembly.compile = async (bytes) => {
+WebAssembly.compile = async (/** @type {BufferSource} */ bytes) => {
   // Some packages first compile a few bytes, to detect a feature.
   if (bytes.byteLength < 10_000) return compile(bytes);
   WebAssembly.compile = compile;

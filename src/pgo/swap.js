@@ -11,12 +11,7 @@
   });
 }
 
-/**
- * Steps in wherever a Node program compiles one of some files, whichever API it uses.
- * @param {string[]} paths
- * @param {<T>(compile: (bytes: BufferSource) => T, index: number) => T} instead
- *   is told which file it was, and compiles whatever it likes in its place
- */
+/** @type {typeof globalThis.swapModule} */
 // oxlint-disable-next-line no-unused-vars -- the script that follows this one calls it
 function swapModule(paths, instead) {
   const fs = require("node:fs");
@@ -25,26 +20,23 @@ function swapModule(paths, instead) {
   const sizes = paths.map((path) => fs.statSync(path).size);
 
   /** @param {unknown} source */
-  function find(source) {
+  function isWanted(source) {
     const bytes = ArrayBuffer.isView(source)
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
       : isAnyArrayBuffer(source) && new Uint8Array(source);
-    return paths.findIndex((path, i) => bytes && bytes.length === sizes[i] && fs.readFileSync(path).equals(bytes));
+    return paths.some((path, i) => bytes && bytes.length === sizes[i] && fs.readFileSync(path).equals(bytes));
   }
 
   WebAssembly.Module = new Proxy(Module, {
     construct(target, [source, ...options], newTarget) {
       const build = (/** @type {unknown} */ bytes) => Reflect.construct(target, [bytes, ...options], newTarget);
-      const index = find(source);
-      return index < 0 ? build(source) : instead(build, index);
+      return isWanted(source) ? instead(build) : build(source);
     },
   });
 
   /** @type {(source: unknown, options: unknown[]) => Promise<WebAssembly.Module> | undefined} */
-  const swapped = (source, options) => {
-    const index = find(source);
-    return index < 0 ? undefined : instead((bytes) => Reflect.apply(compile, WebAssembly, [bytes, ...options]), index);
-  };
+  const swapped = (source, options) =>
+    isWanted(source) ? instead((bytes) => Reflect.apply(compile, WebAssembly, [bytes, ...options])) : undefined;
   /** @type {(response: Response) => Promise<ArrayBuffer | undefined>} */
   const peek = async (response) => (response?.ok ? response.clone().arrayBuffer() : undefined);
   /** @type {(compiled: Promise<WebAssembly.Module> | undefined, imports: WebAssembly.Imports) => unknown} */

@@ -1,12 +1,7 @@
 // Finds the instances of a twin, and turns their counters into a profile.
 /* oxlint-disable no-unused-vars -- the script that follows this one calls these */
 
-/** @typedef {{probes: ArrayBuffer, counters: ArrayBufferLike}} Recording */
-
-/**
- * Tells of each new instance of the twin, and hides the export that only the twin has.
- * @param {(recording: Recording) => void} tell
- */
+/** @type {typeof globalThis.watchTwin} */
 function watchTwin(tell) {
   const { Module, Instance, instantiate, instantiateStreaming } = WebAssembly;
   /** @type {ArrayBuffer | undefined} */
@@ -62,8 +57,8 @@ function readTargets(memory) {
 }
 
 /**
- * One document of a profile. The kinds of probes are those of `Probe` in probes.rs.
- * @param {Recording} recording
+ * The kinds of probes are those of `Probe` in probes.rs.
+ * @type {typeof globalThis.toProfile}
  */
 function toProfile({ probes, counters }) {
   const [FUNCTION, RUN, CALL, IF] = [0, 1, 2, 3];
