@@ -44,7 +44,7 @@ pub fn stem<'a>(kind: &str, name: &'a str) -> Cow<'a, str> {
     let unhashed = blank(name, u8::is_ascii_hexdigit, |_, run, _| run.len() >= least);
     // Roslyn's names start with `<`, and end in `d__12`, `b__3_0` and the like.
     let is_roslyn = name.contains('>');
-    let stem = blank(&unhashed, u8::is_ascii_digit, |before, _, after| {
+    let mut stem = blank(&unhashed, u8::is_ascii_digit, |before, _, after| {
         let goes_on =
             after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_numeric));
         MARKERS.iter().any(|marker| before.ends_with(marker))
@@ -54,6 +54,10 @@ pub fn stem<'a>(kind: &str, name: &'a str) -> Cow<'a, str> {
             // The version in `guava-31.1.jar`.
             || (is_file && before.ends_with('-') && goes_on)
     });
+    // A version may gain a part.
+    while stem.contains("#.#") {
+        stem = stem.replace("#.#", "#");
+    }
     stem.into()
 }
 
@@ -86,7 +90,7 @@ mod tests {
             ("<>c__DisplayClass4_0", "<>c__DisplayClass#_#"),
             ("<ReadAsync>d__12", "<ReadAsync>d__#"),
             ("<Main>g__Local|4_0(Int32)", "<Main>g__Local|#_#(Int32)"),
-            ("__cxx_global_array_dtor.177.1", "__cxx_global_array_dtor.#.#"),
+            ("__cxx_global_array_dtor.177.1", "__cxx_global_array_dtor.#"),
             ("run()::$_3::operator()()", "run()::$_#::operator()()"),
             ("a::f::{closure#1}", "a::f::{closure##}"),
             ("__wbg_new_8a6f238a6ece86ea", "__wbg_new_#"),
@@ -95,7 +99,7 @@ mod tests {
         ] {
             assert_eq!(stem("method", name), expected);
         }
-        assert_eq!(stem("file", "guava-31.1.2-jre.jar"), "guava-#.#.#-jre.jar");
+        assert_eq!(stem("file", "guava-31.1.2-jre.jar"), "guava-#-jre.jar");
         assert_eq!(stem("file", "app.3f2a9c1b.wasm"), "app.#.wasm");
     }
 

@@ -27,7 +27,7 @@ pub fn batch(out: &mut dyn Write, mut reports: Vec<Report>) -> io::Result<()> {
     let count =
         |wanted: fn(Status) -> bool| reports.iter().filter(|r| wanted(r.status)).count() as u64;
     let summary = format!(
-        "{}, {}; {} with a status other than ok and unknown",
+        "{}, {}; {} partial or failed",
         counted(reports.len() as u64, "file"),
         size(reports.iter().map(|report| report.size).sum()),
         count(|status| !matches!(status, Status::Ok | Status::Unknown)),

@@ -14,7 +14,7 @@
  * @property {Item | undefined} parent
  * @property {Item[]} children The largest first.
  * @property {string} name
- * @property {string} qualified
+ * @property {string | null} joint What joins its name to the qualified name of its parent, if anything does.
  * @property {string} kind
  * @property {number} area
  * @property {string | null} tone
@@ -39,7 +39,7 @@ const page = JSON.parse(find("#data").textContent ?? "");
 const items = build(page.rows);
 /** @type {Column[]} */
 const columns = [
-  { label: "Name", unit: "text", value: (item) => (item.parent === zoomed && !search.value ? item.name : item.qualified) },
+  { label: "Name", unit: "text", value: (item) => (item.parent === zoomed && !search.value ? item.name : qualified(item)) },
   { label: "Kind", unit: "text", value: (item) => item.kind },
   ...page.columns.map(([label, unit], at) => ({
     label,
@@ -57,6 +57,7 @@ let listed = [];
 let lit;
 /** @type {Map<Item, HTMLElement>} */
 const tiles = new Map();
+let mapSize = "";
 
 /** @type {(rows: Row[]) => Item[]} */
 function build(rows) {
@@ -64,8 +65,7 @@ function build(rows) {
   const open = [];
   const all = rows.map(([depth, joint, name, kind, area, tone, cells], id) => {
     const parent = open[depth - 1];
-    const qualified = joint === null ? name : parent.qualified.slice(0, MAX_SCOPE) + joint + name;
-    open[depth] = { id, end: id + 1, parent, children: [], name, qualified, kind, area, tone: tone ?? parent?.tone ?? null, cells };
+    open[depth] = { id, end: id + 1, parent, children: [], name, joint, kind, area, tone: tone ?? parent?.tone ?? null, cells };
     parent?.children.push(open[depth]);
     return open[depth];
   });
@@ -76,6 +76,11 @@ function build(rows) {
     item.tone ??= mainTone(item.children);
   }
   return all;
+}
+
+/** @type {(item: Item) => string} */
+function qualified({ parent, joint, name }) {
+  return joint === null || !parent ? name : qualified(parent).slice(0, MAX_SCOPE) + joint + name;
 }
 
 /** @type {(children: Item[]) => string | null} The tone that covers the most area. */
@@ -145,6 +150,7 @@ function layOut(parent, { x0, y0, x1, y1 }, hue) {
 
 function drawMap() {
   tiles.clear();
+  mapSize = `${map.clientWidth} ${map.clientHeight}`;
   const box = { x0: 0, y0: 0, x1: map.clientWidth, y1: map.clientHeight };
   map.replaceChildren(...(zoomed.area ? layOut(zoomed, box) : []));
 }
@@ -152,7 +158,7 @@ function drawMap() {
 /** @type {(item: Item) => void} Puts its figures under the map. */
 function describe(item) {
   const figures = columns.slice(2).filter((column) => text(column, item));
-  find("#detail").textContent = [...figures.map((c) => `${c.label} ${text(c, item)}`), item.qualified].join(" · ");
+  find("#detail").textContent = [...figures.map((c) => `${c.label} ${text(c, item)}`), qualified(item)].join(" · ");
 }
 
 /** @type {(item: Item) => void} Outlines its tile, or the nearest around it. */
@@ -175,7 +181,7 @@ function select() {
   const found = [];
   for (let id = zoomed.id + 1; id < zoomed.end; id++) {
     const item = items[id];
-    if ((flat.checked && item.children.length) || !item.qualified.toLowerCase().includes(wanted)) continue;
+    if ((flat.checked && item.children.length) || !qualified(item).toLowerCase().includes(wanted)) continue;
     found.push(item);
     lit?.fill(1, id, item.end);
     for (let above = item.parent; lit && above && !lit[above.id]; above = above.parent) lit[above.id] = 1;
@@ -214,10 +220,10 @@ function addRows() {
 
 function draw() {
   listed = select();
-  find("nav").replaceChildren(...ancestry(zoomed).map((item) => button(item.name, () => open(item))));
+  find("nav").replaceChildren(...ancestry(zoomed).map((item) => button(item.id ? item.name : "All", () => open(item))));
+  describe(zoomed);
   drawMap();
   drawTable();
-  describe(zoomed);
 }
 
 /** @type {(item: Item | undefined) => void} Zooms by way of the address, so that Back and links work. */
@@ -269,5 +275,5 @@ for (const column of columns) {
 flat.checked = page.flat;
 search.oninput = flat.onchange = draw;
 find("#more").onclick = addRows;
-new ResizeObserver(drawMap).observe(map);
+new ResizeObserver(() => mapSize === `${map.clientWidth} ${map.clientHeight}` || drawMap()).observe(map);
 dispatchEvent(new Event("hashchange"));
