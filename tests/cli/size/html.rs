@@ -9,7 +9,7 @@ use std::process::Command;
 /// A profile of `module` in which its functions ran this many instructions.
 fn profile(module: &[u8], functions: usize, heat: &[u64]) -> String {
     let code = wasmparser::Parser::new(0).parse_all(module).find_map(|payload| match payload {
-        Ok(wasmparser::Payload::CodeSectionStart { range, .. }) => Some(range),
+        Ok(wasmparser::Payload::CodeSectionStart { unchecked_range, .. }) => Some(unchecked_range),
         _ => None,
     });
     let code = code.unwrap();
