@@ -117,7 +117,8 @@ impl<'a> Binary<'a> {
         let sections =
             self.sections(BinaryReader::new(rest, (range.start + HEADER_BYTES) as u64))?;
         if *header == wasm_encoder::Module::HEADER {
-            self.modules.push(Module::new(range, sections)?);
+            let demangler = self.modules.first().map(|first| first.demangler.clone());
+            self.modules.push(Module::new(range, sections, demangler.unwrap_or_default())?);
             return Ok(());
         }
         let nesting = [ComponentSectionId::CoreModule as u8, ComponentSectionId::Component as u8];

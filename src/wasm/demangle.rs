@@ -1,25 +1,45 @@
 //! Rust and C++ symbols as their source spells them, in bounded time and space.
 
-use super::limits::{MAX_AMBIGUITIES, MAX_SYMBOL_BYTES};
+use super::limits::{MAX_DEMANGLING, MAX_DOUBLINGS, MAX_SYMBOL_BYTES};
+use cpp_demangle::{ParseOptions, Symbol};
 use std::fmt::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-/// `None` if the name is best left as it is.
-pub fn demangle(symbol: &str) -> Option<String> {
-    if symbol.len() > MAX_SYMBOL_BYTES {
-        return None;
+/// The modules of one file share it, and with it [`MAX_DEMANGLING`].
+#[derive(Clone, Default)]
+pub struct Demangler {
+    nanoseconds: Arc<AtomicU64>,
+}
+
+impl Demangler {
+    /// `None` if the name is best left as it is.
+    pub fn demangle(&self, symbol: &str) -> Option<String> {
+        if symbol.len() > MAX_SYMBOL_BYTES {
+            return None;
+        }
+        if !(symbol.starts_with("_Z") || symbol.starts_with("_R")) {
+            return finish_rust(symbol);
+        }
+        if Duration::from_nanos(self.nanoseconds.load(Relaxed)) > MAX_DEMANGLING {
+            return None;
+        }
+        let (started, name) = (Instant::now(), decode(symbol));
+        self.nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+        name
     }
-    if !(symbol.starts_with("_Z") || symbol.starts_with("_R")) {
-        return finish_rust(symbol);
-    }
+}
+
+fn decode(symbol: &str) -> Option<String> {
     let mut out = Capped(String::new());
     // Rust goes first, because its legacy symbols are also valid C++ ones.
-    match rustc_demangle::try_demangle(symbol) {
-        Ok(rust) => write!(out, "{rust:#}").ok()?,
-        Err(_) if backtracks(symbol) => return None,
-        Err(_) => {
-            let cpp = cpp_demangle::Symbol::new(symbol).ok()?;
-            cpp.structured_demangle(&mut out, &Default::default()).ok()?;
-        }
+    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
+        write!(out, "{rust:#}").ok()?;
+    } else {
+        let options = ParseOptions::default().recursion_limit(safe_depth(symbol)?);
+        let cpp = Symbol::new_with_options(symbol, &options).ok()?;
+        cpp.structured_demangle(&mut out, &Default::default()).ok()?;
     }
     Some(out.0)
 }
@@ -53,18 +73,28 @@ fn finish_rust(name: &str) -> Option<String> {
     (out != name).then_some(out)
 }
 
-/// Whether cpp_demangle might take exponential time, as it does on 50 crafted bytes.
+/// How deep cpp_demangle may recurse into a symbol, or `None` if no depth is safe.
 ///
-/// It has no budget of steps, so this counts the letters that could start what it is known to parse
-/// twice: the operand of `new` or `delete` in an expression, the arguments of a template parameter
-/// in a conversion, and a constructor directly in `std`.
-fn backtracks(symbol: &str) -> bool {
-    let start = symbol.find(['A', 'D', 'X']).into_iter().chain(symbol.find("cv")).min();
-    let rest = &symbol[start.unwrap_or(symbol.len())..];
-    let operators = ["nw", "na", "dl", "da"].into_iter().flat_map(|code| rest.matches(code));
-    let is_parameter = |before: &&str| before.trim_end_matches(char::is_numeric).ends_with('T');
-    let parameters = rest.split("_I").filter(is_parameter);
-    operators.count() + parameters.count() + symbol.matches("StC").count() > MAX_AMBIGUITIES
+/// It has no budget of steps, and where one reading fails it tries the next, so each such place inside
+/// another doubles the work. This counts the letters that could start one, wherever they stand. If there
+/// are too many, the depth keeps them from nesting: reaching it ends the parse with no second try.
+fn safe_depth(symbol: &str) -> Option<u32> {
+    const FULL_DEPTH: u32 = 96;
+    const OUTER_LEVELS: u32 = 16;
+    const LEVELS_PER_DOUBLING: u32 = 4;
+    let count = |after: &[&str], codes: &[&str]| -> u32 {
+        let start = after.iter().filter_map(|code| symbol.find(code)).min();
+        let rest = &symbol[start.unwrap_or(symbol.len())..];
+        codes.iter().map(|code| rest.matches(code).count() as u32).sum()
+    };
+    // `new` and `delete` in an expression, and template arguments in a conversion, need little depth.
+    let shallow = count(&["X", "A", "Dt", "DT", "Dv", "DB", "DU", "DO"], &["nw", "na", "dl", "da"])
+        + count(&["cv"], &["_I"]);
+    let left = MAX_DOUBLINGS.checked_sub(shallow)?;
+    // A substitution before template arguments, a name that holds a type, a literal, and `_BitInt`.
+    let deep = count(&[""], &["_I", "SaI", "SbI", "SsI", "SiI", "SoI", "SdI", "St"])
+        + count(&[""], &["cv", "CI", "Ul", "L", "DB", "DU"]);
+    Some(if deep <= left { FULL_DEPTH } else { OUTER_LEVELS + LEVELS_PER_DOUBLING * left })
 }
 
 /// Stops a demangler by failing its writes.
@@ -82,6 +112,30 @@ impl Write for Capped {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use cpp_demangle::error::Error::TooMuchRecursion;
+
+    fn demangle(symbol: &str) -> Option<String> {
+        Demangler::default().demangle(symbol)
+    }
+
+    #[test]
+    fn a_parse_that_would_double_at_each_level_is_cut_short() {
+        for (level, times) in [("SaI", 17), ("St1aI", 17), ("L1aI", 13), ("LSaI", 13)] {
+            let symbol = format!("_Z1fI{}", level.repeat(times));
+            let options = ParseOptions::default().recursion_limit(safe_depth(&symbol).unwrap());
+            assert_eq!(Symbol::new_with_options(&symbol, &options).err(), Some(TooMuchRecursion));
+        }
+        let many = format!("_Z1f{}", "St6vectorIiSaIiEE".repeat(10));
+        assert!(demangle(&many).unwrap().starts_with("f(std::vector<int, std::allocator<int>"));
+    }
+
+    #[test]
+    fn names_stay_mangled_once_the_time_is_spent() {
+        let demangler = Demangler::default();
+        assert_eq!(demangler.demangle("_Z1fv").as_deref(), Some("f()"));
+        demangler.clone().nanoseconds.fetch_add(MAX_DEMANGLING.as_nanos() as u64, Relaxed);
+        assert_eq!(demangler.demangle("_Z1fv"), None);
+    }
 
     #[test]
     fn a_rust_name_reads_the_same_whichever_tool_wrote_it() {

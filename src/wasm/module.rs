@@ -2,6 +2,7 @@
 
 use super::Result;
 use super::binary::Section;
+use super::demangle::Demangler;
 use super::limits::MAX_FUNCTIONS;
 use super::names::Names;
 use crate::model::Problem;
@@ -17,11 +18,17 @@ pub struct Module<'a> {
     /// The indices of the functions that have a body. The imported ones come before them.
     pub functions: Range<u32>,
     names: OnceCell<Names<'a>>,
+    pub(super) demangler: Demangler,
 }
 
 impl<'a> Module<'a> {
-    pub(super) fn new(range: Range<usize>, sections: Vec<Section<'a>>) -> Result<Self> {
-        let mut module = Module { range, sections, functions: 0..0, names: OnceCell::new() };
+    pub(super) fn new(
+        range: Range<usize>,
+        sections: Vec<Section<'a>>,
+        demangler: Demangler,
+    ) -> Result<Self> {
+        let mut module =
+            Module { range, sections, functions: 0..0, names: OnceCell::new(), demangler };
         let imported = module.count_imported()?;
         let declared = module.count(SectionId::Function)?;
         let bodies = module.count(SectionId::Code)?;

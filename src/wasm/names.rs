@@ -1,13 +1,13 @@
 //! The names of functions: from the name section, else from exports.
 
-use super::demangle::demangle;
+use super::demangle::Demangler;
 use super::module::Module;
 use std::borrow::Cow;
 use wasm_encoder::SectionId;
 use wasmparser::{ExportSectionReader, ExternalKind, Name, NameSectionReader};
 
 /// Every name of every declared function, by index, with the preferred one first.
-pub struct Names<'a>(Vec<(u32, &'a str)>);
+pub struct Names<'a>(Vec<(u32, &'a str)>, Demangler);
 
 impl<'a> Names<'a> {
     /// Like an engine, it takes the names up to the first flaw and carries on without the rest.
@@ -33,7 +33,7 @@ impl<'a> Names<'a> {
         }
         names.retain(|(index, name)| module.functions.contains(index) && !name.is_empty());
         names.sort_by_key(|(index, _)| *index);
-        Names(names)
+        Names(names, module.demangler.clone())
     }
 
     /// As written, by index.
@@ -44,7 +44,7 @@ impl<'a> Names<'a> {
     /// The name to show for a function, demangled.
     pub fn get(&self, function: u32) -> Option<Cow<'a, str>> {
         let (index, name) = *self.0.get(self.0.partition_point(|(i, _)| *i < function))?;
-        (index == function).then(|| demangle(name).map_or(name.into(), Cow::Owned))
+        (index == function).then(|| self.1.demangle(name).map_or(name.into(), Cow::Owned))
     }
 
     /// The same, or a stand-in made of the index.
@@ -56,7 +56,7 @@ impl<'a> Names<'a> {
     pub fn spellings(&self) -> Vec<(Cow<'a, str>, u32)> {
         let mut all = Vec::new();
         for &(index, name) in &self.0 {
-            let demangled = demangle(name);
+            let demangled = self.1.demangle(name);
             if let Some(bare) = without_parameters(demangled.as_deref().unwrap_or(name)) {
                 all.push((bare.to_owned().into(), index));
             }

@@ -87,7 +87,9 @@ impl File<'_> {
             return Err(self.error(header.unwrap_or_default(), message));
         }
         let budget = |(measure, limit)| Budget { name: name.clone(), measure, limit };
-        self.budgets.extend(limits.into_iter().map(budget));
+        // Those at the top of the file are found last.
+        let place = if header.is_none() { 0 } else { self.budgets.len() };
+        self.budgets.splice(place..place, limits.into_iter().map(budget));
         Ok(())
     }
 

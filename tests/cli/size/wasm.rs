@@ -203,11 +203,9 @@ fn shallow_sizes_are_those_of_twiggy() {
         functions.sort_by_key(|node| node["function"].as_u64());
         assert_eq!(functions.len(), framing.len());
         for (index, (node, framing)) in functions.iter().zip(framing).enumerate() {
-            assert_eq!(
-                node["bytes"],
-                twiggy[&*format!("code[{index}]")] - framing,
-                "{name}: {node}"
-            );
+            let theirs = twiggy.get(&*format!("code[{index}]"));
+            let theirs = theirs.unwrap_or_else(|| &twiggy[node["name"].as_str().unwrap()]);
+            assert_eq!(node["bytes"], theirs - framing, "{name}: {node}");
         }
         for node in children(at(&root, &["data"])).iter().filter(|node| node["kind"] == "data") {
             assert_eq!(node["bytes"], twiggy[node["name"].as_str().unwrap()], "{name}: {node}");
