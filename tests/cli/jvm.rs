@@ -1,5 +1,6 @@
 //! Class files, against the JDK's tools and the oracle.
 
+use crate::pack::zip;
 use crate::support::{Run, Scratch, assert_sums, hints, jdk, shared, snapshot, testdata};
 use serde_json::{Value, json};
 use std::fs;
@@ -40,6 +41,21 @@ fn a_cut_class_is_invalid_with_an_offset() {
     );
 }
 
+#[test]
+fn what_has_broken_other_readers_is_measured() {
+    // A lone surrogate, a dynamic constant, longs, doubles and an empty `lookupswitch`, beside macOS's litter.
+    let rare = testdata("disasm/Rare.class");
+    let jar = zip(&[("__MACOSX/._Rare.class", b"\0\x05\x16\x07\0\x02\0\0"), ("Rare.class", &rare)]);
+    let report = hints(["check", "-", "--format=json"]).feed(&jar).json();
+    assert_eq!(
+        (&report["status"], &report["facts"]["jvm"]["bytes"]),
+        (&json!("partial"), &json!(rare.len()))
+    );
+    let entries: Vec<_> =
+        report["problems"].as_array().unwrap().iter().map(|p| &p["entry"]).collect();
+    assert_eq!(entries, ["__MACOSX/._Rare.class"]);
+}
+
 /// Our counts and segments of `path` equal the oracle's.
 fn agrees_with_the_oracle(path: &str) {
     let oracle = Command::new("python3")
@@ -60,6 +76,7 @@ fn agrees_with_the_oracle(path: &str) {
 #[ignore = "needs Python and the shared oracle"]
 fn the_samples_agree_with_the_oracle() {
     agrees_with_the_oracle(&format!("{}/{JAR}", crate::support::ROOT));
+    agrees_with_the_oracle(&format!("{}/testdata/disasm/Rare.class", crate::support::ROOT));
     agrees_with_the_oracle(&shared("jvm/samples/sample.jar"));
     hints(["check", &shared("jvm/samples/sample.jar")]).succeeds();
 }
@@ -70,7 +87,14 @@ fn every_jmod_of_the_jdk_agrees_with_the_oracle_and_has_no_problem() {
     let jmods: Vec<_> =
         fs::read_dir(jdk("jmods")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(jmods.len() > 50);
-    jmods.iter().for_each(|jmod| agrees_with_the_oracle(jmod.to_str().unwrap()));
+    // The oracle is slow, and has one thread.
+    std::thread::scope(|scope| {
+        for some in jmods.chunks(jmods.len().div_ceil(4)) {
+            scope.spawn(|| {
+                some.iter().for_each(|jmod| agrees_with_the_oracle(jmod.to_str().unwrap()))
+            });
+        }
+    });
     let checked = hints(["check", &jdk("jmods"), "--format=json"]).succeeds().json();
     assert_eq!(checked["problems"], json!([]));
     assert_eq!(checked["facts"]["jvm"]["unknown_attributes"], 0);

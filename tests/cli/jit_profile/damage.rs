@@ -42,13 +42,16 @@ const fn damage(cause: fn(&mut Vec<u8>), finding: &'static str, lossless: bool) 
     Damage { cause, finding, lossless }
 }
 
-pub const DAMAGES: [Damage; 15] = [
+pub const DAMAGES: [Damage; 18] = [
     damage(|b| in_post(b, 53, b"\0"), "the display name of Post has a NUL", true),
     damage(|b| in_post(b, 62, b"x"), "the display name of Post is malformed", true),
     damage(|b| in_post(b, 45, b"\0"), "the simple name of Post has a NUL", true),
     damage(|b| in_post(b, 47, b"\0\0"), "whose simple name is damaged too", false),
     damage(|b| in_post(b, 48, b"H"), "the display name of Post has another name", false),
     damage(|b| in_post(b, 4, &[9]), "the display name of Post has another version", false),
+    damage(|b| in_post(b, 47, b"yPost,\0"), "the display name of Posy has a NUL", false),
+    damage(|b| in_post(b, 82, b"x"), "the display name of Post is malformed", true),
+    damage(|b| in_post(b, 12, &[2]), "the version or the flags of Post are not", false),
     damage(|b| in_post(b, 16, b"else"), "the MVID of Post is not that of", false),
     damage(|b| in_post(b, 32, &[0, 0]), "the method count of Post is 0", true),
     damage(|b| _ = b.drain(record(b, 3)..record(b, 3) + 4), "no load of Post", true),

@@ -11,7 +11,8 @@ const PACK: &str = "testdata/jit-profile/pack.profile";
 fn a_merge_has_each_method_once_and_those_of_the_first_run_first() {
     let scratch = Scratch::new();
     let both = scratch.path("both.profile");
-    hints(["profile", "merge", WEIGH, PACK, WEIGH, "-o", &both]).succeeds();
+    let report = hints(["profile", "merge", WEIGH, PACK, WEIGH, "-o", &both]).succeeds().text();
+    assert!(report.contains("dropped_methods: 0"), "{report}");
     let [merged, weigh, pack] = [&*both, WEIGH, PACK].map(|path| names(path, "method", APP));
     let added = pack.iter().filter(|name| !weigh.contains(name));
     assert_eq!(merged, weigh.iter().chain(added).cloned().collect::<Vec<_>>());

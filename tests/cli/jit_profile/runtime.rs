@@ -60,6 +60,8 @@ fn merged_and_pruned_profiles_are_replayed() {
     for runtime in ["dotnet3.1", "dotnet7", "dotnet"] {
         let [weigh, pack, all] =
             ["weigh", "pack", ALL].map(|parts| record(runtime, &scratch, parts));
+        let framework = tool(&format!("{runtime}/lib/dotnet/shared"));
+        hints(["check", &all, "--with", APP, "--with", &framework]).succeeds();
         let prune = |path: &str, globs: &[&str]| {
             hints(["profile", "prune", path, "--with", APP, "-o", &out]).args(globs).succeeds();
             let used = used(runtime, &out);

@@ -2,9 +2,12 @@
 
 use super::assemblies::{Assemblies, Found};
 use super::display_name;
-use super::profile::{Action, COUNTS_OFFSET, Event, MAX_METHODS, Module, Profile, Version};
+use super::profile::{
+    Action, COUNTS_OFFSET, Event, HAD_NATIVE_IMAGE, HAS_PUBLIC_KEY, MAX_METHODS, Module, Profile,
+    Version,
+};
 use super::read::File;
-use crate::dotnet::metadata::{Table, Token};
+use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
 use crate::model::{Error, Problem};
 use std::collections::BTreeSet;
 
@@ -75,6 +78,11 @@ pub fn faults(profile: &Profile, file: &File, assemblies: &Assemblies) -> Vec<Fa
         if let Found::OtherBuild(path) = &assemblies.found[index] {
             faults.push(drop(format!("the MVID of {label} is not that of {path}, another build")));
         }
+        let assembly = assemblies.metadata(index).and_then(Metadata::assembly);
+        if assembly.is_some_and(|assembly| !is_same_version(module, assembly)) {
+            faults
+                .push(drop(format!("the version or the flags of {label} are not its assembly's")));
+        }
         if module.uses == 0 && uses > 0 {
             let message = format!(
                 "the method count of {label} is 0, so {uses} of its methods and mentions are skipped"
@@ -140,6 +148,12 @@ fn header(profile: &Profile, file: &File, assemblies: &Assemblies) -> Vec<Fault>
     faults
 }
 
+fn is_same_version(module: &Module, assembly: Row) -> bool {
+    let has_key = assembly.blob(Column::PublicKey).is_ok_and(|key| !key.is_empty());
+    let flags = assembly.get(Column::Flags) | if has_key { HAS_PUBLIC_KEY } else { 0 };
+    (module.build.version, module.build.flags & !HAD_NATIVE_IMAGE) == (assembly.version(), flags)
+}
+
 fn module_names(module: &Module, index: usize) -> Option<Fault> {
     let damage = |name: &[u8]| if name.contains(&0) { "has a NUL" } else { "is malformed" };
     let aborts = |whose: &str| {
@@ -147,6 +161,10 @@ fn module_names(module: &Module, index: usize) -> Option<Fault> {
         format!(
             "the display name of {whose} {damage}, so .NET 9 and later can abort at every start"
         )
+    };
+    let mend = |damaged: &[u8], name: &str| match display_name::bears_out(damaged, name) {
+        true => Remedy::Rename(index),
+        false => Remedy::DropModule(index),
     };
     let names = (display_name::simple(&module.name), display_name::parse(&module.display_name));
     let (message, remedy) = match names {
@@ -162,11 +180,11 @@ fn module_names(module: &Module, index: usize) -> Option<Fault> {
                 Remedy::DropModule(index),
             )
         }
-        (Some(name), None) => (aborts(name), Remedy::Rename(index)),
+        (Some(name), None) => (aborts(name), mend(&module.display_name, name)),
         (None, Some(display)) => {
             let message =
                 format!("the simple name of {} {}, {STOPS}", display.name, damage(&module.name));
-            (message, Remedy::Rename(index))
+            (message, mend(&module.name, &display.name))
         }
         (None, None) => (
             aborts(&format!("module {index}, whose simple name is damaged too,")),

@@ -3,9 +3,8 @@
 //! A replay loads the assembly by the second. From .NET 9 on, one that does not parse, up to its first NUL,
 //! ends the process.
 
-use super::profile::{Build, MAX_NAME};
+use super::profile::{Build, HAS_PUBLIC_KEY, MAX_NAME};
 
-const HAS_PUBLIC_KEY: u32 = 1;
 const KEY_TOKEN: &str = "PublicKeyToken";
 /// These take a backslash in a display name.
 const SPECIAL: [char; 5] = ['\\', ',', '=', '\'', '"'];
@@ -34,9 +33,7 @@ pub fn parse(bytes: &[u8]) -> Option<DisplayName> {
                 version = parts?.try_into().ok();
                 version.is_some() && !value.contains('+')
             }
-            "Culture" => {
-                !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-            }
+            "Culture" => value == "neutral" || is_language_tag(value),
             KEY_TOKEN => value == "null" || is_key_token(value),
             "Retargetable" => value == "Yes",
             "ContentType" => value == "WindowsRuntime",
@@ -68,6 +65,20 @@ fn split(text: &str) -> Option<(String, &str)> {
             (Some(c), _) => name.push(c),
         }
     }
+}
+
+fn is_language_tag(text: &str) -> bool {
+    let is_part =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    matches!(text.find('-').unwrap_or(text.len()), 2 | 3) && text.split('-').all(is_part)
+}
+
+/// Whether what is still legible of one name bears out the other, which could be damaged in a way that does not show.
+pub fn bears_out(damaged: &[u8], name: &str) -> bool {
+    damaged
+        .iter()
+        .zip(name.as_bytes())
+        .all(|(byte, expected)| byte == expected || !byte.is_ascii_graphic())
 }
 
 fn is_key_token(text: &str) -> bool {

@@ -32,7 +32,9 @@ pub fn edit(
         methods_read += appended.map_err(|error| of_input(error.into()))?;
     }
     if operation == "merge" {
+        let with_repeats = profile.methods();
         merge::drop_repeats(&mut profile);
+        methods_read -= with_repeats - profile.methods();
     } else if operation == "prune" {
         let assemblies = Assemblies::find(first, &profile);
         prune::prune(&mut profile, &assemblies, options, &mut report)?;

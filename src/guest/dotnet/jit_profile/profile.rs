@@ -27,6 +27,10 @@ pub const GROUP_ENTRIES: usize = 511;
 /// In the third byte of an entry of a group.
 pub const ENTRY_IS_LOAD: u8 = 0x80;
 
+// The flags of a module are those of its assembly, and these two.
+pub const HAS_PUBLIC_KEY: u32 = 1;
+pub const HAD_NATIVE_IMAGE: u32 = 1 << 31;
+
 /// The runtime ignores a file whose header counts more.
 pub const MAX_METHODS: usize = 16_384;
 /// Ours. A name is at most that of a file.
