@@ -41,9 +41,13 @@ fn recorded_profiles_pass_and_their_records_explain_every_byte() {
     for name in ["net10", "net7", "net3.1"] {
         let path = format!("testdata/jit-profile/{name}.profile");
         hints(["check", &path, "--with", APP]).succeeds();
-        let tree = &hints(["size", &path, "--format=json"]).succeeds().json()["tree"];
-        assert_sums(tree);
-        assert!(!tree.to_string().contains("(other)"), "{tree}");
+        for by in ["--by=structure", "--by=owner"] {
+            let tree = &hints(["size", &path, by, "--with", APP, "--format=json"])
+                .succeeds()
+                .json()["tree"];
+            assert_sums(tree);
+            assert!(!tree.to_string().contains("(other)"), "{tree}");
+        }
     }
 }
 

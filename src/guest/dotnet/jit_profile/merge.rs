@@ -1,6 +1,6 @@
 //! Joins the profiles of several runs.
 
-use super::profile::{Action, Profile};
+use super::profile::{Action, Build, Profile};
 use crate::model::{Error, Result};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,9 +12,9 @@ pub fn append(profile: &mut Profile, other: Profile) -> Result<()> {
             "its version is {theirs}, and that of the first is {ours}"
         )));
     }
-    let mut known = HashMap::<Vec<u8>, Vec<usize>>::new();
+    let mut known = HashMap::<Vec<u8>, HashMap<Build, usize>>::new();
     for (index, module) in profile.modules.iter().enumerate() {
-        known.entry(module.name.clone()).or_default().push(index);
+        known.entry(module.name.clone()).or_default().insert(module.build, index);
     }
     let mut indexes = Vec::new();
     for module in other.modules {
@@ -23,8 +23,7 @@ pub fn append(profile: &mut Profile, other: Profile) -> Result<()> {
             profile.modules.push(module);
             continue;
         };
-        let same = namesakes.iter().find(|&&index| profile.modules[index].build == module.build);
-        let &index = same.ok_or_else(|| {
+        let &index = namesakes.get(&module.build).ok_or_else(|| {
             Error::new(format!(
                 "it has another build of {} than an earlier profile; \
                  give the current assemblies with --with, and what is stale is dropped",

@@ -81,7 +81,7 @@ pub struct Module {
 }
 
 /// What the runtime compares, besides the name, to know a module again.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Build {
     pub version: [u16; 4],
     pub flags: u32,
