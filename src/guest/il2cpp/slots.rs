@@ -11,8 +11,10 @@ use std::collections::{HashMap, HashSet};
 
 /// An invoker takes the method's pointer and description, `this` and the arguments, and returns a boxed value.
 const INVOKER_SIGNATURE: &str = "iiiii";
-/// In Unity 2019, some of their methods, such as `Sqrt`, lack the hidden last argument.
-const MATH_TYPES: [&str; 2] = ["System.Math", "UnityEngine.Mathf"];
+/// In Unity 2019, the pointers of some of their methods, such as `Math.Sqrt`, lead straight to a function of the
+/// runtime, which lacks the hidden last argument.
+const WITH_INTRINSICS: [&str; 4] =
+    ["System.Math", "System.Threading.Volatile", "System.Type", "UnityEngine.Mathf"];
 
 /// The function of each pointer.
 pub fn resolve(
@@ -36,7 +38,7 @@ pub fn resolve(
 
     let doubtful = contested(pointers, &slots);
     for (one, found) in pointers.iter().zip(&mut slots) {
-        if found.is_none_or(|slot| doubtful.contains(&slot)) && is_math(program, one) {
+        if found.is_none_or(|slot| doubtful.contains(&slot)) && may_be_intrinsic(program, one) {
             *found = signature(one).strip_suffix('i').and_then(|signature| slot(one, signature));
         }
     }
@@ -55,8 +57,8 @@ fn contested(pointers: &[Use], slots: &[Option<u64>]) -> HashSet<u64> {
         .collect()
 }
 
-fn is_math(program: &Program, one: &Use) -> bool {
+fn may_be_intrinsic(program: &Program, one: &Use) -> bool {
     let owner =
         spec_of(program, one).and_then(|spec| spec.method.follow(Field::Owner, Table::Types));
-    owner.is_some_and(|owner| MATH_TYPES.contains(&program.full_name(owner)))
+    owner.is_some_and(|owner| WITH_INTRINSICS.contains(&program.full_name(owner)))
 }
