@@ -35,8 +35,8 @@ impl NamesFrom {
             .option("names", "true");
         let analysis = Analyzer::new(&[], Limits::default(), None)?.analyze(data, &request);
         ensure!(tell_problems(&analysis.report), "nothing was written");
-        // Of the methods that share a function, the first names it. A Build folder also lists the module's own functions.
-        let methods = analysis.items.iter().rev().filter(|item| item.kind != "function");
+        // A Build folder also lists the module's own functions.
+        let methods = analysis.items.iter().filter(|item| item.kind != "function");
         let names: BTreeMap<u32, &str> =
             methods.filter_map(|item| Some((function(item)?, &*item.name))).collect();
         ensure!(!names.is_empty(), "{} names no function of {}", data.display(), input.name());

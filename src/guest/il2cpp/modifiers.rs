@@ -2,9 +2,13 @@
 
 use super::metadata::{Field, Row};
 
-const STATIC: u16 = 0x10;
+pub const STATIC: u16 = 0x10;
 /// A field that is a constant.
 pub const LITERAL: u16 = 0x40;
+
+pub fn is_static(method: Row) -> bool {
+    method.get(Field::Flags) as u16 & STATIC != 0
+}
 
 pub fn form(definition: Row) -> &'static str {
     const INTERFACE: u32 = 0x20;

@@ -6,10 +6,10 @@
 use super::binary::Array;
 use super::limits::MAX_DEPTH;
 use super::metadata::{Field, Row, Table};
+use super::modifiers::{STATIC, is_static};
 use super::program::Program;
 use super::types::{MethodSpec, Shape, Type, kind};
 
-const STATIC: u32 = 0x10;
 const OBJECT_HEADER: u32 = 8;
 
 /// What the generic parameters stand for, in terms of the scope around.
@@ -39,10 +39,9 @@ pub struct Signatures<'a> {
 impl<'a> Signatures<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         let sole_field = |definition: Row<'a>| {
-            let is_static = |field| {
-                program.type_of(field).flags.is_some_and(|flags| u32::from(flags) & STATIC != 0)
-            };
-            let mut fields = definition.list(Table::Fields).filter(|&field| !is_static(field));
+            let shared =
+                |field| program.type_of(field).flags.is_some_and(|flags| flags & STATIC != 0);
+            let mut fields = definition.list(Table::Fields).filter(|&field| !shared(field));
             fields.next().filter(|_| fields.next().is_none())
         };
         Signatures {
@@ -61,7 +60,7 @@ impl<'a> Signatures<'a> {
             Passed::Struct => "vi".into(),
         };
         // In the first version, static methods too have a `this`.
-        if method.get(Field::Flags) & STATIC == 0 || self.program.metadata.version() < 24.1 {
+        if !is_static(method) || self.program.metadata.version() < 24.1 {
             signature.push('i');
         }
         signature.extend(method.list(Table::Parameters).map(|parameter| {

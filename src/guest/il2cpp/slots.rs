@@ -5,6 +5,7 @@
 use super::binary::{Runs, WasmCode};
 use super::code_map::{Use, spec_of};
 use super::metadata::{Field, Table};
+use super::modifiers::is_static;
 use super::program::Program;
 use super::signature::Signatures;
 use std::collections::{HashMap, HashSet};
@@ -58,7 +59,7 @@ fn contested(pointers: &[Use], slots: &[Option<u64>]) -> HashSet<u64> {
 }
 
 fn may_be_intrinsic(program: &Program, one: &Use) -> bool {
-    let owner =
-        spec_of(program, one).and_then(|spec| spec.method.follow(Field::Owner, Table::Types));
+    let method = spec_of(program, one).map(|spec| spec.method).filter(|&method| is_static(method));
+    let owner = method.and_then(|method| method.follow(Field::Owner, Table::Types));
     owner.is_some_and(|owner| WITH_INTRINSICS.contains(&program.full_name(owner)))
 }

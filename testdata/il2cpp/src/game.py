@@ -104,7 +104,9 @@ def corlib() -> list[Type]:
     now = Method("DateTime", "get_Now", [], Code("DateTime_get_Now", "ji", static=True), PUBLIC | STATIC)
     # As in Unity 2019, it lacks the hidden last argument.
     root = Method("double", "Sqrt", [parameter("double", "d")], Code("Math_Sqrt", "dd", static=True), PUBLIC | STATIC)
-    half = Method("double", "Half", [parameter("double", "d")], Code("Numbers_Half", "ddi", static=True), PUBLIC | STATIC)
+    half = Method(
+        "double", "Half", [parameter("double", "d")], Code("Numbers_Half", "ddi", static=True), PUBLIC | STATIC
+    )
     of_list = [Method("void", "Add", [parameter("T", "item")]), Method("T", "get_Item", [parameter("int", "index")])]
     return [
         Type("", "<Module>", None, flags=0),

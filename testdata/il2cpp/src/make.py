@@ -70,7 +70,9 @@ def build(name: str, flags: str, scratch: Path) -> Symbols:
         run("wat2wasm", "--debug-names", scratch / "game.wat", "-o", full)
     run("wasm-strip", full, "-o", out)
     found = re.findall(r"func\[(\d+)\] size=(\d+) <(\w+)>", run("wasm-objdump", "-x", full))
-    return [(symbol, int(index), int(size)) for index, size, symbol in found if not re.match("null_|call_|wrap_", symbol)]
+    return [
+        (symbol, int(index), int(size)) for index, size, symbol in found if not re.match("null_|call_|wrap_", symbol)
+    ]
 
 
 def web_data(entries: dict[str, bytes]) -> bytes:

@@ -71,7 +71,9 @@ class Writer:
     def default(self, table: str, owners: str, owner: Field) -> None:
         if owner.value:
             offset = self.blob("constants", self.value(*owner.value))
-            self.rows[table].append([(len(self.rows[owners]), owners), self.type(owner.value[0]), (offset, "constants")])
+            self.rows[table].append(
+                [(len(self.rows[owners]), owners), self.type(owner.value[0]), (offset, "constants")]
+            )
 
     def obsolete(self, token: int, message: str) -> int:
         """[Obsolete(message, IsError = true)]"""

@@ -3,7 +3,7 @@
 use super::{items, json, names, node};
 use crate::support::{Run, Scratch, assert_sums, hints, tool};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 
 /// The data file, and the module without its `name` section, which is its last.
@@ -72,7 +72,7 @@ fn methods_are_where_the_symbols_say() {
         methods.iter().any(|m| symbols[index].starts_with(m))
     };
     let agreeing = functions.iter().filter(named).count();
-    assert!(agreeing >= 82_926, "{agreeing}");
+    assert_eq!(agreeing, 82_926);
 }
 
 #[test]
@@ -124,12 +124,17 @@ fn written_names_are_of_the_kind_that_the_symbols_say() {
     let (thunks, methods): (Vec<_>, Vec<_>) =
         names.iter().partition(|(_, name)| name.contains(" (thunk)"));
     assert_eq!(methods.len(), 145_637);
-    let agreeing =
-        thunks.iter().filter(|(index, _)| symbols[index].ends_with("_AdjustorThunk")).count();
+    let by_symbol: BTreeSet<_> = symbols
+        .iter()
+        .filter(|(_, symbol)| symbol.ends_with("_AdjustorThunk"))
+        .map(|(index, _)| index)
+        .collect();
+    let thunks: BTreeSet<_> = thunks.into_iter().map(|(index, _)| index).collect();
     assert!(
-        agreeing >= 16_795 && agreeing * 100 > thunks.len() * 99,
-        "{agreeing} of {}",
-        thunks.len()
+        thunks == by_symbol && thunks.len() == 16_792,
+        "{} and {}",
+        thunks.len(),
+        by_symbol.len()
     );
 
     // The functions of one generic method alone have its name in their symbol.

@@ -111,10 +111,9 @@ fn a_new_release_differs_by_its_new_types() {
 #[ignore = "needs the shared samples"]
 fn constants_are_those_of_the_class_library() {
     for (path, _) in samples().iter().filter(|(path, _)| path.ends_with(".dat")) {
-        let text = hints(["disasm", path, "--type", "System.*Int32"]).succeeds().text();
-        for value in ["MinValue = -2147483648;", "MaxValue = 2147483647;", "MaxValue = 4294967295;"]
-        {
-            assert!(text.contains(value) || !text.contains("MaxValue"), "{value} in {path}");
+        let text = hints(["disasm", path, "--type", "System.Int32"]).succeeds().text();
+        for value in ["MinValue = -2147483648;", "MaxValue = 2147483647;"] {
+            assert!(text.contains(value), "{value} in {path}");
         }
         let text = hints(["disasm", path, "--type", "System.AttributeTargets"]).succeeds().text();
         for line in

@@ -1,8 +1,5 @@
 //! The memory of a binary once it is loaded. What no region holds reads as zero.
 
-/// Wasm linkers leave out runs of zeros. Filling in the short ones saves a region for every few words.
-const MAX_FILLED_GAP: u64 = 64;
-
 /// `size` bytes from `offset` on lie at `address`.
 pub struct Region {
     pub address: u64,
@@ -26,13 +23,22 @@ impl Image {
     }
 
     /// From pieces of memory with their addresses. Each region is whole words, so that none is split.
+    ///
+    /// Wasm linkers leave out runs of zeros. Filling those in makes reads fast, and may double the bytes at most.
     pub fn of_pieces(mut pieces: Vec<(u32, &[u8])>, word: u64) -> Self {
         pieces.sort_by_key(|&(address, _)| address);
         let (mut bytes, mut regions) = (Vec::new(), Vec::<Region>::new());
+        let mut spare: u64 = pieces.iter().map(|(_, piece)| piece.len() as u64).sum();
         for (address, piece) in pieces {
             let address = u64::from(address);
+            let gap = regions
+                .last()
+                .map_or(0, |last| address.saturating_sub(last.address + last.size as u64));
             let region = match regions.last_mut() {
-                Some(last) if address <= last.address + last.size as u64 + MAX_FILLED_GAP => last,
+                Some(last) if gap <= spare => {
+                    spare -= gap;
+                    last
+                }
                 _ => {
                     regions.push_mut(Region { address: address & !7, offset: bytes.len(), size: 0 })
                 }
