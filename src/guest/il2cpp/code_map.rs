@@ -56,7 +56,7 @@ pub struct CodeMap {
     functions: Vec<(usize, u64, usize)>,
     /// The position in `functions` of each method's own code.
     of_method: Vec<Option<u32>>,
-    /// The methods and instances whose pointer leads nowhere.
+    /// The pointers that lead nowhere.
     pub unmapped: Vec<Use>,
 }
 

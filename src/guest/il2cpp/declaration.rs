@@ -12,10 +12,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String {
-    let mut instances: HashMap<u32, Vec<_>> = HashMap::new();
+    let mut instances: HashMap<_, Vec<_>> = HashMap::new();
     for function in map.functions() {
         for one in function.distinct_uses().filter(|one| one.role == Role::Instance) {
-            instances.entry(one.method.unwrap_or(u32::MAX)).or_default().push((one, function));
+            instances.entry(one.method).or_default().push((one, function));
         }
     }
     let [constants, arguments] = [Table::FieldDefaults, Table::ParameterDefaults]
@@ -50,7 +50,7 @@ pub fn render(program: &Program, map: &CodeMap, selection: &Selection) -> String
             printer.gap();
             for method in methods {
                 printer.method(method, map.of_method(method), &arguments);
-                for (one, function) in instances.get(&method.index).into_iter().flatten() {
+                for (one, function) in instances.get(&Some(method.index)).into_iter().flatten() {
                     let name = spec_of(program, one)
                         .map(|spec| program.instance_name(spec))
                         .unwrap_or_default();

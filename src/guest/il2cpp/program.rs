@@ -19,7 +19,7 @@ pub struct Sizes {
 pub struct Program<'a> {
     pub metadata: &'a Metadata,
     pub binary: Option<Binary>,
-    /// The namespace and the full name of each type definition.
+    /// For each type definition, the length of its namespace and its full name.
     names: OnceCell<Vec<(usize, String)>>,
     /// The definition of each type that is a definition's own.
     definitions: OnceCell<HashMap<u32, u32>>,

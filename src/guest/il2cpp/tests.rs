@@ -6,8 +6,10 @@ use crate::model::{Item, Severity, Value};
 use crate::testing::{count, decode, survives_damage, testdata, unpack_all};
 use std::collections::BTreeMap;
 
-/// Each binary, with the place and size that its linker gave each function.
-fn binaries() -> Vec<(String, BTreeMap<String, (i64, u64)>)> {
+/// The place and the size that a linker gave each function.
+type Symbols = BTreeMap<String, (i64, u64)>;
+
+fn binaries() -> Vec<(String, Symbols)> {
     let function = |text: &str| {
         let [symbol, place, size] = text.split(':').collect::<Vec<_>>()[..] else {
             panic!("{text}")

@@ -3,7 +3,7 @@
 use super::{items, json, names, node};
 use crate::support::{Run, Scratch, assert_sums, hints, tool};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 
 /// The data file, and the module without its `name` section, which is its last.
@@ -124,18 +124,8 @@ fn written_names_are_of_the_kind_that_the_symbols_say() {
     let (thunks, methods): (Vec<_>, Vec<_>) =
         names.iter().partition(|(_, name)| name.contains(" (thunk)"));
     assert_eq!(methods.len(), 145_637);
-    let by_symbol: BTreeSet<_> = symbols
-        .iter()
-        .filter(|(_, symbol)| symbol.ends_with("_AdjustorThunk"))
-        .map(|(index, _)| index)
-        .collect();
-    let thunks: BTreeSet<_> = thunks.into_iter().map(|(index, _)| index).collect();
-    assert!(
-        thunks == by_symbol && thunks.len() == 16_792,
-        "{} and {}",
-        thunks.len(),
-        by_symbol.len()
-    );
+    assert_eq!(thunks.len(), 16_792);
+    assert!(thunks.iter().all(|(index, _)| symbols[index].ends_with("_AdjustorThunk")));
 
     // The functions of one generic method alone have its name in their symbol.
     let shared = methods

@@ -39,18 +39,18 @@ pub enum Field {
     Minor,
     Build,
     Revision,
-    /// Where a list of the row starts, and how long it is. [`Link::List`] tells several apart.
+    /// Where a list of the row starts, and how long it is. [`Link::List`] tells the starts of several apart.
     First,
     Count,
-    TypeCount,
-    MethodCount,
-    PropertyCount,
-    FieldCount,
-    EventCount,
-    NestedCount,
-    SlotCount,
-    InterfaceCount,
-    OffsetCount,
+    CountOfTypes,
+    CountOfMethods,
+    CountOfProperties,
+    CountOfFields,
+    CountOfEvents,
+    CountOfNested,
+    CountOfSlots,
+    CountOfInterfaces,
+    CountOfOffsets,
     /// Stays the last.
     Unread,
 }
@@ -198,18 +198,19 @@ tables! {
         a_type(Parent), a_type(Underlying).only(before(35.0)),
         unread(8).only(before(24.2)), // generic context
         CONTAINER, number(Flags, 4),
-        list(Fields, FieldCount), list(Methods, MethodCount), list(Events, EventCount),
-        list(Properties, PropertyCount), list(NestedTypes, NestedCount),
-        list(Interfaces, InterfaceCount).width(Width::Of(InterfaceOffsets)),
-        list(VtableSlots, SlotCount), list(InterfaceOffsets, OffsetCount),
-        number(MethodCount, 2), number(PropertyCount, 2), number(FieldCount, 2), number(EventCount, 2),
-        number(NestedCount, 2), number(SlotCount, 2), number(InterfaceCount, 2), number(OffsetCount, 2),
+        list(Fields, CountOfFields), list(Methods, CountOfMethods), list(Events, CountOfEvents),
+        list(Properties, CountOfProperties), list(NestedTypes, CountOfNested),
+        list(Interfaces, CountOfInterfaces).width(Width::Of(InterfaceOffsets)),
+        list(VtableSlots, CountOfSlots), list(InterfaceOffsets, CountOfOffsets),
+        number(CountOfMethods, 2), number(CountOfProperties, 2), number(CountOfFields, 2),
+        number(CountOfEvents, 2), number(CountOfNested, 2), number(CountOfSlots, 2),
+        number(CountOfInterfaces, 2), number(CountOfOffsets, 2),
         number(Traits, 4), TOKEN,
     ];
     InlineArrays "inline arrays" since(104.0) => [];
     GenericContexts "generic contexts" before(24.2) => [];
     Images "images" ALWAYS => [
-        NAME, index(Target, Assemblies), list(Types, TypeCount), number(TypeCount, 4),
+        NAME, index(Target, Assemblies), list(Types, CountOfTypes), number(CountOfTypes, 4),
         unread(4).width(Width::Of(Types)), unread(4), // exported types
         accessor(Unread), // the entry point
         TOKEN,
