@@ -1,8 +1,10 @@
-//! .NET: assemblies (ECMA-335) and multicore-JIT profiles.
+//! .NET: assemblies (ECMA-335), the bundles that hold them, and multicore-JIT profiles.
 
 pub mod assembly;
-#[allow(dead_code)]
+mod bundle;
+mod cil;
 mod image;
 pub mod jit_profile;
-#[allow(dead_code, unused_imports)]
 mod metadata;
+mod patch;
+mod text;

@@ -2,6 +2,7 @@
 //!
 //! [`Metadata::of`] reads it, [`Metadata::row`] gives the cells of a token, and `names.rs` says what things are called.
 
+pub mod builder;
 mod names;
 mod relations;
 mod row;
@@ -9,6 +10,7 @@ pub mod schema;
 pub mod signature;
 mod tables;
 
+pub use names::{MAX_DEPTH, is_name_character};
 pub use row::Row;
 pub use schema::{Column, Table, Token};
 
@@ -143,6 +145,10 @@ impl Metadata {
         let mut rest =
             self.heap(Heap::UserStrings, token.row()).filter(|_| token.0 >> 24 == Token::STRING)?;
         rest.blob().ok()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub fn count(&self, table: Table) -> u32 {

@@ -43,6 +43,12 @@ impl Row<'_> {
         })
     }
 
+    /// The name of a TypeDef or a TypeRef after its namespace, without the types around it.
+    pub fn dotted_name(self) -> Result<String> {
+        let (namespace, name) = (self.text(Column::Namespace)?, self.name()?);
+        Ok(if namespace.is_empty() { name.into() } else { [namespace, name].join(".") })
+    }
+
     /// The name of a MethodDef as lists show it, in three parts: ``Map`1``, `(int32, !!0)` and its return type.
     pub fn overload(self) -> Result<[String; 3]> {
         let mut signature = self.blob(Column::Signature)?;
@@ -80,6 +86,9 @@ impl Row<'_> {
 
     /// The type of each local in a StandAloneSig, in ILAsm's syntax.
     pub fn locals(self) -> Result<Vec<String>> {
+        if self.table != Table::StandAloneSig {
+            return Err(Error::at(self.stored().start, format!("{} is no signature", self.token())));
+        }
         let mut signature = self.blob(Column::Signature)?;
         expect_kind(&mut signature, sig::LOCALS, "locals")?;
         let count = signature.compressed()?;
@@ -180,10 +189,7 @@ impl<'a> Printer<'a> {
         {
             self.scope(scope)?;
         }
-        match (row.text(Column::Namespace)?, row.name()?) {
-            (namespace, name) if namespace.is_empty() => self.name(&name),
-            (namespace, name) => self.name(&[namespace, name].join(".")),
-        }
+        self.name(&row.dotted_name()?);
         Ok(())
     }
 

@@ -1,0 +1,118 @@
+//! From the bytes of a body to its instructions.
+
+use super::opcode::{ESCAPE, Op, SIZES, Shape};
+use super::{Body, Fault, Instruction, Label, Operand, Place, Stored};
+use crate::dotnet::metadata::Token;
+use crate::model::{Error, Result};
+use crate::reader::Reader;
+
+impl Stored<'_> {
+    /// How many instructions there are, without keeping them. A prefix is one, and so is a whole `switch`.
+    pub fn count(&self) -> Result<u64> {
+        let (code, mut at, mut count) = (self.code.rest(), 0, 0);
+        while let Some(&first) = code.get(at) {
+            at += match usize::from(SIZES[usize::from(first)]) {
+                size if size > 0 && at + size <= code.len() => size,
+                _ => self.instruction(at as u32)?.size() as usize,
+            };
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    /// Each instruction with its offset. Its targets are offsets too, which may be wrong.
+    pub fn instructions(&self) -> impl Iterator<Item = Result<(u32, Instruction)>> {
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            let offset = next.filter(|&offset| offset < self.code_size())?;
+            let instruction = self.instruction(offset);
+            next = instruction.as_ref().ok().map(|instruction| offset + instruction.size());
+            Some(instruction.map(|instruction| (offset, instruction)))
+        })
+    }
+
+    fn instruction(&self, offset: u32) -> Result<Instruction> {
+        let start = self.code.offset() + u64::from(offset);
+        let bytes = Reader::new(&self.code.rest()[offset as usize..], start);
+        decode(bytes, offset).map_err(|error| error.within(Label(offset)))
+    }
+
+    /// Decodes it, and turns each offset into the index of an instruction.
+    pub fn link(&self) -> Result<Body> {
+        let (mut offsets, code): (Vec<_>, _) = self.instructions().collect::<Result<_>>()?;
+        offsets.push(self.code_size());
+        let mut body = Body { header: self.header, code, regions: self.regions.clone() };
+        match link(&mut body, &offsets) {
+            Ok(()) => Ok(body),
+            Err(fault) => Err(self.locate(&body, fault)),
+        }
+    }
+
+    /// A fault of the body that this one linked to, at its place in the file.
+    pub fn locate(&self, body: &Body, Fault { place, message }: Fault) -> Error {
+        match place {
+            Place::Header => Error::at(self.extent.start, message),
+            Place::Instruction(index) => {
+                let offset = body.code[index].origin.unwrap_or_default();
+                Error::at(self.code.offset() + u64::from(offset), message).within(Label(offset))
+            }
+            Place::Region(index) => {
+                let clauses = self.code.offset() + u64::from(self.code_size());
+                Error::at(clauses, message).within(format_args!("exception region {index}"))
+            }
+        }
+    }
+}
+
+fn link(body: &mut Body, offsets: &[u32]) -> std::result::Result<(), Fault> {
+    let resolve = |position: &mut u32, place: Place, what: &str| {
+        let label = Label(*position);
+        *position = match offsets.binary_search(position) {
+            Ok(index) => index as u32,
+            Err(index) if index == offsets.len() => return place.fault(format!("{what} {label}, outside the code")),
+            Err(_) => return place.fault(format!("{what} {label}, inside an instruction")),
+        };
+        Ok(())
+    };
+    for (index, instruction) in body.code.iter_mut().enumerate() {
+        for target in instruction.targets_mut() {
+            resolve(target, Place::Instruction(index), "a branch goes to")?;
+        }
+    }
+    for (index, region) in body.regions.iter_mut().enumerate() {
+        for bound in region.bounds_mut() {
+            resolve(bound, Place::Region(index), "it has a bound at")?;
+        }
+    }
+    Ok(())
+}
+
+fn decode(mut bytes: Reader, offset: u32) -> Result<Instruction> {
+    let start = bytes.offset();
+    let code = match bytes.u8()? {
+        ESCAPE => u16::from_be_bytes([ESCAPE, bytes.u8()?]),
+        byte => byte.into(),
+    };
+    let op = Op::of(code).ok_or_else(|| Error::at(start, format!("there is no opcode {code:#04x}")))?;
+    let end = offset + u32::from(op.size());
+    let operand = match op.shape {
+        Shape::Nothing => Operand::None,
+        Shape::U8 | Shape::ShortVariable => Operand::Number(bytes.u8()?.into()),
+        Shape::I8 => Operand::Number(bytes.u8()?.cast_signed().into()),
+        Shape::Variable => Operand::Number(bytes.u16()?.into()),
+        Shape::I32 | Shape::F32 => Operand::Number(bytes.u32()?.cast_signed().into()),
+        Shape::I64 | Shape::F64 => Operand::Number(bytes.u64()?.cast_signed()),
+        Shape::ShortTarget => Operand::Target(end.wrapping_add_signed(bytes.u8()?.cast_signed().into())),
+        Shape::Target => Operand::Target(end.wrapping_add(bytes.u32()?)),
+        Shape::Targets => {
+            let count = bytes.u32()?;
+            let mut table = bytes.table(count as usize, 4)?;
+            let targets = (0..count).map(|_| Ok((end + 4 * count).wrapping_add(table.u32()?)));
+            Operand::Targets(targets.collect::<Result<_>>()?)
+        }
+        Shape::Method | Shape::Field | Shape::Type | Shape::Signature | Shape::Text | Shape::Member => {
+            Operand::Token(Token(bytes.u32()?))
+        }
+    };
+    Ok(Instruction { op, operand, origin: Some(offset) })
+}

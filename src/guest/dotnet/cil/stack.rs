@@ -1,0 +1,77 @@
+//! How deep the evaluation stack is at each instruction (III.1.7.4).
+
+use super::opcode::Flow;
+use super::{Body, Fault, Handler, Instruction, Operand, Place};
+use crate::dotnet::metadata::{Metadata, Table};
+
+/// What a walk along every path found.
+pub struct Depths {
+    /// Before each instruction. One that nothing reaches has none.
+    pub before: Vec<Option<u32>>,
+    pub peak: u32,
+    /// What stopped the walk.
+    pub fault: Option<Fault>,
+}
+
+impl Depths {
+    pub fn of(body: &Body, metadata: &Metadata, returns_value: bool) -> Self {
+        let mut depths = Depths { before: vec![None; body.code.len()], peak: 0, fault: None };
+        depths.fault = depths.walk(body, metadata, returns_value).err();
+        depths
+    }
+
+    fn walk(&mut self, body: &Body, metadata: &Metadata, returns_value: bool) -> Result<(), Fault> {
+        let mut paths = Vec::new();
+        for region in body.regions.iter().rev() {
+            let has_exception = matches!(region.kind, Handler::Catch(_) | Handler::Filter(_));
+            paths.push((region.handler.start as usize, u32::from(has_exception)));
+            if let Handler::Filter(start) = region.kind {
+                paths.push((start as usize, 1));
+            }
+        }
+        paths.push((0, 0));
+        while let Some((index, depth)) = paths.pop() {
+            // `verify` reports a path that leaves the code, whether or not anything reaches it.
+            let Some(instruction) = body.code.get(index) else { continue };
+            let (op, place) = (instruction.op, Place::Instruction(index));
+            match self.before[index] {
+                None => self.before[index] = Some(depth),
+                Some(known) if known == depth => continue,
+                Some(known) => return place.fault(format!("the stack depth is {known} on one path to here and {depth} on another")),
+            }
+            let Some((pops, pushes)) = effect(instruction, metadata, returns_value) else {
+                return place.fault(format!("the signature for {} cannot be read", op.name));
+            };
+            if pops > depth {
+                return place.fault(format!("stack underflow: {} takes {pops} from a stack of {depth}", op.name));
+            }
+            let must_empty = matches!(op.flow, Flow::Return | Flow::Jump | Flow::EndFilter) || op.name == "localloc";
+            if must_empty && depth > pops {
+                return place.fault(format!("{} needs a stack of {pops}, not {depth}", op.name));
+            }
+            let after = if op.flow == Flow::Leave { 0 } else { depth - pops + pushes };
+            self.peak = self.peak.max(depth).max(after);
+            paths.extend(instruction.targets().iter().map(|&target| (target as usize, after)));
+            paths.extend(op.falls_through().then_some((index + 1, after)));
+        }
+        Ok(())
+    }
+}
+
+/// How many values an instruction pops, and how many it then pushes.
+fn effect(instruction: &Instruction, metadata: &Metadata, returns_value: bool) -> Option<(u32, u32)> {
+    let op = instruction.op;
+    match (op.flow, &instruction.operand) {
+        (Flow::Return, _) => Some((returns_value.into(), 0)),
+        (Flow::Call, &Operand::Token(token)) => {
+            let tables = [Table::MethodDef, Table::MemberRef, Table::MethodSpec, Table::StandAloneSig];
+            let (callee, pushes) = metadata.get(token).filter(|row| tables.contains(&row.table))?.method_header().ok()?;
+            Some(match op.name {
+                "newobj" => (callee.parameters, 1),
+                "calli" => (callee.arguments() + 1, pushes.into()),
+                _ => (callee.arguments(), pushes.into()),
+            })
+        }
+        _ => Some((op.pops.into(), op.pushes.into())),
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds the token for a name, and adds a reference if the assembly has none.
+
+use crate::dotnet::metadata::builder::{Builder, Cell, first_of_each};
+use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
+use std::collections::HashMap;
+
+/// What is wrong with a name.
+type Found = Result<Token, String>;
+
+pub struct Symbols<'a> {
+    pub builder: Builder<'a>,
+    /// By name in lower case, as the runtime compares them.
+    assemblies: HashMap<String, Token>,
+    /// By what they are in, which is nothing for an outermost type of this module, and by name with namespace.
+    types: HashMap<(Option<Token>, String), Token>,
+    /// The fields and methods of each type of this module.
+    members: HashMap<Token, Vec<Row<'a>>>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(metadata: &'a Metadata) -> Self {
+        let assembly = |row: Row| Some((row.name().ok()?.to_lowercase(), row.token()));
+        let of_type = |row: Row| {
+            let scope = if row.table == Table::TypeDef { row.owner() } else { row.follow(Column::Parent).ok() };
+            let scope = scope.filter(|scope| scope.table != Table::Module).map(Row::token);
+            Some(((scope, row.dotted_name().ok()?), row.token()))
+        };
+        let mut members = HashMap::<_, Vec<_>>::new();
+        for (owner, member) in [Column::Fields, Column::Methods].into_iter().flat_map(|list| metadata.members(Table::TypeDef, list)) {
+            members.entry(owner.token()).or_default().push(member);
+        }
+        Symbols {
+            builder: Builder::new(metadata),
+            assemblies: first_of_each(metadata.rows(Table::AssemblyRef).filter_map(assembly)),
+            types: first_of_each(metadata.rows(Table::TypeDef).chain(metadata.rows(Table::TypeRef)).filter_map(of_type)),
+            members,
+        }
+    }
+
+    /// The reference to an assembly, or nothing for this one. A new one asks for any version.
+    pub fn assembly(&mut self, name: &str) -> Option<Token> {
+        let known = self.assemblies.get(&name.to_lowercase()).copied();
+        let is_own = self.builder.base.name().is_ok_and(|own| own.eq_ignore_ascii_case(name));
+        known.or_else(|| (!is_own).then(|| self.declare_assembly(name, [0; 4], Vec::new())))
+    }
+
+    /// From here on, `name` means this version and public key token.
+    pub fn declare_assembly(&mut self, name: &str, version: [u16; 4], key_token: Vec<u8>) -> Token {
+        let mut cells = Vec::from(version.map(|part| Cell::Number(part.into())));
+        cells.extend([Cell::Number(0), Cell::Bytes(key_token), name.into(), "".into(), "".into()]);
+        let token = self.builder.row(Table::AssemblyRef, cells);
+        self.assemblies.insert(name.to_lowercase(), token);
+        token
+    }
+
+    /// The type `name` in an assembly, a module or another type.
+    pub fn type_in(&mut self, scope: Option<Token>, name: String) -> Found {
+        let key = (scope, name);
+        if let Some(&token) = self.types.get(&key) {
+            return Ok(token);
+        }
+        let name = &key.1;
+        let Some(scope) = scope.filter(|scope| !scope.is(Table::TypeDef)) else {
+            return Err(format!("this assembly has no type {name}; a type of another is written [Assembly]{name}"));
+        };
+        let (namespace, simple) = name.rsplit_once('.').filter(|_| !scope.is(Table::TypeRef)).unwrap_or(("", name));
+        Ok(self.builder.row(Table::TypeRef, vec![Cell::Token(scope), simple.into(), namespace.into()]))
+    }
+
+    /// A field or a method. One of a type of this module must exist; any other is taken on trust.
+    pub fn member(&mut self, parent: Token, name: &str, signature: Vec<u8>) -> Found {
+        if !parent.is(Table::TypeDef) {
+            return Ok(self.builder.row(Table::MemberRef, vec![Cell::Token(parent), name.into(), Cell::Bytes(signature)]));
+        }
+        let members = self.members.get(&parent).into_iter().flatten();
+        let namesakes = members.filter(|member| member.string(Column::Name).is_ok_and(|found| found.rest() == name.as_bytes()));
+        let is_it = |member: &&Row| member.blob(Column::Signature).is_ok_and(|found| found.rest() == signature);
+        if let Some(member) = namesakes.clone().find(is_it) {
+            return Ok(member.token());
+        }
+        let others: Vec<_> = namesakes.filter_map(|member| member.operand().ok()).take(5).collect();
+        Err(match others.is_empty() {
+            true => format!("the type declares no member called {name}"),
+            false => format!("no {name} has this signature; there is {}", others.join(", and ")),
+        })
+    }
+
+    /// A TypeSpec or a StandAloneSig.
+    pub fn signature(&mut self, table: Table, signature: Vec<u8>) -> Token {
+        self.builder.row(table, vec![Cell::Bytes(signature)])
+    }
+}
