@@ -3,11 +3,11 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::output::{self, Output};
 use crate::analysis::shown;
-use crate::model::{Report, Status, Want};
+use crate::model::{Item, Report, Status, Want};
 use crate::report::{escape, items};
 use crate::sandbox::Options;
 use anyhow::{Result, ensure};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -33,6 +33,17 @@ enum Format {
 impl EditOpts {
     /// Writes the new file, unless the editor reports an error, and prints the report.
     pub fn run(&self, operation: &str, inputs: &[PathBuf], options: Options) -> Result<ExitCode> {
+        self.run_with(operation, inputs, options, items::text)
+    }
+
+    /// The same, with the command's own way to print the items of the report as text.
+    pub fn run_with(
+        &self,
+        operation: &str,
+        inputs: &[PathBuf],
+        options: Options,
+        print: fn(&mut dyn Write, &[Item]) -> io::Result<()>,
+    ) -> Result<ExitCode> {
         let mut request = self.analyzer.request(Want::Facts);
         request.options = options;
         let (bytes, model) = self.analyzer.analyzer()?.edit(operation, inputs, &request)?;
@@ -62,7 +73,7 @@ impl EditOpts {
                 for (key, value) in model.facts.iter() {
                     writeln!(out, "{}", escape::line(&format!("{key}: {value}")))?;
                 }
-                if model.items.is_empty() { Ok(()) } else { items::text(out, &model.items) }
+                if model.items.is_empty() { Ok(()) } else { print(out, &model.items) }
             }),
         }?;
         Ok(ExitCode::SUCCESS)

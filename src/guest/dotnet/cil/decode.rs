@@ -69,7 +69,9 @@ fn link(body: &mut Body, offsets: &[u32]) -> std::result::Result<(), Fault> {
         let label = Label(*position);
         *position = match offsets.binary_search(position) {
             Ok(index) => index as u32,
-            Err(index) if index == offsets.len() => return place.fault(format!("{what} {label}, outside the code")),
+            Err(index) if index == offsets.len() => {
+                return place.fault(format!("{what} {label}, outside the code"));
+            }
             Err(_) => return place.fault(format!("{what} {label}, inside an instruction")),
         };
         Ok(())
@@ -93,7 +95,8 @@ fn decode(mut bytes: Reader, offset: u32) -> Result<Instruction> {
         ESCAPE => u16::from_be_bytes([ESCAPE, bytes.u8()?]),
         byte => byte.into(),
     };
-    let op = Op::of(code).ok_or_else(|| Error::at(start, format!("there is no opcode {code:#04x}")))?;
+    let op =
+        Op::of(code).ok_or_else(|| Error::at(start, format!("there is no opcode {code:#04x}")))?;
     let end = offset + u32::from(op.size());
     let operand = match op.shape {
         Shape::Nothing => Operand::None,
@@ -102,7 +105,9 @@ fn decode(mut bytes: Reader, offset: u32) -> Result<Instruction> {
         Shape::Variable => Operand::Number(bytes.u16()?.into()),
         Shape::I32 | Shape::F32 => Operand::Number(bytes.u32()?.cast_signed().into()),
         Shape::I64 | Shape::F64 => Operand::Number(bytes.u64()?.cast_signed()),
-        Shape::ShortTarget => Operand::Target(end.wrapping_add_signed(bytes.u8()?.cast_signed().into())),
+        Shape::ShortTarget => {
+            Operand::Target(end.wrapping_add_signed(bytes.u8()?.cast_signed().into()))
+        }
         Shape::Target => Operand::Target(end.wrapping_add(bytes.u32()?)),
         Shape::Targets => {
             let count = bytes.u32()?;
@@ -110,9 +115,12 @@ fn decode(mut bytes: Reader, offset: u32) -> Result<Instruction> {
             let targets = (0..count).map(|_| Ok((end + 4 * count).wrapping_add(table.u32()?)));
             Operand::Targets(targets.collect::<Result<_>>()?)
         }
-        Shape::Method | Shape::Field | Shape::Type | Shape::Signature | Shape::Text | Shape::Member => {
-            Operand::Token(Token(bytes.u32()?))
-        }
+        Shape::Method
+        | Shape::Field
+        | Shape::Type
+        | Shape::Signature
+        | Shape::Text
+        | Shape::Member => Operand::Token(Token(bytes.u32()?)),
     };
     Ok(Instruction { op, operand, origin: Some(offset) })
 }

@@ -1,7 +1,10 @@
 //! From instructions to the bytes of a body.
 
 use super::opcode::{ESCAPE, Shape};
-use super::stored::{CLAUSES, FAT, FAT_CLAUSE_SIZE, FAT_SECTION, INIT_LOCALS, MORE_SECTIONS, SMALL_CLAUSE_SIZE, TINY, TINY_MAX_STACK};
+use super::stored::{
+    CLAUSES, FAT, FAT_CLAUSE_SIZE, FAT_SECTION, INIT_LOCALS, MORE_SECTIONS, SMALL_CLAUSE_SIZE,
+    TINY, TINY_MAX_STACK,
+};
 use super::{Body, Handler, Header, Operand, Region};
 
 /// Each pass can push more branches out of range. After this many, all are widened, so that time stays linear.
@@ -25,7 +28,9 @@ impl Body {
         for pass in 0.. {
             let (offsets, mut done) = (self.offsets(), true);
             for (instruction, &end) in self.code.iter_mut().zip(&offsets[1..]) {
-                if let (Shape::ShortTarget, &[target]) = (instruction.op.shape, instruction.targets()) {
+                if let (Shape::ShortTarget, &[target]) =
+                    (instruction.op.shape, instruction.targets())
+                {
                     let distance = i64::from(offsets[target as usize]) - i64::from(end);
                     if i8::try_from(distance).is_err() || pass == MAX_WIDENING_PASSES {
                         (instruction.op, done) = (instruction.op.long(), false);
@@ -64,7 +69,10 @@ impl Body {
         }
         if !self.regions.is_empty() {
             let mut regions = self.regions.clone();
-            regions.iter_mut().flat_map(Region::bounds_mut).for_each(|bound| *bound = offsets[*bound as usize]);
+            regions
+                .iter_mut()
+                .flat_map(Region::bounds_mut)
+                .for_each(|bound| *bound = offsets[*bound as usize]);
             out.resize(out.len().next_multiple_of(4), 0);
             encode_clauses(&regions, self.header.fat_regions, &mut out);
         }
@@ -80,7 +88,11 @@ impl Body {
         let mut flags = 3 << 12 | FAT;
         flags |= if init_locals { INIT_LOCALS } else { 0 };
         flags |= if self.regions.is_empty() { 0 } else { MORE_SECTIONS };
-        let words = [u32::from(max_stack) << 16 | u32::from(flags), code_size, locals.unwrap_or_default().0];
+        let words = [
+            u32::from(max_stack) << 16 | u32::from(flags),
+            code_size,
+            locals.unwrap_or_default().0,
+        ];
         words.map(u32::to_le_bytes).concat()
     }
 }
@@ -102,7 +114,14 @@ fn encode_clauses(regions: &[Region], fat: bool, out: &mut Vec<u8>) {
             Handler::Finally => (2, 0),
             Handler::Fault => (4, 0),
         };
-        let fields = [kind, protected.start, protected.len() as u32, handler.start, handler.len() as u32, last];
+        let fields = [
+            kind,
+            protected.start,
+            protected.len() as u32,
+            handler.start,
+            handler.len() as u32,
+            last,
+        ];
         for (field, width) in fields.into_iter().zip(widths) {
             out.extend(&field.to_le_bytes()[..width]);
         }

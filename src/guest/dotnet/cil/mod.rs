@@ -84,7 +84,9 @@ impl Region {
     pub fn bounds_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         let filter = if let Handler::Filter(start) = &mut self.kind { Some(start) } else { None };
         let (protected, handler) = (&mut self.protected, &mut self.handler);
-        [&mut protected.start, &mut protected.end, &mut handler.start, &mut handler.end].into_iter().chain(filter)
+        [&mut protected.start, &mut protected.end, &mut handler.start, &mut handler.end]
+            .into_iter()
+            .chain(filter)
     }
 }
 

@@ -100,7 +100,10 @@ impl Op {
     /// Whether this prefix can stand before `next`, which is no prefix (III.2).
     pub fn can_modify(&self, next: &Op) -> bool {
         let family = next.name.split('.').next().unwrap_or_default();
-        let touches_memory = matches!(family, "ldind" | "stind" | "ldfld" | "stfld" | "ldobj" | "stobj" | "initblk" | "cpblk");
+        let touches_memory = matches!(
+            family,
+            "ldind" | "stind" | "ldfld" | "stfld" | "ldobj" | "stobj" | "initblk" | "cpblk"
+        );
         match self.name {
             "tail." => matches!(family, "call" | "calli" | "callvirt"),
             "constrained." => matches!(family, "callvirt" | "call" | "ldftn"),

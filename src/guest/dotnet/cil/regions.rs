@@ -70,17 +70,24 @@ impl<'a> Nesting<'a> {
             }
         }
         if let Some(empty) = blocks.iter().find(|block| block.range.is_empty()) {
-            return Place::Region(empty.region).fault(format!("{} does not end after its start", empty.part.name()));
+            return Place::Region(empty.region)
+                .fault(format!("{} does not end after its start", empty.part.name()));
         }
         // Of the regions that share a `try`, the last is outermost.
-        blocks.sort_by_key(|block| (block.range.start, Reverse(block.range.end), Reverse(block.region)));
+        blocks.sort_by_key(|block| {
+            (block.range.start, Reverse(block.range.end), Reverse(block.region))
+        });
         let mut nesting = Nesting { body, blocks, innermost: Vec::with_capacity(body.code.len()) };
         let (mut open, mut next) = (None::<usize>, 0);
         for index in 0..body.code.len() as u32 {
-            while let Some(block) = open.map(|block| &nesting.blocks[block]).filter(|block| block.range.end <= index) {
+            while let Some(block) =
+                open.map(|block| &nesting.blocks[block]).filter(|block| block.range.end <= index)
+            {
                 open = block.parent;
             }
-            while let Some(block) = nesting.blocks.get_mut(next).filter(|block| block.range.start == index) {
+            while let Some(block) =
+                nesting.blocks.get_mut(next).filter(|block| block.range.start == index)
+            {
                 block.parent = open.replace(next);
                 nesting.check_parent(&nesting.blocks[next])?;
                 next += 1;
@@ -93,9 +100,13 @@ impl<'a> Nesting<'a> {
 
     fn check_parent(&self, block: &Block) -> Result<(), Fault> {
         let Some(parent) = block.parent.map(|parent| &self.blocks[parent]) else { return Ok(()) };
-        let (place, inner, outer) = (Place::Region(block.region), block.part.name(), parent.part.name());
+        let (place, inner, outer) =
+            (Place::Region(block.region), block.part.name(), parent.part.name());
         let both_try = block.part == Part::Try && parent.part == Part::Try;
-        if block.range.end > parent.range.end || block.region == parent.region || block.range == parent.range && !both_try {
+        if block.range.end > parent.range.end
+            || block.region == parent.region
+            || block.range == parent.range && !both_try
+        {
             return place.fault(format!("{inner} overlaps {outer}"));
         }
         if parent.part == Part::Filter {
@@ -110,10 +121,14 @@ impl<'a> Nesting<'a> {
     /// A handler must be in the same block as its `try`.
     fn check_region(&self, block: &Block) -> Result<(), Fault> {
         let protected = &self.body.regions[block.region].protected;
-        let around = self.around(protected.start as usize).find(|outer| outer.range.len() > protected.len());
+        let around =
+            self.around(protected.start as usize).find(|outer| outer.range.len() > protected.len());
         let parent = block.parent.map(|parent| &self.blocks[parent]);
-        if block.part != Part::Try && around.map(|block| &block.range) != parent.map(|block| &block.range) {
-            return Place::Region(block.region).fault("its try and its handler are not inside the same regions");
+        if block.part != Part::Try
+            && around.map(|block| &block.range) != parent.map(|block| &block.range)
+        {
+            return Place::Region(block.region)
+                .fault("its try and its handler are not inside the same regions");
         }
         Ok(())
     }
@@ -127,24 +142,39 @@ impl<'a> Nesting<'a> {
     fn check_instruction(&self, index: usize) -> Result<(), Fault> {
         let (instruction, place) = (&self.body.code[index], Place::Instruction(index));
         let (op, block) = (instruction.op, self.around(index).next());
-        if index == 0 && let Some(handler) = self.around(0).find(|block| block.part != Part::Try) {
+        if index == 0
+            && let Some(handler) = self.around(0).find(|block| block.part != Part::Try)
+        {
             return place.fault(format!("the code begins in {}", handler.part.name()));
         }
         let handler = || self.around(index).map(|block| block.part).find(|&part| part != Part::Try);
-        let ends_filter = block.is_some_and(|block| block.part == Part::Filter && block.range.end == index as u32 + 1);
+        let ends_filter = block
+            .is_some_and(|block| block.part == Part::Filter && block.range.end == index as u32 + 1);
         match (op.flow, block) {
             (Flow::Return | Flow::Jump, Some(block)) => {
-                return place.fault(format!("{} is inside {}; only leave goes out of one", op.name, block.part.name()));
+                return place.fault(format!(
+                    "{} is inside {}; only leave goes out of one",
+                    op.name,
+                    block.part.name()
+                ));
             }
             (Flow::EndFinally, _) if block.is_none_or(|block| block.part != Part::Cleanup) => {
                 return place.fault("endfinally is not directly inside a finally or fault");
             }
-            (Flow::EndFilter, _) if !ends_filter => return place.fault("endfilter is not the last instruction of a filter"),
-            _ if op.name == "rethrow" && handler() != Some(Part::Catch) => return place.fault("rethrow is outside a catch"),
+            (Flow::EndFilter, _) if !ends_filter => {
+                return place.fault("endfilter is not the last instruction of a filter");
+            }
+            _ if op.name == "rethrow" && handler() != Some(Part::Catch) => {
+                return place.fault("rethrow is outside a catch");
+            }
             _ => {}
         }
         let next = op.falls_through().then_some(index as u32 + 1);
-        let mut targets = instruction.targets().iter().map(|&target| (target, op.name)).chain(next.map(|next| (next, "control")));
+        let mut targets = instruction
+            .targets()
+            .iter()
+            .map(|&target| (target, op.name))
+            .chain(next.map(|next| (next, "control")));
         targets.try_for_each(|(target, subject)| self.check_transfer(index, target, subject))
     }
 
@@ -155,19 +185,31 @@ impl<'a> Nesting<'a> {
         }
         let is_leave = self.body.code[from].op.flow == Flow::Leave;
         let left = || self.around(from).take_while(|block| !block.range.contains(&to));
-        if let Some(block) = left().find(|block| !is_leave || matches!(block.part, Part::Filter | Part::Cleanup)) {
+        if let Some(block) =
+            left().find(|block| !is_leave || matches!(block.part, Part::Filter | Part::Cleanup))
+        {
             let way = match block.part {
                 Part::Try | Part::Catch => "leave",
                 Part::Filter => "endfilter",
                 Part::Cleanup => "endfinally",
             };
-            return place.fault(format!("{subject} goes out of {}, which only {way} may do", block.part.name()));
+            return place.fault(format!(
+                "{subject} goes out of {}, which only {way} may do",
+                block.part.name()
+            ));
         }
         // A catch may leave to anywhere in its own `try`, which is how Visual Basic resumes.
-        let is_own = |block: &Block| left().any(|left| self.body.regions[left.region].protected == block.range);
-        let mut entered = self.around(to as usize).take_while(|block| !block.range.contains(&(from as u32)));
-        match entered.find(|block| block.part != Part::Try || block.range.start != to && !is_own(block)) {
-            Some(Block { part: Part::Try, .. }) => place.fault(format!("{subject} goes into the middle of a try")),
+        let is_own = |block: &Block| {
+            left().any(|left| self.body.regions[left.region].protected == block.range)
+        };
+        let mut entered =
+            self.around(to as usize).take_while(|block| !block.range.contains(&(from as u32)));
+        match entered
+            .find(|block| block.part != Part::Try || block.range.start != to && !is_own(block))
+        {
+            Some(Block { part: Part::Try, .. }) => {
+                place.fault(format!("{subject} goes into the middle of a try"))
+            }
             Some(block) => place.fault(format!("{subject} goes into {}", block.part.name())),
             None => Ok(()),
         }

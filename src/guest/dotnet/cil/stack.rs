@@ -37,15 +37,23 @@ impl Depths {
             match self.before[index] {
                 None => self.before[index] = Some(depth),
                 Some(known) if known == depth => continue,
-                Some(known) => return place.fault(format!("the stack depth is {known} on one path to here and {depth} on another")),
+                Some(known) => {
+                    return place.fault(format!(
+                        "the stack depth is {known} on one path to here and {depth} on another"
+                    ));
+                }
             }
             let Some((pops, pushes)) = effect(instruction, metadata, returns_value) else {
                 return place.fault(format!("the signature for {} cannot be read", op.name));
             };
             if pops > depth {
-                return place.fault(format!("stack underflow: {} takes {pops} from a stack of {depth}", op.name));
+                return place.fault(format!(
+                    "stack underflow: {} takes {pops} from a stack of {depth}",
+                    op.name
+                ));
             }
-            let must_empty = matches!(op.flow, Flow::Return | Flow::Jump | Flow::EndFilter) || op.name == "localloc";
+            let must_empty = matches!(op.flow, Flow::Return | Flow::Jump | Flow::EndFilter)
+                || op.name == "localloc";
             if must_empty && depth > pops {
                 return place.fault(format!("{} needs a stack of {pops}, not {depth}", op.name));
             }
@@ -59,13 +67,22 @@ impl Depths {
 }
 
 /// How many values an instruction pops, and how many it then pushes.
-fn effect(instruction: &Instruction, metadata: &Metadata, returns_value: bool) -> Option<(u32, u32)> {
+fn effect(
+    instruction: &Instruction,
+    metadata: &Metadata,
+    returns_value: bool,
+) -> Option<(u32, u32)> {
     let op = instruction.op;
     match (op.flow, &instruction.operand) {
         (Flow::Return, _) => Some((returns_value.into(), 0)),
         (Flow::Call, &Operand::Token(token)) => {
-            let tables = [Table::MethodDef, Table::MemberRef, Table::MethodSpec, Table::StandAloneSig];
-            let (callee, pushes) = metadata.get(token).filter(|row| tables.contains(&row.table))?.method_header().ok()?;
+            let tables =
+                [Table::MethodDef, Table::MemberRef, Table::MethodSpec, Table::StandAloneSig];
+            let (callee, pushes) = metadata
+                .get(token)
+                .filter(|row| tables.contains(&row.table))?
+                .method_header()
+                .ok()?;
             Some(match op.name {
                 "newobj" => (callee.parameters, 1),
                 "calli" => (callee.arguments() + 1, pushes.into()),

@@ -44,7 +44,8 @@ impl<'a> Stored<'a> {
         if flags & 3 != FAT || flags >> 12 < 3 {
             return Err(Error::at(start, "the header of the body is neither tiny nor fat"));
         }
-        (header.fat, header.init_locals, header.max_stack) = (true, flags & INIT_LOCALS != 0, bytes.u16()?);
+        (header.fat, header.init_locals, header.max_stack) =
+            (true, flags & INIT_LOCALS != 0, bytes.u16()?);
         let size = bytes.u32()?;
         header.locals = Some(Token(bytes.u32()?)).filter(|token| token.row() != 0);
         bytes.skip(4 * usize::from((flags >> 12) - 3))?;
@@ -55,7 +56,8 @@ impl<'a> Stored<'a> {
             bytes.skip(address.wrapping_neg() as usize % 4)?;
             let [kind, low, middle, high] = bytes.array()?;
             let fat = kind & FAT_SECTION != 0;
-            let size = if fat { u32::from_le_bytes([low, middle, high, 0]) as usize } else { low.into() };
+            let size =
+                if fat { u32::from_le_bytes([low, middle, high, 0]) as usize } else { low.into() };
             // Like the runtime, this takes the first table, and allows a size that leaves out these four bytes.
             if kind & CLAUSES != 0 && regions.is_empty() {
                 header.fat_regions = fat;
@@ -78,7 +80,11 @@ fn clause(bytes: &mut Reader, fat: bool) -> Result<Region> {
     let start = bytes.offset();
     let kind = if fat { bytes.u32()? } else { bytes.u16()?.into() };
     let mut range = || -> Result<Range<u32>> {
-        let (start, length) = if fat { (bytes.u32()?, bytes.u32()?) } else { (bytes.u16()?.into(), bytes.u8()?.into()) };
+        let (start, length) = if fat {
+            (bytes.u32()?, bytes.u32()?)
+        } else {
+            (bytes.u16()?.into(), bytes.u8()?.into())
+        };
         Ok(start..u32::saturating_add(start, length))
     };
     let (protected, handler) = (range()?, range()?);
@@ -87,7 +93,12 @@ fn clause(bytes: &mut Reader, fat: bool) -> Result<Region> {
         (1, filter) => Handler::Filter(filter),
         (2, _) => Handler::Finally,
         (4, _) => Handler::Fault,
-        _ => return Err(Error::at(start, format!("an exception clause has the unknown kind {kind}"))),
+        _ => {
+            return Err(Error::at(
+                start,
+                format!("an exception clause has the unknown kind {kind}"),
+            ));
+        }
     };
     Ok(Region { protected, handler, kind })
 }

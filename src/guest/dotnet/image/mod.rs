@@ -1,6 +1,7 @@
 //! The file around the metadata and the code: PE (ECMA-335 II.25) or Webcil.
 
 pub mod pe;
+pub mod ready_to_run;
 pub mod webcil;
 
 use crate::input::Input;
@@ -12,7 +13,15 @@ use std::ops::Range;
 const CLI_HEADER_SIZE: u32 = 72;
 /// Where the directory of the metadata is in the CLI header.
 pub const CLI_METADATA: u64 = 8;
+const DEBUG_ENTRY_SIZE: usize = 28;
+/// Compilers write five entries or fewer.
+const MAX_DEBUG_ENTRIES: usize = 64;
+
+// Flags of the CLI header.
+const IL_ONLY: u32 = 1;
+const NEEDS_32_BITS: u32 = 2;
 const STRONG_NAME_SIGNED: u32 = 8;
+const PREFERS_32_BITS: u32 = 0x2_0000;
 
 /// A place in the loaded image.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +44,7 @@ pub struct Section {
     pub name: String,
     pub rva: u32,
     pub virtual_size: u32,
+    pub flags: u32,
     /// Its bytes in the file.
     pub stored: Range<u64>,
 }
@@ -72,6 +82,21 @@ impl Sections {
     }
 }
 
+pub struct DebugEntry {
+    kind: u32,
+    pub data: Directory,
+}
+
+impl DebugEntry {
+    pub fn names_pdb(&self) -> bool {
+        self.kind == 2
+    }
+
+    pub fn is_embedded_pdb(&self) -> bool {
+        self.kind == 17
+    }
+}
+
 /// The headers of an assembly. Opening one reads nothing else.
 pub struct Image {
     /// `None` for Webcil.
@@ -83,7 +108,6 @@ pub struct Image {
     pub cli_header: Range<u64>,
     pub metadata: Range<u64>,
     flags: u32,
-    pub entry_point: u32,
     pub resources: Directory,
     pub strong_name: Directory,
     /// The header of precompiled code.
@@ -118,7 +142,7 @@ impl Image {
         header.skip(CLI_METADATA as usize)?;
         let outside = header.error("the metadata is not inside a section");
         let metadata = sections.locate(Directory::read(&mut header)?).ok_or(outside)?;
-        let (flags, entry_point) = (header.u32()?, header.u32()?);
+        let (flags, _entry_point) = (header.u32()?, header.u32()?);
         let (resources, strong_name) =
             (Directory::read(&mut header)?, Directory::read(&mut header)?);
         header.skip(24)?;
@@ -131,11 +155,29 @@ impl Image {
             cli_header,
             metadata,
             flags,
-            entry_point,
             resources,
             strong_name,
             native,
         })
+    }
+
+    pub fn debug_entries(&self, input: &dyn Input) -> Vec<DebugEntry> {
+        let table = self.sections.locate(self.debug).unwrap_or_default();
+        let bytes = input.read(
+            table.start,
+            ((table.end - table.start) as usize).min(MAX_DEBUG_ENTRIES * DEBUG_ENTRY_SIZE),
+        );
+        let entry = |entry: &[u8; DEBUG_ENTRY_SIZE]| {
+            let [kind, size, rva] =
+                [3, 4, 5].map(|word| u32::from_le_bytes(entry.as_chunks().0[word]));
+            DebugEntry { kind, data: Directory { rva, size } }
+        };
+        bytes.as_chunks().0.iter().map(entry).collect()
+    }
+
+    /// Whether a file that names x86 as its machine runs on any.
+    pub fn is_any_cpu(&self) -> bool {
+        self.flags & IL_ONLY != 0 && self.flags & (NEEDS_32_BITS | PREFERS_32_BITS) != NEEDS_32_BITS
     }
 
     pub fn is_strong_named(&self) -> bool {

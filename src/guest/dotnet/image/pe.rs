@@ -86,6 +86,12 @@ impl Pe {
         self.directories[CLI_HEADER].rva != 0
     }
 
+    /// The bytes of the Authenticode signature, which may be none.
+    pub fn certificates(&self) -> std::ops::Range<u64> {
+        let Directory { rva: offset, size } = self.directories[CERTIFICATES];
+        offset.into()..u64::from(offset) + u64::from(size)
+    }
+
     /// Where a data directory is in the file.
     pub fn directory_offset(&self, index: usize) -> u64 {
         self.optional_header + if self.is_64_bit { 112 } else { 96 } + 8 * index as u64
@@ -98,8 +104,9 @@ impl Pe {
         let mut sections = Vec::new();
         while !table.is_empty() {
             let name = String::from_utf8_lossy(table.bytes(8)?).trim_end_matches('\0').into();
-            sections.push(Section::read(name, &mut table)?);
-            table.skip(16)?;
+            let section = Section::read(name, &mut table)?;
+            table.skip(12)?;
+            sections.push(Section { flags: table.u32()?, ..section });
         }
         Ok(Outline {
             headers: 0..u64::from(self.headers_size),
@@ -117,6 +124,6 @@ impl Section {
     pub(super) fn read(name: String, header: &mut Reader) -> Result<Self> {
         let (virtual_size, rva) = (header.u32()?, header.u32()?);
         let (size, start) = (u64::from(header.u32()?), u64::from(header.u32()?));
-        Ok(Section { name, rva, virtual_size, stored: start..start + size })
+        Ok(Section { name, rva, virtual_size, flags: 0, stored: start..start + size })
     }
 }

@@ -49,7 +49,9 @@ impl<'a> Builder<'a> {
     pub fn row(&mut self, table: Table, cells: Vec<Cell>) -> Token {
         let next = Token::new(table, self.count(table) + 1);
         let known = self.known.entry(table).or_insert_with(|| {
-            first_of_each(self.base.rows(table).filter_map(|row| Some((content(row)?, row.token()))))
+            first_of_each(
+                self.base.rows(table).filter_map(|row| Some((content(row)?, row.token()))),
+            )
         });
         if let Some(&token) = known.get(&cells) {
             return token;
@@ -61,7 +63,9 @@ impl<'a> Builder<'a> {
                 (Cell::Bytes(bytes), _) if bytes.is_empty() => 0,
                 (Cell::Bytes(bytes), Kind::Text) => self.append(Heap::Strings, bytes),
                 (Cell::Bytes(bytes), _) => self.append(Heap::Blobs, bytes),
-                (Cell::Token(token), Kind::Coded(choice)) => choice.encode(*token).expect("the column takes the token"),
+                (Cell::Token(token), Kind::Coded(choice)) => {
+                    choice.encode(*token).expect("the column takes the token")
+                }
                 (Cell::Token(token), _) => token.row(),
             };
             self.cells[table as usize].push(value);
@@ -88,21 +92,33 @@ impl<'a> Builder<'a> {
     pub fn user_string(&mut self, units: &[u16]) -> Result<Token> {
         let token = |index: u32| Token(Token::STRING << 24 | index);
         let mut bytes: Vec<u8> = units.iter().flat_map(|unit| unit.to_le_bytes()).collect();
-        let mut known = self.user_strings.take().unwrap_or_else(|| {
-            let mut heap = self.base.heap(Heap::UserStrings, 0).unwrap_or_default();
-            let start = heap.offset();
-            let entries = std::iter::from_fn(|| Some(((heap.offset() - start) as u32, heap.blob().ok()?.rest())));
-            let entries = entries.take_while(|&(index, _)| index <= Token::ROW_LIMIT);
-            first_of_each(entries.filter_map(|(index, entry)| Some((entry.split_last()?.1.to_vec(), token(index)))))
-        });
+        let mut known =
+            self.user_strings.take().unwrap_or_else(|| {
+                let mut heap = self.base.heap(Heap::UserStrings, 0).unwrap_or_default();
+                let start = heap.offset();
+                let entries = std::iter::from_fn(|| {
+                    Some(((heap.offset() - start) as u32, heap.blob().ok()?.rest()))
+                });
+                let entries = entries.take_while(|&(index, _)| index <= Token::ROW_LIMIT);
+                first_of_each(entries.filter_map(|(index, entry)| {
+                    Some((entry.split_last()?.1.to_vec(), token(index)))
+                }))
+            });
         let found = match known.get(&bytes) {
             Some(&found) => found,
             None if self.heaps[Heap::UserStrings as usize].len() > Token::ROW_LIMIT as usize => {
-                return Err(Error::new("the assembly has no room for another string: tokens reach only 16 MiB of them"));
+                return Err(Error::new(
+                    "the assembly has no room for another string: tokens reach only 16 MiB of them",
+                ));
             }
             None => {
                 // II.24.2.4: the last byte tells whether the text is more than plain ASCII.
-                bytes.push(units.iter().any(|unit| matches!(unit, 1..=8 | 0xe..=0x1f | 0x27 | 0x2d | 0x7f..)).into());
+                bytes.push(
+                    units
+                        .iter()
+                        .any(|unit| matches!(unit, 1..=8 | 0xe..=0x1f | 0x27 | 0x2d | 0x7f..))
+                        .into(),
+                );
                 let new = token(self.append(Heap::UserStrings, &bytes));
                 bytes.pop();
                 known.insert(bytes, new);
@@ -124,12 +140,20 @@ impl<'a> Builder<'a> {
         for stream in &base.streams {
             if stream.has_tables() && stream.stored == base.tables {
                 streams.insert(0, (&stream.name, &tables));
-            } else if !stream.has_tables() && Heap::ALL.iter().all(|heap| heap.name() != stream.name) {
+            } else if !stream.has_tables()
+                && Heap::ALL.iter().all(|heap| heap.name() != stream.name)
+            {
                 streams.push((&stream.name, base.slice(&stream.stored)));
             }
         }
-        if streams[1..].iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>() > base.bytes.len() as u64 || streams.len() > 0xff {
-            return Err(Error::at(base.directory, "the streams of the metadata are too many, or overlap"));
+        if streams[1..].iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>()
+            > base.bytes.len() as u64
+            || streams.len() > 0xff
+        {
+            return Err(Error::at(
+                base.directory,
+                "the streams of the metadata are too many, or overlap",
+            ));
         }
         let heaps = Heap::ALL.iter().zip(&self.heaps).filter(|(_, bytes)| !bytes.is_empty());
         streams.extend(heaps.map(|(heap, bytes)| (heap.name(), &bytes[..])));
@@ -137,7 +161,8 @@ impl<'a> Builder<'a> {
         let mut out = base.slice(&(base.start..base.directory)).to_vec();
         out.extend((streams.len() as u16).to_le_bytes());
         let name_size = |name: &str| (name.len() + 1).next_multiple_of(4);
-        let mut offset = out.len() + streams.iter().map(|(name, _)| 8 + name_size(name)).sum::<usize>();
+        let mut offset =
+            out.len() + streams.iter().map(|(name, _)| 8 + name_size(name)).sum::<usize>();
         for (name, bytes) in &streams {
             let size = bytes.len().next_multiple_of(4);
             out.extend([offset as u32, size as u32].map(u32::to_le_bytes).concat());
@@ -166,10 +191,18 @@ impl<'a> Builder<'a> {
         out.extend(sizes.rows.iter().filter(|&&rows| rows > 0).flat_map(|rows| rows.to_le_bytes()));
         let rva_cell = (method, Table::MethodDef.position(Column::Rva));
         for &table in Table::ALL {
-            let widths: Vec<usize> = table.columns().iter().map(|&(_, kind)| sizes.width(kind).into()).collect();
-            let cell = move |row: Row, position| if (row.token(), position) == rva_cell { rva } else { row.value(position) };
-            let old = self.base.rows(table).flat_map(|row| (0..widths.len()).map(move |position| cell(row, position)));
-            for (value, &width) in old.chain(self.cells[table as usize].iter().copied()).zip(widths.iter().cycle()) {
+            let widths: Vec<usize> =
+                table.columns().iter().map(|&(_, kind)| sizes.width(kind).into()).collect();
+            let cell = move |row: Row, position| {
+                if (row.token(), position) == rva_cell { rva } else { row.value(position) }
+            };
+            let old = self
+                .base
+                .rows(table)
+                .flat_map(|row| (0..widths.len()).map(move |position| cell(row, position)));
+            for (value, &width) in
+                old.chain(self.cells[table as usize].iter().copied()).zip(widths.iter().cycle())
+            {
                 out.extend(&value.to_le_bytes()[..width]);
             }
         }
@@ -190,7 +223,9 @@ fn content(row: Row) -> Option<Vec<Cell>> {
 }
 
 /// Where a key comes more than once, its first token.
-pub fn first_of_each<K: Eq + std::hash::Hash>(pairs: impl Iterator<Item = (K, Token)>) -> HashMap<K, Token> {
+pub fn first_of_each<K: Eq + std::hash::Hash>(
+    pairs: impl Iterator<Item = (K, Token)>,
+) -> HashMap<K, Token> {
     let mut map = HashMap::new();
     for (key, token) in pairs {
         map.entry(key).or_insert(token);

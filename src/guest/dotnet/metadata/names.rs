@@ -87,7 +87,10 @@ impl Row<'_> {
     /// The type of each local in a StandAloneSig, in ILAsm's syntax.
     pub fn locals(self) -> Result<Vec<String>> {
         if self.table != Table::StandAloneSig {
-            return Err(Error::at(self.stored().start, format!("{} is no signature", self.token())));
+            return Err(Error::at(
+                self.stored().start,
+                format!("{} is no signature", self.token()),
+            ));
         }
         let mut signature = self.blob(Column::Signature)?;
         expect_kind(&mut signature, sig::LOCALS, "locals")?;

@@ -23,7 +23,7 @@ impl Metadata {
         let listed = if self.count(pointers) > 0 { pointers } else { target };
         let (limit, mut done) = (self.count(listed) + 1, 1);
         self.rows(table).flat_map(move |owner| {
-            let next = self.get(Token::new(table, owner.number + 1));
+            let next = owner.next();
             let run =
                 owner.get(column).max(done)..next.map_or(limit, |next| next.get(column).min(limit));
             done = done.max(run.end);

@@ -27,6 +27,10 @@ impl<'a> Row<'a> {
         Token::new(self.table, self.number)
     }
 
+    pub fn next(self) -> Option<Row<'a>> {
+        self.metadata.get(Token::new(self.table, self.number + 1))
+    }
+
     /// Its bytes in the file.
     #[inline]
     pub fn stored(self) -> Range<u64> {

@@ -4,6 +4,7 @@ use super::schema::TYPE_DEF_OR_REF;
 use super::{Column, Row, Table, Token};
 use crate::model::{Error, Result};
 use crate::reader::Reader;
+use std::ops::Range;
 
 // Element types (II.23.1.16).
 pub const VOID: u8 = 0x01;
@@ -113,6 +114,21 @@ impl<'a> Reader<'a> {
     pub fn blob(&mut self) -> Result<Reader<'a>> {
         let length = self.compressed()?;
         self.take(length as usize)
+    }
+
+    /// Where the bytes that are left lie in the file.
+    pub fn span(&self) -> Range<u64> {
+        self.offset()..self.offset() + self.rest().len() as u64
+    }
+
+    /// The same for a whole blob, with its length before it.
+    pub fn blob_span(&self) -> Range<u64> {
+        let length = match self.rest().len() {
+            ..0x80 => 1,
+            0x80..0x4000 => 2,
+            _ => 4,
+        };
+        self.offset().saturating_sub(length)..self.span().end
     }
 
     /// A TypeDef, TypeRef or TypeSpec as a signature holds it.

@@ -121,7 +121,9 @@ impl<'a> Assembler<'a, '_> {
     fn title(&mut self) -> Result<()> {
         let text = &mut self.parser.text;
         if self.title.is_some() {
-            return Err(text.error("here is a second method; give `disasm` a glob that matches only one"));
+            return Err(
+                text.error("here is a second method; give `disasm` a glob that matches only one")
+            );
         }
         self.title = Some((text.line, self.method.operand().is_ok_and(|own| text.sees(&own))));
         text.skip_line();
@@ -136,17 +138,23 @@ impl<'a> Assembler<'a, '_> {
             let index = self.locals.len();
             if parser.text.eat("[") {
                 if parser.text.integer::<usize>("the index of a local")? != index {
-                    return Err(parser.text.error(format_args!("this is local {index}; a new one goes after the others")));
+                    return Err(parser.text.error(format_args!(
+                        "this is local {index}; a new one goes after the others"
+                    )));
                 }
                 parser.text.expect("]")?;
             }
             if index == MAX_LOCALS {
-                return Err(parser.text.error(format_args!("a method can have only {MAX_LOCALS} locals")));
+                return Err(parser
+                    .text
+                    .error(format_args!("a method can have only {MAX_LOCALS} locals")));
             }
             self.locals.push(parser.element()?);
             let name = parser.text.attempt(|ahead| ahead.name("").ok());
             match name.and_then(|name| self.local_names.insert(name, index)) {
-                Some(other) => Err(parser.text.error(format_args!("local {other} has this name already"))),
+                Some(other) => {
+                    Err(parser.text.error(format_args!("local {other} has this name already")))
+                }
                 None => Ok(()),
             }
         };
@@ -156,7 +164,10 @@ impl<'a> Assembler<'a, '_> {
     /// `A to B catch Type handler C to D`, or with `filter E`, `finally` or `fault`.
     fn region(&mut self) -> Result<()> {
         if self.parser.text.sees("{") || self.parser.text.at_line_end() {
-            return Err(self.parser.text.error("a region is written with labels: `.try A to B finally handler B to C`"));
+            return Err(self
+                .parser
+                .text
+                .error("a region is written with labels: `.try A to B finally handler B to C`"));
         }
         if self.body.regions.len() == Body::MAX_REGIONS {
             return Err(self.parser.text.error("there are too many regions"));
@@ -196,7 +207,8 @@ impl<'a> Assembler<'a, '_> {
     /// `Name { .ver 1:2:3:4 .publickeytoken = (B0 3F 5F 7F 11 D5 0A 3A) }`
     fn assembly(&mut self) -> Result<()> {
         let text = &mut self.parser.text;
-        let (name, mut version, mut key_token) = (text.name("the name of an assembly")?, [0; 4], Vec::new());
+        let (name, mut version, mut key_token) =
+            (text.name("the name of an assembly")?, [0; 4], Vec::new());
         while text.eat("\n") {}
         text.expect("{")?;
         while !text.eat("}") {
@@ -209,7 +221,10 @@ impl<'a> Assembler<'a, '_> {
                 text.expect("=").and_then(|()| text.expect("("))?;
                 let digits: String = std::iter::from_fn(|| text.word()).collect();
                 let token = u64::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == 16);
-                key_token = token.ok_or_else(|| text.error("a public key token is 8 bytes in hex"))?.to_be_bytes().into();
+                key_token = token
+                    .ok_or_else(|| text.error("a public key token is 8 bytes in hex"))?
+                    .to_be_bytes()
+                    .into();
                 text.expect(")")?;
             } else if !text.eat("\n") {
                 return Err(text.expected("`.ver`, `.publickeytoken` or `}`"));
@@ -222,17 +237,24 @@ impl<'a> Assembler<'a, '_> {
     /// Defines the labels that begin a line, and gives the old instruction that one of them names.
     fn labels(&mut self) -> Result<Option<&'a (u32, Instruction)>> {
         let text = &mut self.parser.text;
-        let names: Vec<_> = std::iter::from_fn(|| text.attempt(|ahead| ahead.word().filter(|_| ahead.eat(":")))).collect();
+        let names: Vec<_> =
+            std::iter::from_fn(|| text.attempt(|ahead| ahead.word().filter(|_| ahead.eat(":"))))
+                .collect();
         for name in &names {
             let definition = self.labels.entry(name.to_lowercase()).or_default();
-            let place = if text.at_line_end() { &mut definition.alone } else { &mut definition.attached };
+            let place =
+                if text.at_line_end() { &mut definition.alone } else { &mut definition.attached };
             if place.replace(self.body.code.len() as u32).is_some() {
-                return Err(text.error(format_args!("the label {name} is defined twice; a new instruction needs none")));
+                return Err(text.error(format_args!(
+                    "the label {name} is defined twice; a new instruction needs none"
+                )));
             }
         }
         let old = self.old;
         Ok(names.iter().find_map(|name| {
-            let offset = u32::from_str_radix(name.get(3..)?, 16).ok().filter(|&offset| Label(offset).to_string().eq_ignore_ascii_case(name))?;
+            let offset = u32::from_str_radix(name.get(3..)?, 16)
+                .ok()
+                .filter(|&offset| Label(offset).to_string().eq_ignore_ascii_case(name))?;
             old.binary_search_by_key(&offset, |(offset, _)| *offset).ok().map(|index| &old[index])
         }))
     }
@@ -243,7 +265,10 @@ impl<'a> Assembler<'a, '_> {
             return Ok(());
         }
         // The depth that `disasm --stack` shows.
-        text.attempt(|ahead| (ahead.eat("[") && (ahead.eat("-") || ahead.word().is_some()) && ahead.eat("]")).then_some(()));
+        text.attempt(|ahead| {
+            (ahead.eat("[") && (ahead.eat("-") || ahead.word().is_some()) && ahead.eat("]"))
+                .then_some(())
+        });
         self.code_lines.push(text.line);
         let op = text.attempt(|ahead| Op::named(ahead.word()?));
         let mut op = op.ok_or_else(|| text.expected("an opcode, a label or a directive"))?;
@@ -269,9 +294,15 @@ impl<'a> Assembler<'a, '_> {
             Shape::F64 => text.float::<f64>()?.to_bits().cast_signed(),
             Shape::Variable | Shape::ShortVariable if op.is_about_local() && !text.sees_digit() => {
                 let name = text.name("the index or the name of a local")?;
-                *self.local_names.get(&name).ok_or_else(|| text.error(format_args!("no `.locals` above has {name}")))? as i64
+                *self
+                    .local_names
+                    .get(&name)
+                    .ok_or_else(|| text.error(format_args!("no `.locals` above has {name}")))?
+                    as i64
             }
-            Shape::Variable | Shape::ShortVariable => text.integer::<u16>("an index up to 65535")?.into(),
+            Shape::Variable | Shape::ShortVariable => {
+                text.integer::<u16>("an index up to 65535")?.into()
+            }
             Shape::Target | Shape::ShortTarget => return self.target().map(Operand::Target),
             Shape::Targets => return self.targets().map(Operand::Targets),
             shape => return self.token(shape, old).map(Operand::Token),
@@ -292,7 +323,11 @@ impl<'a> Assembler<'a, '_> {
     fn token(&mut self, shape: Shape, old: Option<&Instruction>) -> Result<Token> {
         if let Some(&Instruction { operand: Operand::Token(token), .. }) = old
             && let Ok(printed) = token_text(self.method.metadata, shape, token)
-            && self.parser.text.attempt(|ahead| (ahead.eat(&printed) && ahead.at_line_end()).then_some(())).is_some()
+            && self
+                .parser
+                .text
+                .attempt(|ahead| (ahead.eat(&printed) && ahead.at_line_end()).then_some(()))
+                .is_some()
         {
             return Ok(token);
         }
@@ -303,13 +338,19 @@ impl<'a> Assembler<'a, '_> {
         let targets = self.body.code.iter_mut().flat_map(Instruction::targets_mut);
         for position in targets.chain(self.body.regions.iter_mut().flat_map(Region::bounds_mut)) {
             let (name, line) = self.uses[*position as usize];
-            let index = self.labels.get(&name.to_lowercase()).and_then(|label| label.alone.or(label.attached));
-            let message = format_args!("there is no label {name}; where an instruction is removed, its label can stay");
+            let index = self
+                .labels
+                .get(&name.to_lowercase())
+                .and_then(|label| label.alone.or(label.attached));
+            let message = format_args!(
+                "there is no label {name}; where an instruction is removed, its label can stay"
+            );
             *position = index.ok_or_else(|| self.parser.text.error_at(line, message))?;
         }
         if !self.locals.is_empty() {
             let locals = counted(&[signature::LOCALS], &self.locals);
-            self.body.header.locals = Some(self.parser.symbols.signature(Table::StandAloneSig, locals));
+            self.body.header.locals =
+                Some(self.parser.symbols.signature(Table::StandAloneSig, locals));
         }
         Ok(())
     }

@@ -53,7 +53,11 @@ impl<'a> Printer<'a> {
 
     /// `arguments` names each one, by its index.
     pub fn listing(&mut self, method: Row, arguments: &[String], body: Option<&Stored>) -> String {
-        let mut out = format!(".method {}\n{{\n  // token {}", self.token(Shape::Method, method.token()), method.token());
+        let mut out = format!(
+            ".method {}\n{{\n  // token {}",
+            self.token(Shape::Method, method.token()),
+            method.token()
+        );
         if !arguments.is_empty() {
             out += &format!("; arguments {}", escape::name(&arguments.join(", ")));
         }
@@ -63,11 +67,16 @@ impl<'a> Printer<'a> {
         for (_, _, line) in self.lines(method, body) {
             out.extend(["  ", &line, "\n"]);
         }
-        if body.regions.iter().any(|region| region.protected.end.max(region.handler.end) == body.code_size()) {
+        if body
+            .regions
+            .iter()
+            .any(|region| region.protected.end.max(region.handler.end) == body.code_size())
+        {
             out += &format!("  {}:\n", Label(body.code_size()));
         }
         for region in &body.regions {
-            let [protected, handler] = [&region.protected, &region.handler].map(|range| format!("{} to {}", Label(range.start), Label(range.end)));
+            let [protected, handler] = [&region.protected, &region.handler]
+                .map(|range| format!("{} to {}", Label(range.start), Label(range.end)));
             out += &format!("  .try {protected} {} handler {handler}\n", self.handler(region));
         }
         out + "}\n\n"
@@ -83,13 +92,21 @@ impl<'a> Printer<'a> {
         let code: Vec<_> = self.lines(method, body).into_iter().map(node).collect();
         let edge = |region: &Region| dot::Handler {
             covers: region.protected.clone(),
-            target: if let Handler::Filter(start) = region.kind { start } else { region.handler.start },
+            target: if let Handler::Filter(start) = region.kind {
+                start
+            } else {
+                region.handler.start
+            },
             label: self.handler(region),
         };
         let mut handlers: Vec<_> = body.regions.iter().map(edge).collect();
         for Region { handler, kind, .. } in &body.regions {
             if let Handler::Filter(start) = *kind {
-                handlers.push(dot::Handler { covers: start..handler.start, target: handler.start, label: "handler".into() });
+                handlers.push(dot::Handler {
+                    covers: start..handler.start,
+                    target: handler.start,
+                    label: "handler".into(),
+                });
             }
         }
         dot::graph(self.token(Shape::Method, method.token()), &code, &handlers)
@@ -105,8 +122,16 @@ impl<'a> Printer<'a> {
     }
 
     fn locals(&mut self, body: &Stored) -> String {
-        let types = body.header.locals.and_then(|token| self.keep(self.metadata.row(token).and_then(Row::locals)));
-        let lines: Vec<_> = types.iter().flatten().enumerate().map(|(index, text)| format!("    [{index}] {text}")).collect();
+        let types = body
+            .header
+            .locals
+            .and_then(|token| self.keep(self.metadata.row(token).and_then(Row::locals)));
+        let lines: Vec<_> = types
+            .iter()
+            .flatten()
+            .enumerate()
+            .map(|(index, text)| format!("    [{index}] {text}"))
+            .collect();
         let init = if body.header.init_locals { " init" } else { "" };
         match (lines.is_empty(), body.header.init_locals) {
             (true, false) => String::new(),
@@ -116,7 +141,8 @@ impl<'a> Printer<'a> {
     }
 
     fn depths(&mut self, method: Row, stored: &Stored) -> Option<Vec<Option<u32>>> {
-        let (body, (_, returns_value)) = (self.keep(stored.link())?, self.keep(method.method_header())?);
+        let (body, (_, returns_value)) =
+            (self.keep(stored.link())?, self.keep(method.method_header())?);
         let depths = Depths::of(&body, self.metadata, returns_value);
         self.errors.extend(depths.fault.map(|fault| stored.locate(&body, fault)));
         Some(depths.before)
@@ -124,7 +150,8 @@ impl<'a> Printer<'a> {
 
     fn lines(&mut self, method: Row, body: &Stored) -> Vec<(u32, Instruction, String)> {
         let code: Vec<_> = body.instructions().filter_map(|decoded| self.keep(decoded)).collect();
-        let is_whole = code.iter().map(|(_, instruction)| instruction.size()).sum::<u32>() == body.code_size();
+        let is_whole =
+            code.iter().map(|(_, instruction)| instruction.size()).sum::<u32>() == body.code_size();
         let depths = if self.with_stack && is_whole { self.depths(method, body) } else { None };
         let line = |(index, (offset, instruction)): (usize, (u32, Instruction))| {
             let depth = match depths.as_ref().map(|depths| depths[index]) {
@@ -133,7 +160,9 @@ impl<'a> Printer<'a> {
                 None => String::new(),
             };
             let text = match self.operand(&instruction) {
-                Some(operand) => format!("{}: {depth}{:10} {operand}", Label(offset), instruction.op.name),
+                Some(operand) => {
+                    format!("{}: {depth}{:10} {operand}", Label(offset), instruction.op.name)
+                }
                 None => format!("{}: {depth}{}", Label(offset), instruction.op.name),
             };
             (offset, instruction, text)
@@ -157,7 +186,8 @@ impl<'a> Printer<'a> {
             (&Operand::Token(token), shape) => self.token(shape, token).into(),
             (&Operand::Target(target), _) => Label(target).to_string(),
             (Operand::Targets(targets), _) => {
-                let labels: Vec<_> = targets.iter().map(|&target| Label(target).to_string()).collect();
+                let labels: Vec<_> =
+                    targets.iter().map(|&target| Label(target).to_string()).collect();
                 format!("({})", labels.join(", "))
             }
         })

@@ -5,7 +5,9 @@ use super::symbols::Symbols;
 use crate::dotnet::cil::opcode::Shape;
 use crate::dotnet::metadata::builder::Cell;
 use crate::dotnet::metadata::schema::TYPE_DEF_OR_REF;
-use crate::dotnet::metadata::signature::{self as sig, MAX_COMPRESSED, PRIMITIVES, push_compressed, push_compressed_signed};
+use crate::dotnet::metadata::signature::{
+    self as sig, MAX_COMPRESSED, PRIMITIVES, push_compressed, push_compressed_signed,
+};
 use crate::dotnet::metadata::{MAX_DEPTH, Table, Token};
 use crate::model::Result;
 use crate::reader::Reader;
@@ -79,7 +81,11 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     /// Items between commas, up to `close`.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while !self.text.eat(close) {
             if !items.is_empty() && !self.text.eat(",") {
@@ -92,7 +98,11 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     fn number(&mut self, what: &str) -> Result<u32> {
         let number = self.text.integer(what)?;
-        if number > MAX_COMPRESSED { Err(self.text.error("the number is too large")) } else { Ok(number) }
+        if number > MAX_COMPRESSED {
+            Err(self.text.error("the number is too large"))
+        } else {
+            Ok(number)
+        }
     }
 
     /// `[Assembly]` or `[.module Name]`, if there is one.
@@ -100,7 +110,8 @@ impl<'a, 'm> Parser<'a, 'm> {
         if !self.text.eat("[") {
             return Ok(None);
         }
-        let (is_module, name) = (self.text.keyword(".module"), self.text.name("the name of an assembly")?);
+        let (is_module, name) =
+            (self.text.keyword(".module"), self.text.name("the name of an assembly")?);
         self.text.expect("]")?;
         Ok(match is_module {
             true => Some(self.symbols.builder.row(Table::ModuleRef, vec![name.as_str().into()])),
@@ -111,12 +122,15 @@ impl<'a, 'm> Parser<'a, 'm> {
     /// `[Assembly]Namespace.Outer/Inner`, or the module alone before `::`.
     fn type_name(&mut self) -> Result<Token> {
         let mut scope = self.scope()?;
-        if let Some(module) = scope.filter(|scope| scope.is(Table::ModuleRef) && self.text.sees("::")) {
+        if let Some(module) =
+            scope.filter(|scope| scope.is(Table::ModuleRef) && self.text.sees("::"))
+        {
             return Ok(module);
         }
         loop {
             let name = self.text.name("a type")?;
-            let token = self.symbols.type_in(scope, name).map_err(|message| self.text.error(message))?;
+            let token =
+                self.symbols.type_in(scope, name).map_err(|message| self.text.error(message))?;
             if !self.text.eat("/") {
                 return Ok(token);
             }
@@ -127,7 +141,11 @@ impl<'a, 'm> Parser<'a, 'm> {
     /// A type or a module that a member is in.
     fn parent(&mut self) -> Result<Token> {
         let mut ahead = self.text;
-        let keywords = PRIMITIVES.iter().map(|primitive| primitive.keyword).chain(["class", "valuetype", "method"]);
+        let keywords = PRIMITIVES.iter().map(|primitive| primitive.keyword).chain([
+            "class",
+            "valuetype",
+            "method",
+        ]);
         if !ahead.sees("!") && !{ keywords }.any(|keyword| ahead.keyword(keyword)) {
             return self.type_name();
         }
@@ -159,7 +177,11 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     fn deeper(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(self.text.error("the types are too deeply nested")) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(self.text.error("the types are too deeply nested"))
+        } else {
+            Ok(())
+        }
     }
 
     fn simple_element(&mut self) -> Result<Type> {
@@ -179,7 +201,9 @@ impl<'a, 'm> Parser<'a, 'm> {
             return Ok([vec![sig::FUNCTION_POINTER], self.signature()?].concat());
         }
         let primitive = PRIMITIVES.iter().find(|primitive| self.text.keyword(primitive.keyword));
-        primitive.map(|primitive| vec![primitive.code]).ok_or_else(|| self.text.expected("a type such as int32, string, `class Name` or `valuetype Name`"))
+        primitive.map(|primitive| vec![primitive.code]).ok_or_else(|| {
+            self.text.expected("a type such as int32, string, `class Name` or `valuetype Name`")
+        })
     }
 
     fn named_element(&mut self, code: u8) -> Result<Type> {
@@ -202,7 +226,10 @@ impl<'a, 'm> Parser<'a, 'm> {
         if !self.text.eat("<") {
             return Ok(named);
         }
-        Ok(counted(&[&[sig::GENERIC_INSTANCE], &named[..]].concat(), &self.list(">", Self::element)?))
+        Ok(counted(
+            &[&[sig::GENERIC_INSTANCE], &named[..]].concat(),
+            &self.list(">", Self::element)?,
+        ))
     }
 
     /// What follows a type in the text, as the bytes before it and after it in a signature.
@@ -211,17 +238,30 @@ impl<'a, 'm> Parser<'a, 'm> {
         // `*(` belongs to a function pointer, and `[Name` to the type of a member.
         let code = if text.eat("&") {
             sig::BY_REF
-        } else if text.attempt(|ahead| (ahead.eat("*") && !ahead.sees("(")).then_some(())).is_some() {
+        } else if text.attempt(|ahead| (ahead.eat("*") && !ahead.sees("(")).then_some(())).is_some()
+        {
             sig::POINTER
         } else if text.keyword("pinned") {
             sig::PINNED
         } else if text.attempt(|ahead| (ahead.eat("[") && ahead.eat("]")).then_some(())).is_some() {
             sig::VECTOR
-        } else if text.attempt(|ahead| (ahead.eat("[") && (ahead.sees_digit() || [",", "-", "..."].iter().any(|mark| ahead.sees(mark)))).then_some(())).is_some() {
+        } else if text
+            .attempt(|ahead| {
+                (ahead.eat("[")
+                    && (ahead.sees_digit()
+                        || [",", "-", "..."].iter().any(|mark| ahead.sees(mark))))
+                .then_some(())
+            })
+            .is_some()
+        {
             return Ok(Some((vec![sig::ARRAY], self.shape()?)));
         } else {
-            let modifiers = [("modreq", sig::REQUIRED_MODIFIER), ("modopt", sig::OPTIONAL_MODIFIER)];
-            let Some((_, code)) = modifiers.into_iter().find(|(keyword, _)| text.keyword(keyword)) else { return Ok(None) };
+            let modifiers =
+                [("modreq", sig::REQUIRED_MODIFIER), ("modopt", sig::OPTIONAL_MODIFIER)];
+            let Some((_, code)) = modifiers.into_iter().find(|(keyword, _)| text.keyword(keyword))
+            else {
+                return Ok(None);
+            };
             text.expect("(")?;
             self.deeper()?;
             let modifier = self.type_token()?;
@@ -241,19 +281,33 @@ impl<'a, 'm> Parser<'a, 'm> {
             let (low, size) = match text.eat("...") {
                 false => (None, Some(i64::from(first))),
                 true if text.sees(",") || text.sees("]") => (Some(first), None),
-                true => (Some(first), Some(i64::from(text.integer::<i32>("a bound")?) - i64::from(first) + 1)),
+                true => (
+                    Some(first),
+                    Some(i64::from(text.integer::<i32>("a bound")?) - i64::from(first) + 1),
+                ),
             };
-            let fits = low.is_none_or(|low| (-1 << 28..1 << 28).contains(&low)) && size.is_none_or(|size| (0..=MAX_COMPRESSED.into()).contains(&size));
-            if fits { Ok((low, size)) } else { Err(text.error("the bounds of the array are out of range")) }
+            let fits = low.is_none_or(|low| (-1 << 28..1 << 28).contains(&low))
+                && size.is_none_or(|size| (0..=MAX_COMPRESSED.into()).contains(&size));
+            if fits {
+                Ok((low, size))
+            } else {
+                Err(text.error("the bounds of the array are out of range"))
+            }
         })?;
         let mut out = Vec::new();
         push_compressed(&mut out, dimensions.len() as u32);
-        let sized = dimensions.iter().rposition(|(_, size)| size.is_some()).map_or(0, |last| last + 1);
+        let sized =
+            dimensions.iter().rposition(|(_, size)| size.is_some()).map_or(0, |last| last + 1);
         push_compressed(&mut out, sized as u32);
-        dimensions[..sized].iter().for_each(|(_, size)| push_compressed(&mut out, size.unwrap_or(0) as u32));
-        let bounded = dimensions.iter().rposition(|(low, _)| low.is_some()).map_or(0, |last| last + 1);
+        dimensions[..sized]
+            .iter()
+            .for_each(|(_, size)| push_compressed(&mut out, size.unwrap_or(0) as u32));
+        let bounded =
+            dimensions.iter().rposition(|(low, _)| low.is_some()).map_or(0, |last| last + 1);
         push_compressed(&mut out, bounded as u32);
-        dimensions[..bounded].iter().for_each(|(low, _)| push_compressed_signed(&mut out, low.unwrap_or(0)));
+        dimensions[..bounded]
+            .iter()
+            .for_each(|(low, _)| push_compressed_signed(&mut out, low.unwrap_or(0)));
         Ok(out)
     }
 
@@ -262,14 +316,20 @@ impl<'a, 'm> Parser<'a, 'm> {
         let mut flags = 0;
         flags |= if self.text.keyword("instance") { sig::HAS_THIS } else { 0 };
         flags |= if self.text.keyword("explicit") { sig::EXPLICIT_THIS } else { 0 };
-        flags |= sig::CONVENTIONS.iter().find(|(_, words)| self.text.keyword(words)).map_or(0, |(kind, _)| *kind);
+        flags |= sig::CONVENTIONS
+            .iter()
+            .find(|(_, words)| self.text.keyword(words))
+            .map_or(0, |(kind, _)| *kind);
         Ok(Method { flags, returns: self.element()?, ..Method::default() })
     }
 
     fn parameters(&mut self) -> Result<Vec<Type>> {
         self.text.expect("(")?;
         self.list(")", |parser| match parser.text.eat("...") {
-            true => parser.text.expect(",").and_then(|()| Ok([vec![sig::SENTINEL], parser.element()?].concat())),
+            true => parser
+                .text
+                .expect(",")
+                .and_then(|()| Ok([vec![sig::SENTINEL], parser.element()?].concat())),
             false => parser.element(),
         })
     }
@@ -323,7 +383,8 @@ impl<'a, 'm> Parser<'a, 'm> {
         if arguments.is_empty() {
             return Ok(token);
         }
-        let cells = vec![Cell::Token(token), Cell::Bytes(counted(&[sig::TYPE_ARGUMENTS], &arguments))];
+        let cells =
+            vec![Cell::Token(token), Cell::Bytes(counted(&[sig::TYPE_ARGUMENTS], &arguments))];
         Ok(self.symbols.builder.row(Table::MethodSpec, cells))
     }
 }

@@ -45,7 +45,11 @@ impl<'a> Scanner<'a> {
                 Some('\n') if self.parentheses == 0 => return,
                 Some(blank) if blank.is_whitespace() || blank == '\u{feff}' => blank.len_utf8(),
                 _ if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
-                _ if rest.starts_with("/*") && let Some(end) = rest[2..].find("*/") => end + 4,
+                _ if rest.starts_with("/*")
+                    && let Some(end) = rest[2..].find("*/") =>
+                {
+                    end + 4
+                }
                 _ => return,
             };
         }
@@ -60,7 +64,11 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn end_line(&mut self) -> Result<()> {
-        if self.is_done() || self.eat("\n") { Ok(()) } else { Err(self.expected("the end of the line")) }
+        if self.is_done() || self.eat("\n") {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the line"))
+        }
     }
 
     pub fn skip_line(&mut self) {
@@ -111,7 +119,11 @@ impl<'a> Scanner<'a> {
 
     /// Moves past these words if they come next, in any letter case.
     pub fn keyword(&mut self, words: &str) -> bool {
-        let all = |ahead: &mut Self| words.split(' ').try_for_each(|word| ahead.word().filter(|found| found.eq_ignore_ascii_case(word)).map(drop));
+        let all = |ahead: &mut Self| {
+            words.split(' ').try_for_each(|word| {
+                ahead.word().filter(|found| found.eq_ignore_ascii_case(word)).map(drop)
+            })
+        };
         self.attempt(all).is_some()
     }
 
@@ -130,7 +142,10 @@ impl<'a> Scanner<'a> {
 
     /// UTF-16 between two of `quote`.
     pub fn quoted(&mut self, quote: char) -> Result<Vec<u16>> {
-        let text = self.rest.strip_prefix(quote).ok_or_else(|| self.expected("a string in straight double quotes"))?;
+        let text = self
+            .rest
+            .strip_prefix(quote)
+            .ok_or_else(|| self.expected("a string in straight double quotes"))?;
         let (mut chars, mut units) = (text.chars(), Vec::new());
         loop {
             let c = match chars.next() {
@@ -160,14 +175,18 @@ impl<'a> Scanner<'a> {
         let read = |ahead: &mut Self| {
             let sign = if ahead.eat("-") { -1 } else { 1 };
             let digits = ahead.take_while(|c| c.is_ascii_alphanumeric())?.to_ascii_lowercase();
-            let number = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u64::from_str_radix(hex, 16));
+            let number = digits
+                .strip_prefix("0x")
+                .map_or_else(|| digits.parse(), |hex| u64::from_str_radix(hex, 16));
             T::try_from(sign * i128::from(number.ok()?)).ok()
         };
         self.attempt(read).ok_or_else(|| self.expected(what))
     }
 
     pub fn float<T: std::str::FromStr>(&mut self) -> Result<T> {
-        let read = |ahead: &mut Self| ahead.take_while(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))?.parse().ok();
+        let read = |ahead: &mut Self| {
+            ahead.take_while(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))?.parse().ok()
+        };
         self.attempt(read).ok_or_else(|| self.expected("a number"))
     }
 }

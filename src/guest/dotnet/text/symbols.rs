@@ -21,18 +21,30 @@ impl<'a> Symbols<'a> {
     pub fn new(metadata: &'a Metadata) -> Self {
         let assembly = |row: Row| Some((row.name().ok()?.to_lowercase(), row.token()));
         let of_type = |row: Row| {
-            let scope = if row.table == Table::TypeDef { row.owner() } else { row.follow(Column::Parent).ok() };
+            let scope = if row.table == Table::TypeDef {
+                row.owner()
+            } else {
+                row.follow(Column::Parent).ok()
+            };
             let scope = scope.filter(|scope| scope.table != Table::Module).map(Row::token);
             Some(((scope, row.dotted_name().ok()?), row.token()))
         };
         let mut members = HashMap::<_, Vec<_>>::new();
-        for (owner, member) in [Column::Fields, Column::Methods].into_iter().flat_map(|list| metadata.members(Table::TypeDef, list)) {
+        for (owner, member) in [Column::Fields, Column::Methods]
+            .into_iter()
+            .flat_map(|list| metadata.members(Table::TypeDef, list))
+        {
             members.entry(owner.token()).or_default().push(member);
         }
         Symbols {
             builder: Builder::new(metadata),
             assemblies: first_of_each(metadata.rows(Table::AssemblyRef).filter_map(assembly)),
-            types: first_of_each(metadata.rows(Table::TypeDef).chain(metadata.rows(Table::TypeRef)).filter_map(of_type)),
+            types: first_of_each(
+                metadata
+                    .rows(Table::TypeDef)
+                    .chain(metadata.rows(Table::TypeRef))
+                    .filter_map(of_type),
+            ),
             members,
         }
     }
@@ -61,20 +73,32 @@ impl<'a> Symbols<'a> {
         }
         let name = &key.1;
         let Some(scope) = scope.filter(|scope| !scope.is(Table::TypeDef)) else {
-            return Err(format!("this assembly has no type {name}; a type of another is written [Assembly]{name}"));
+            return Err(format!(
+                "this assembly has no type {name}; a type of another is written [Assembly]{name}"
+            ));
         };
-        let (namespace, simple) = name.rsplit_once('.').filter(|_| !scope.is(Table::TypeRef)).unwrap_or(("", name));
-        Ok(self.builder.row(Table::TypeRef, vec![Cell::Token(scope), simple.into(), namespace.into()]))
+        let (namespace, simple) =
+            name.rsplit_once('.').filter(|_| !scope.is(Table::TypeRef)).unwrap_or(("", name));
+        Ok(self
+            .builder
+            .row(Table::TypeRef, vec![Cell::Token(scope), simple.into(), namespace.into()]))
     }
 
     /// A field or a method. One of a type of this module must exist; any other is taken on trust.
     pub fn member(&mut self, parent: Token, name: &str, signature: Vec<u8>) -> Found {
         if !parent.is(Table::TypeDef) {
-            return Ok(self.builder.row(Table::MemberRef, vec![Cell::Token(parent), name.into(), Cell::Bytes(signature)]));
+            return Ok(self.builder.row(
+                Table::MemberRef,
+                vec![Cell::Token(parent), name.into(), Cell::Bytes(signature)],
+            ));
         }
         let members = self.members.get(&parent).into_iter().flatten();
-        let namesakes = members.filter(|member| member.string(Column::Name).is_ok_and(|found| found.rest() == name.as_bytes()));
-        let is_it = |member: &&Row| member.blob(Column::Signature).is_ok_and(|found| found.rest() == signature);
+        let namesakes = members.filter(|member| {
+            member.string(Column::Name).is_ok_and(|found| found.rest() == name.as_bytes())
+        });
+        let is_it = |member: &&Row| {
+            member.blob(Column::Signature).is_ok_and(|found| found.rest() == signature)
+        };
         if let Some(member) = namesakes.clone().find(is_it) {
             return Ok(member.token());
         }

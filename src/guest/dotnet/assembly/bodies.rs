@@ -1,0 +1,108 @@
+//! An open assembly, and the bodies of its methods.
+
+use crate::dotnet::cil::Stored;
+use crate::dotnet::image::Image;
+use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
+use crate::input::Input;
+use crate::model::{Error, Result};
+use crate::reader::Reader;
+
+/// The bits of ImplFlags that are 0 for IL. C++/CLI also has methods whose address is that of native code.
+const CODE_TYPE: u32 = 3;
+
+pub struct Assembly<'a> {
+    pub input: &'a dyn Input,
+    pub image: Image,
+    pub metadata: Metadata,
+    /// The address and the row number of each method that has IL, in order.
+    methods: Vec<(u32, u32)>,
+    /// The part of the file that has all the bodies.
+    il: Vec<u8>,
+    il_start: u64,
+}
+
+/// Where the IL of a MethodDef is, if it has any.
+#[inline]
+fn address(method: Row) -> Option<u32> {
+    Some(method.get(Column::Rva))
+        .filter(|&rva| rva != 0 && method.get(Column::ImplFlags) & CODE_TYPE == 0)
+}
+
+impl<'a> Assembly<'a> {
+    pub fn open(input: &'a dyn Input) -> Result<Self> {
+        let image = Image::open(input)?;
+        let metadata = Metadata::read(input, &image)?;
+        let mut methods: Vec<_> = metadata
+            .rows(Table::MethodDef)
+            .filter_map(|row| Some((address(row)?, row.number)))
+            .collect();
+        methods.sort_unstable();
+        // Compilers put the metadata after the IL, and most of a precompiled file is neither.
+        let places = methods.iter().filter_map(|&(rva, _)| image.sections.rest(rva)).map(|rest| {
+            (
+                rest.start,
+                if rest.contains(&image.metadata.start) { image.metadata.start } else { rest.end },
+            )
+        });
+        let (il_start, end) =
+            places.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let il = input.read_exact(il_start, end - il_start, "the IL")?;
+        Ok(Assembly { input, image, metadata, methods, il, il_start })
+    }
+
+    /// The body of a MethodDef, if it has one.
+    pub fn body(&self, method: Row) -> Option<Result<Stored<'_>>> {
+        let rva = address(method)?;
+        let Some(rest) = self.image.sections.rest(rva) else {
+            return Some(Err(method.error(Column::Rva, "is in no section")));
+        };
+        let bytes = &self.il[(rest.start - self.il_start) as usize..];
+        let length = (rest.end - rest.start).min(bytes.len() as u64);
+        Some(Stored::read(Reader::new(&bytes[..length as usize], rest.start), rva))
+    }
+
+    /// Each body once, with the methods that share it. No byte is in two, so a walk takes linear time.
+    pub fn bodies(&self) -> impl Iterator<Item = (Sharers<'_>, Result<Stored<'_>>)> {
+        let mut free = 0;
+        self.methods.chunk_by(|a, b| a.0 == b.0).filter_map(move |methods| {
+            let (sharers, rva) =
+                (Sharers { metadata: &self.metadata, methods }, u64::from(methods[0].0));
+            let body = match rva < free {
+                true => {
+                    Err(sharers.first().error(Column::Rva, "is inside the body of another method"))
+                }
+                false => self.body(sharers.first())?,
+            };
+            free = body.as_ref().map_or(free, |body| rva + body.extent.end - body.extent.start);
+            Some((sharers, body))
+        })
+    }
+}
+
+/// The methods that have one address. Compilers store equal bodies once.
+#[derive(Clone, Copy)]
+pub struct Sharers<'a> {
+    metadata: &'a Metadata,
+    methods: &'a [(u32, u32)],
+}
+
+impl<'a> Sharers<'a> {
+    pub fn count(self) -> u64 {
+        self.methods.len() as u64
+    }
+
+    pub fn rows(self) -> impl Iterator<Item = Row<'a>> {
+        self.methods
+            .iter()
+            .filter_map(|&(_, number)| self.metadata.get(Token::new(Table::MethodDef, number)))
+    }
+
+    pub fn first(self) -> Row<'a> {
+        self.rows().next().expect("a body has a method")
+    }
+}
+
+/// Says which method an error is about.
+pub fn in_method(method: Row, error: Error) -> Error {
+    error.within(method.full_name().unwrap_or_else(|_| method.token().to_string()))
+}

@@ -1,0 +1,81 @@
+//! Every cell, signature and body of an assembly.
+
+use super::bodies::{Assembly, in_method};
+use crate::dotnet::cil::{Fault, Place, Stored, verify};
+use crate::dotnet::metadata::schema::Kind;
+use crate::dotnet::metadata::{Column, Row, Table, signature};
+use crate::model::{Model, Result};
+use std::collections::HashSet;
+
+pub fn assembly(assembly: &Assembly, model: &mut Model) {
+    for row in Table::ALL.iter().flat_map(|&table| assembly.metadata.rows(table)) {
+        let cells = row
+            .table
+            .columns()
+            .iter()
+            .try_for_each(|&(column, kind)| check_cell(row, column, kind));
+        if let Err(error) = cells.and_then(|()| check_meaning(assembly, row)) {
+            model.problem(error);
+        }
+    }
+    for (methods, body) in assembly.bodies() {
+        // A body that cannot be decoded is among the problems already.
+        let Some(body) = body.ok().filter(|body| body.count().is_ok()) else { continue };
+        let mut shapes = HashSet::new();
+        let shape = |method: &Row| {
+            method.method_header().ok().map(|(header, returns)| (header.arguments(), returns))
+        };
+        for method in methods.rows().filter(|method| shapes.insert(shape(method))) {
+            if let Err(error) = check_body(method, &body, model) {
+                model.problem(in_method(method, error));
+            }
+        }
+    }
+}
+
+fn check_cell(row: Row, column: Column, kind: Kind) -> Result<()> {
+    match kind {
+        Kind::U16 | Kind::U32 => Ok(()),
+        Kind::Text => row.string(column).map(drop),
+        Kind::Guid => row.guid(column).map(drop),
+        Kind::Blob => row.blob(column).map(drop),
+        Kind::Index(_) | Kind::Coded(_) => row.follow_optional(column).map(drop),
+        Kind::List(table, pointers) => {
+            let end = row.metadata.count(table).max(row.metadata.count(pointers)) + 1;
+            match row.get(column) <= row.next().map_or(end, |next| next.get(column).min(end)) {
+                true => Ok(()),
+                false => Err(row.error(column, "begin after their end")),
+            }
+        }
+    }
+}
+
+/// Printing a row reads all of its signature, and finds the cycles that it is in.
+fn check_meaning(assembly: &Assembly, row: Row) -> Result<()> {
+    match row.table {
+        Table::StandAloneSig => match row.blob(Column::Signature)?.rest().first() {
+            Some(&signature::LOCALS) => row.locals().map(drop),
+            // Compilers put the types of constants here, for debuggers.
+            Some(&signature::FIELD) => Ok(()),
+            _ => row.operand().map(drop),
+        },
+        Table::TypeRef | Table::TypeDef | Table::TypeSpec | Table::Field | Table::Property => {
+            row.operand().map(drop)
+        }
+        Table::MethodDef | Table::MemberRef | Table::MethodSpec => row.operand().map(drop),
+        Table::ManifestResource => assembly.resource(row).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn check_body(method: Row, stored: &Stored, model: &mut Model) -> Result<()> {
+    let body = stored.link()?;
+    if let Some(index) = body.code.iter().position(|instruction| instruction.op.name == "no.") {
+        let fault = Fault {
+            place: Place::Instruction(index),
+            message: "the prefix no. is standard, but .NET refuses it".into(),
+        };
+        model.problem(in_method(method, stored.locate(&body, fault)).warning());
+    }
+    verify(&body, method).map_err(|fault| stored.locate(&body, fault))
+}

@@ -1,0 +1,104 @@
+//! What `inspect` shows of an assembly.
+
+use super::bodies::{Assembly, in_method};
+use crate::dotnet::image::pe::Pe;
+use crate::dotnet::image::ready_to_run::ReadyToRun;
+use crate::dotnet::metadata::{Column, Metadata, Row, Table};
+use crate::model::{Model, Result};
+use crate::reader::Reader;
+
+pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
+    let Assembly { metadata, image, input, .. } = assembly;
+    let (mut bodies, mut il_bytes, mut instructions, mut clauses) = (0, 0, 0, 0);
+    for (methods, body) in assembly.bodies() {
+        bodies += methods.count();
+        match body.and_then(|body| Ok((body.count()?, body))) {
+            Ok((count, body)) => {
+                il_bytes += methods.count() * u64::from(body.code_size());
+                instructions += methods.count() * count;
+                clauses += methods.count() * body.regions.len() as u64;
+            }
+            Err(error) => model.problem(in_method(methods.first(), error)),
+        }
+    }
+    let (mut is_reference, mut framework) = (false, None);
+    for (name, mut arguments) in assembly_attributes(metadata) {
+        is_reference |= name == b"ReferenceAssemblyAttribute";
+        if name == b"TargetFrameworkAttribute" {
+            framework = arguments.skip(2).and_then(|()| arguments.blob()).ok();
+        }
+    }
+    let is_precompiled = ReadyToRun::read(*input, image).is_some_and(|header| header.is_enabled);
+    for (key, count) in [
+        ("assemblies", 1),
+        ("types", metadata.count(Table::TypeDef).into()),
+        ("fields", metadata.count(Table::Field).into()),
+        ("methods", metadata.count(Table::MethodDef).into()),
+        ("methods_with_body", bodies),
+        ("il_bytes", il_bytes),
+        ("instructions", instructions),
+        ("exception_clauses", clauses),
+        ("ready_to_run", is_precompiled.into()),
+        ("reference_assemblies", is_reference.into()),
+    ] {
+        model.fact(key, count);
+    }
+    model.fact("name", &*metadata.name()?);
+    if let Some(row) = metadata.assembly() {
+        model.fact("version", version(row));
+    }
+    if let Some(framework) = framework {
+        model.fact("framework", &*String::from_utf8_lossy(framework.rest()));
+    }
+    if let Some(pe) = &image.pe {
+        model.fact("machine", machine(pe, image.is_any_cpu()));
+    }
+    model.fact("mvid", guid(metadata.mvid()?));
+    Ok(())
+}
+
+pub fn version(row: Row) -> String {
+    row.version().map(|part| part.to_string()).join(".")
+}
+
+fn guid(bytes: [u8; 16]) -> String {
+    let hex = |places: &[usize]| {
+        places.iter().map(|&place| format!("{:02x}", bytes[place])).collect::<String>()
+    };
+    [&[3, 2, 1, 0][..], &[5, 4], &[7, 6], &[8, 9], &[10, 11, 12, 13, 14, 15]].map(hex).join("-")
+}
+
+/// The simple name and the arguments of each attribute of the assembly.
+fn assembly_attributes(metadata: &Metadata) -> impl Iterator<Item = (&[u8], Reader<'_>)> {
+    let is_wanted =
+        |row: &Row| row.reference(Column::Parent).is_some_and(|parent| parent.is(Table::Assembly));
+    metadata.rows(Table::CustomAttribute).filter(is_wanted).filter_map(|attribute| {
+        let constructor = attribute.follow(Column::Constructor).ok()?;
+        let class = match constructor.table {
+            Table::MemberRef => constructor
+                .follow(Column::Parent)
+                .ok()
+                .filter(|class| class.table == Table::TypeRef),
+            _ => constructor.owner(),
+        };
+        Some((class?.string(Column::Name).ok()?.rest(), attribute.blob(Column::Value).ok()?))
+    })
+}
+
+/// ReadyToRun code for any system but Windows has a mask over the number of its processor.
+fn machine(pe: &Pe, is_any_cpu: bool) -> String {
+    const SYSTEMS: [(u16, &str); 4] =
+        [(0, ""), (0x7b79, "linux-"), (0x4644, "osx-"), (0xadc4, "freebsd-")];
+    let named = SYSTEMS.iter().find_map(|(mask, system)| {
+        let processor = match pe.machine ^ mask {
+            0x14c if *mask == 0 && is_any_cpu => "any",
+            0x14c => "x86",
+            0x8664 => "x64",
+            0x1c4 => "arm",
+            0xaa64 => "arm64",
+            _ => return None,
+        };
+        Some(format!("{system}{processor}"))
+    });
+    named.unwrap_or_else(|| format!("{:#06x}", pe.machine))
+}

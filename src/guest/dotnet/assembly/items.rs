@@ -1,0 +1,69 @@
+//! What `list` shows of an assembly.
+
+use super::bodies::Assembly;
+use super::facts::version;
+use crate::dotnet::metadata::{Column, Row, Table};
+use crate::model::{Item, Model, Result};
+
+pub fn add(assembly: &Assembly, model: &mut Model) {
+    let metadata = &assembly.metadata;
+    let mut body_sizes = vec![None; metadata.count(Table::MethodDef) as usize + 1];
+    for (methods, body) in assembly.bodies() {
+        let size = body.ok().map(|body| body.extent.end - body.extent.start);
+        methods.rows().for_each(|method| body_sizes[method.number as usize] = size);
+    }
+    let mut add = |row: Row| {
+        if let Err(error) = item(assembly, row, &body_sizes, model)
+            .map(|item| item.with("token", row.token().to_string()))
+        {
+            model.problem(error);
+        }
+    };
+    metadata
+        .rows(Table::AssemblyRef)
+        .chain(metadata.rows(Table::ManifestResource))
+        .for_each(&mut add);
+    let mut lists = [Column::Fields, Column::Methods]
+        .map(|list| metadata.members(Table::TypeDef, list).peekable());
+    for class in metadata.rows(Table::TypeDef) {
+        add(class);
+        for list in &mut lists {
+            while let Some((_, member)) = list.next_if(|(owner, _)| owner.number == class.number) {
+                add(member);
+            }
+        }
+    }
+}
+
+fn item<'m>(
+    assembly: &Assembly,
+    row: Row,
+    body_sizes: &[Option<u64>],
+    model: &'m mut Model,
+) -> Result<&'m mut Item> {
+    Ok(match row.table {
+        Table::AssemblyRef => {
+            model.item("reference", row.name()?, None).with("version", version(row))
+        }
+        Table::ManifestResource => model.item(
+            "resource",
+            row.name()?,
+            assembly.resource(row)?.map(|data| data.end - data.start),
+        ),
+        Table::TypeDef => {
+            let base = row.follow_optional(Column::Extends)?.map(Row::full_name).transpose()?;
+            let item = model.item("type", row.full_name()?, None);
+            if let Some(base) = base { item.with("extends", base) } else { item }
+        }
+        Table::Field => {
+            let (name, of_type) = (row.full_name()?, row.field_type()?);
+            model.item("field", name, None).with("type", of_type)
+        }
+        _ => {
+            let ([name, parameters, returns], owner) =
+                (row.overload()?, row.owner().map(Row::full_name).transpose()?);
+            let name = format!("{}::{name}{parameters}", owner.unwrap_or_default());
+            model.item("method", name, body_sizes[row.number as usize]).with("returns", returns)
+        }
+    })
+}

@@ -1,0 +1,127 @@
+//! The size tree by namespace, type and member. What several use goes to the first.
+
+use super::bodies::Assembly;
+use super::ledger::Ledger;
+use super::structure;
+use crate::dotnet::cil::Operand;
+use crate::dotnet::metadata::schema::Kind;
+use crate::dotnet::metadata::{Column, MAX_DEPTH, Row, Table, Token};
+use crate::model::{Model, Result};
+use std::collections::HashMap;
+
+pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
+    let (metadata, mut ledger) = (&assembly.metadata, Ledger::new(assembly.input.size()));
+    let extra = belongings(assembly, &mut ledger);
+    let mut size = |row: Row| take_row(row, &mut ledger) + extra.get(&row.token()).unwrap_or(&0);
+    let root = model.node(None, "assembly", metadata.name()?, 0, 1);
+    let (mut namespaces, mut types) = (HashMap::new(), Vec::new());
+    for class in metadata.rows(Table::TypeDef) {
+        let outermost = std::iter::successors(Some(class), |inner| inner.owner())
+            .take(MAX_DEPTH as usize)
+            .last();
+        let namespace =
+            outermost.and_then(|outer| outer.text(Column::Namespace).ok()).unwrap_or_default();
+        let full_name = name(class, class.full_name(), model);
+        let name = full_name.strip_prefix(&format!("{namespace}.")).unwrap_or(&full_name);
+        let parent = *namespaces.entry(namespace).or_insert_with_key(|namespace| {
+            model.node(
+                root,
+                "namespace",
+                if namespace.is_empty() { "(global namespace)" } else { namespace },
+                0,
+                1,
+            )
+        });
+        let node = model.node(parent, "type", name, 0, 1);
+        model.section(node, "(declaration)", size(class), 1);
+        types.push(node);
+    }
+    for (class, field) in metadata.members(Table::TypeDef, Column::Fields) {
+        let name = name(field, field.name().map(String::from), model);
+        model.node(types[class.number as usize - 1], "field", name, size(field), 1);
+    }
+    for (class, method) in metadata.members(Table::TypeDef, Column::Methods) {
+        let name =
+            name(method, method.overload().map(|[name, parameters, _]| name + &parameters), model);
+        model.node(types[class.number as usize - 1], "method", name, size(method), 1);
+    }
+    let rest = model.node(root, "section", "(not of one type)", 0, 1);
+    structure::add(assembly, &mut ledger, rest, model);
+    Ok(())
+}
+
+fn name(row: Row, name: Result<String>, model: &mut Model) -> String {
+    name.map_err(|error| model.problem(error)).unwrap_or_else(|()| row.token().to_string())
+}
+
+/// A row, with the strings and blobs that it points to.
+fn take_row(row: Row, ledger: &mut Ledger) -> u64 {
+    let entries = row.table.columns().iter().filter_map(|&(column, kind)| match kind {
+        Kind::Text => row.string(column).ok().map(|text| text.span().start..text.span().end + 1),
+        Kind::Blob => row.blob(column).ok().map(|blob| blob.blob_span()),
+        _ => None,
+    });
+    ledger.take_all(entries.filter(|entry| entry.end > entry.start + 1).chain([row.stored()]))
+}
+
+/// The bytes of each type, field and method outside its own row: code, literals, data, and rows that describe it.
+fn belongings(assembly: &Assembly, ledger: &mut Ledger) -> HashMap<Token, u64> {
+    use Table::*;
+    let metadata = &assembly.metadata;
+    let mut sizes = HashMap::new();
+    for (methods, body) in assembly.bodies() {
+        let Ok(body) = body else { continue };
+        let literals =
+            body.instructions().flatten().filter_map(|(_, instruction)| {
+                match instruction.operand {
+                    Operand::Token(token) => {
+                        metadata.user_string(token).map(|string| string.blob_span())
+                    }
+                    _ => None,
+                }
+            });
+        sizes.insert(
+            methods.first().token(),
+            ledger.take_all(literals.chain([body.extent.clone()])),
+        );
+    }
+    let mut data = Vec::from_iter(assembly.field_data());
+    data.sort_unstable_by_key(|(field, _)| *field);
+    sizes.extend(data.into_iter().map(|(field, bytes)| (field, ledger.take(bytes))));
+
+    // Attributes come last, since they can be on any of the others.
+    let lists = [
+        (PropertyMap, Column::Properties),
+        (EventMap, Column::Events),
+        (MethodDef, Column::Params),
+    ];
+    let tables = [
+        InterfaceImpl,
+        MethodImpl,
+        MethodSemantics,
+        GenericParam,
+        GenericParamConstraint,
+        ClassLayout,
+        FieldRva,
+        ImplMap,
+        Constant,
+        CustomAttribute,
+    ];
+    let with_parent = |table| {
+        metadata.rows(table).filter_map(|row| Some((row.follow(Column::Parent).ok()?, row)))
+    };
+    let parts = with_parent(PropertyMap).chain(with_parent(EventMap));
+    let parts =
+        parts.chain(lists.into_iter().flat_map(|(table, list)| metadata.members(table, list)));
+    let mut owners = HashMap::new();
+    for (parent, part) in parts.chain(tables.into_iter().flat_map(with_parent)) {
+        let is_owner = matches!(parent.table, TypeDef | Field | MethodDef);
+        if let Some(owner) =
+            if is_owner { Some(parent.token()) } else { owners.get(&parent.token()).copied() }
+        {
+            owners.insert(part.token(), owner);
+            *sizes.entry(owner).or_default() += take_row(part, ledger);
+        }
+    }
+    sizes
+}

@@ -1,0 +1,165 @@
+//! The size tree by the parts of the file.
+
+use super::bodies::Assembly;
+use super::ledger::Ledger;
+use crate::dotnet::image::ready_to_run::ReadyToRun;
+use crate::dotnet::image::{Directory, pe};
+use crate::dotnet::metadata::signature::{Primitive, VALUE_TYPE};
+use crate::dotnet::metadata::{Column, Row, Table, Token};
+use crate::model::{Model, Parent, Result};
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// Adds under `root` all that is still free in `ledger`.
+pub fn add(assembly: &Assembly, ledger: &mut Ledger, root: Parent, model: &mut Model) {
+    let Assembly { image, metadata, input, .. } = assembly;
+    let place = |directory| image.sections.locate(directory);
+    let directories = image.pe.as_ref().map_or_else(Default::default, |pe| pe.directories);
+    model.section(
+        root,
+        "headers",
+        ledger.take_all([image.headers.clone(), image.cli_header.clone()]),
+        1,
+    );
+
+    let mut parts = Vec::new();
+    let tables = Table::ALL.iter().map(|&table| {
+        (format!("{table:?}"), ledger.take(metadata.stored(table)), metadata.count(table).into())
+    });
+    parts.extend(tables);
+    let heaps = metadata.streams.iter().filter(|stream| !stream.has_tables());
+    let mut rest: Vec<_> =
+        heaps.map(|stream| (stream.name.clone(), ledger.take(stream.stored.clone()), 1)).collect();
+    rest.push(("headers".into(), ledger.take(image.metadata.clone()), 1));
+    let parent = model.node(root, "section", "metadata", 0, 1);
+    group(model, parent, "tables", "table", parts);
+    rest.into_iter().for_each(|(name, bytes, count)| model.section(parent, name, bytes, count));
+
+    let mut parts =
+        ["headers", "instructions", "exception clauses"].map(|name| (name.into(), 0, 0));
+    for body in assembly.bodies().filter_map(|(_, body)| body.ok()) {
+        let code = body.code.span();
+        for (part, range) in parts.iter_mut().zip([
+            body.extent.start..code.start,
+            code.clone(),
+            code.end..body.extent.end,
+        ]) {
+            let bytes = ledger.take(range);
+            (part.1, part.2) = (part.1 + bytes, part.2 + u64::from(bytes > 0));
+        }
+    }
+    group(model, root, "IL", "section", parts.into());
+    let data = assembly.field_data();
+    model.section(root, "field data", ledger.take_all(data.values().cloned()), data.len() as u64);
+
+    let resource =
+        |row: Row| Some((row.name().ok()?.into(), ledger.take(assembly.resource(row).ok()??), 1));
+    group(
+        model,
+        root,
+        "resources",
+        "resource",
+        metadata.rows(Table::ManifestResource).filter_map(resource).collect(),
+    );
+
+    if let Some(native) = ReadyToRun::read(*input, image) {
+        let code = ledger.take_all(native.code(*input, image));
+        let tables = native
+            .tables
+            .iter()
+            .map(|(_, table)| *table)
+            .chain([directories[pe::EXCEPTIONS]])
+            .filter_map(place);
+        let tables = ledger.take_all(tables.chain([native.header.clone()]));
+        let parts = vec![
+            ("functions".into(), code, 1),
+            ("tables".into(), tables, native.tables.len() as u64),
+        ];
+        group(model, root, "native code", "section", parts);
+    }
+    for (name, parts) in [
+        ("strong name signature", &[image.strong_name][..]),
+        ("debug directory", &[image.debug]),
+        ("Win32 resources", &[directories[pe::WIN32_RESOURCES]]),
+        ("imports", &[directories[pe::IMPORTS], directories[pe::IMPORT_ADDRESSES]]),
+        ("relocations", &[directories[pe::RELOCATIONS]]),
+    ] {
+        model.section(root, name, ledger.take_all(parts.iter().copied().filter_map(place)), 1);
+    }
+    let debug = image.debug_entries(*input);
+    for (name, is_pdb) in [("embedded PDB", true), ("debug directory", false)] {
+        let data = debug
+            .iter()
+            .filter(|entry| entry.is_embedded_pdb() == is_pdb)
+            .filter_map(|entry| place(entry.data));
+        model.section(root, name, ledger.take_all(data), u64::from(is_pdb));
+    }
+    model.section(
+        root,
+        "certificates",
+        ledger.take_all(image.pe.as_ref().map(pe::Pe::certificates)),
+        1,
+    );
+    for section in &image.sections.0 {
+        model.section(
+            root,
+            format!("rest of {}", section.name),
+            ledger.take(section.stored.clone()),
+            1,
+        );
+    }
+}
+
+/// A section with a child for each name, size and count, unless all are empty.
+fn group(
+    model: &mut Model,
+    parent: Parent,
+    name: &str,
+    kind: &str,
+    mut parts: Vec<(String, u64, u64)>,
+) {
+    parts.retain(|part| part.1 > 0);
+    if !parts.is_empty() {
+        let parent = model.node(parent, "section", name, 0, 1);
+        for (name, bytes, count) in parts {
+            model.node(parent, kind, name, bytes, count);
+        }
+    }
+}
+
+impl Assembly<'_> {
+    /// The content of a ManifestResource, unless that is in another file.
+    pub fn resource(&self, row: Row) -> Result<Option<Range<u64>>> {
+        if row.follow_optional(Column::Implementation)?.is_some() {
+            return Ok(None);
+        }
+        let content = self.image.sections.locate(self.image.resources).and_then(|all| {
+            let start = all.start + u64::from(row.get(Column::Offset)) + 4;
+            let end = start
+                + u64::from(u32::from_le_bytes(*self.input.read(start - 4, 4).first_chunk()?));
+            (end <= all.end).then_some(start..end)
+        });
+        content.map(Some).ok_or_else(|| row.error(Column::Offset, "is not that of a resource"))
+    }
+
+    /// The bytes that each field with an address starts as, such as those of a constant array.
+    pub fn field_data(&self) -> HashMap<Token, Range<u64>> {
+        let layouts = self.metadata.rows(Table::ClassLayout);
+        let sizes: HashMap<_, _> =
+            layouts.map(|row| (row.reference(Column::Parent), row.get(Column::Size))).collect();
+        let data = |row: Row| {
+            let field = row.follow(Column::Parent).ok()?;
+            let mut signature = field.blob(Column::Signature).ok()?;
+            signature.skip(1).and_then(|()| signature.skip_modifiers()).ok()?;
+            let size = match signature.u8().ok()? {
+                VALUE_TYPE => *sizes.get(&signature.type_token().ok())?,
+                code => Primitive::of(code)?.size.into(),
+            };
+            Some((
+                field.token(),
+                self.image.sections.locate(Directory { rva: row.get(Column::Rva), size })?,
+            ))
+        };
+        self.metadata.rows(Table::FieldRva).filter_map(data).collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! Single-file applications: a native host, the files after it, and then their manifest.
+
+use super::image::webcil::leb128;
+use crate::containers::{PAGE_ENTRIES, inflate};
+use crate::format::{About, Claim, Confidence, Entry, Format, Page, Role};
+use crate::input::{Input, Output, Stream};
+use crate::model::{Error, Result};
+use crate::reader::Reader;
+
+/// Every host has this in its data, after the offset of the manifest.
+const MARK: &[u8] = b"\x8b\x12\x02\xb9\x6a\x61\x20\x38\x72\x7b\x93\x02\x14\xd7\xa0\x32\
+                      \x13\xf5\xb9\xe6\xef\xae\x33\x18\xee\x3b\x2d\xce\x24\xb3\x6a\xae";
+/// PE, ELF and Mach-O.
+const HOSTS: [&[u8]; 3] = [b"MZ", b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+/// A host with the whole runtime in it is some 12 MB.
+const MAX_HOST: u64 = 32 << 20;
+/// How much is fetched at once, of the host or of the manifest.
+const WINDOW: usize = 1 << 20;
+const DEFLATED: u64 = 1;
+
+pub struct Bundle;
+
+impl Format for Bundle {
+    fn about(&self) -> About {
+        About {
+            name: "dotnet-bundle",
+            description: ".NET single-file applications",
+            role: Role::Archive,
+            patterns: &["*.exe"],
+        }
+    }
+
+    fn probe(&self, input: &dyn Input) -> Claim {
+        find_manifest(input).map_or(Confidence::No, |_| Confidence::Certain).into()
+    }
+
+    /// After the first page, the cursor has how many files are listed, and under that how far into the manifest.
+    fn entries(&self, input: &dyn Input, cursor: u64) -> Result<Page> {
+        let (pointer, start) =
+            find_manifest(input).ok_or_else(|| Error::at(0, "it is not a bundle"))?;
+        if start >= input.size() {
+            return Err(Error::at(
+                pointer,
+                "the file is cut off before the manifest of the bundle",
+            ));
+        }
+        page(input, start, cursor).map_err(|error| error.within("the manifest of the bundle"))
+    }
+
+    fn unpack(&self, input: &dyn Input, entry: &Entry, output: &mut dyn Output) -> Result<()> {
+        inflate(Stream::new(input, entry.offset..entry.offset.saturating_add(entry.stored)), output)
+    }
+}
+
+/// Where the offset of the manifest is, and that offset. A host with nothing bundled has 0.
+fn find_manifest(input: &dyn Input) -> Option<(u64, u64)> {
+    let magic = input.read(0, 4);
+    HOSTS.iter().find(|host| magic.starts_with(host))?;
+    let mark = (0..input.size().min(MAX_HOST)).step_by(WINDOW).find_map(|start| {
+        Some(start + memchr::memmem::find(&input.read(start, WINDOW + MARK.len()), MARK)? as u64)
+    })?;
+    let pointer = mark.checked_sub(8)?;
+    let start = u64::from_le_bytes(*input.read(pointer, 8).first_chunk()?);
+    // A program that reads bundles has the mark too, after bytes that are no offset.
+    (mark..1 << 40).contains(&start).then_some((pointer, start))
+}
+
+fn page(input: &dyn Input, start: u64, cursor: u64) -> Result<Page> {
+    let bytes = input.read(start, 1024);
+    let mut header = Reader::new(&bytes, start);
+    let (major, _minor, count) = (header.u32()?, header.u32()?, header.u32()?);
+    if !(1..=6).contains(&major) {
+        return Err(Error::at(start, format!("version {major} is not supported")));
+    }
+    string(&mut header)?;
+    header.skip(if major >= 2 { 40 } else { 0 })?;
+    let (mut listed, at) = ((cursor >> 32) as u32, header.offset() + u64::from(cursor as u32));
+    let bytes = input.read(at, WINDOW);
+    let mut files = Reader::new(&bytes, at);
+    let mut entries = Vec::new();
+    while listed < count && entries.len() < PAGE_ENTRIES && files.offset() - at < WINDOW as u64 / 2
+    {
+        let (offset, size) = (files.u64()?, files.u64()?);
+        let (packed, _kind) = (if major >= 6 { files.u64()? } else { 0 }, files.u8()?);
+        let (stored, packing) = if packed == 0 { (size, 0) } else { (packed, DEFLATED) };
+        entries.push(Entry {
+            path: string(&mut files)?,
+            offset,
+            stored,
+            size: Some(size),
+            packing,
+        });
+        listed += 1;
+    }
+    let next =
+        (listed < count).then(|| u64::from(listed) << 32 | (files.offset() - header.offset()));
+    Ok(Page { entries, problems: Vec::new(), next })
+}
+
+fn string(reader: &mut Reader) -> Result<String> {
+    let length = leb128(reader)?;
+    Ok(String::from_utf8_lossy(reader.bytes(length as usize)?).into_owned())
+}

@@ -1,0 +1,169 @@
+//! Puts a body, and metadata that has grown, at the end of the last section of a PE file.
+//!
+//! A new section would need room for its header, which compilers do not leave. The old body stays, since other methods
+//! may share it.
+
+use crate::dotnet::assembly::Assembly;
+use crate::dotnet::image::pe::{CERTIFICATES, Pe, SECTION_HEADER_SIZE};
+use crate::dotnet::image::ready_to_run::{MAJOR_VERSION, ReadyToRun};
+use crate::dotnet::image::{CLI_METADATA, Image, Section};
+use crate::model::{Error, Model, Result};
+use std::ops::Range;
+
+// Offsets in the optional header.
+const SIZE_OF_IMAGE: u64 = 56;
+const CHECKSUM: u64 = 64;
+// Offsets in a section header, and flags of a section.
+const VIRTUAL_SIZE: u64 = 8;
+const RAW_SIZE: u64 = 16;
+const CHARACTERISTICS: u64 = 36;
+const DISCARDABLE: u32 = 0x0200_0000;
+const READABLE: u32 = 0x4000_0000;
+
+/// The largest file alignment that the PE format allows.
+const MAX_ALIGNMENT: u32 = 1 << 16;
+/// The zeros that a loader adds to the last section must be written out, before what comes after them.
+const MAX_ZERO_FILL: u64 = 16 << 20;
+
+pub struct File<'a> {
+    image: &'a Image,
+    pe: &'a Pe,
+    last: &'a Section,
+    /// Up to where the new body goes.
+    bytes: Vec<u8>,
+}
+
+impl<'a> File<'a> {
+    /// Takes out what would hide the edit or be made false by it, with a warning for each.
+    pub fn open(assembly: &'a Assembly, model: &mut Model) -> Result<Self> {
+        let Assembly { image, input, .. } = assembly;
+        let (Some(pe), Some(last)) = (&image.pe, image.sections.0.last()) else {
+            return Err(Error::new(
+                "Webcil cannot be patched; patch the .dll that it is made from, and publish again",
+            ));
+        };
+        let (mut bytes, certificates) = (input.read_all()?, pe.certificates());
+        let table_end = pe.section_table + image.sections.0.len() as u64 * SECTION_HEADER_SIZE;
+        let stored = last.stored.end - last.stored.start;
+        let is_regular = [pe.file_alignment, pe.section_alignment]
+            .iter()
+            .all(|alignment| alignment.is_power_of_two())
+            && pe.file_alignment <= MAX_ALIGNMENT
+            && (1..=stored + MAX_ZERO_FILL).contains(&last.virtual_size.into())
+            && stored > 0
+            && last.rva < 1 << 31
+            && last.rva % 4 == 0
+            && last.stored.start >= table_end.max(pe.directory_offset(CERTIFICATES + 1))
+            && image
+                .sections
+                .0
+                .iter()
+                .rev()
+                .skip(1)
+                .all(|section| section.stored.end <= last.stored.start);
+        if !is_regular {
+            return Err(Error::at(
+                pe.section_table,
+                "its sections are laid out so that the last one cannot grow",
+            ));
+        }
+        let is_foreign =
+            |&offset: &u64| bytes[offset as usize] != 0 && !certificates.contains(&offset);
+        if let Some(offset) = (last.stored.end..input.size()).find(is_foreign) {
+            return Err(Error::at(
+                offset,
+                "it has unknown data after its last section, which a patch would displace",
+            ));
+        }
+        // Metadata that an earlier patch put at the end is written over, so that patches do not pile up copies.
+        let used = last.stored.start + u64::from(last.virtual_size);
+        let end = if image.metadata.end == used { image.metadata.start } else { used };
+        bytes[image.metadata.start as usize..image.metadata.end as usize].fill(0);
+        bytes.truncate(end.min(last.stored.end) as usize);
+        bytes.resize(
+            (last.stored.start + (end - last.stored.start).next_multiple_of(4)) as usize,
+            0,
+        );
+
+        let mut file = File { image, pe, last, bytes };
+        let mut warn = |message: &str| model.problem(Error::new(message).warning());
+        match ReadyToRun::read(*input, image) {
+            Some(native) if native.is_enabled => {
+                file.put(native.header.start + MAJOR_VERSION, &[0])?;
+                warn(
+                    "its ReadyToRun code would run in place of the edit, so all of it is turned off; other precompiled assemblies may still have the old body inlined",
+                );
+            }
+            None if image.native.is_present() => {
+                return Err(Error::new(
+                    "it has precompiled code of an unknown kind, which would run in place of the edit",
+                ));
+            }
+            _ => {}
+        }
+        if !certificates.is_empty() {
+            file.put(pe.directory_offset(CERTIFICATES), &[0, 0])?;
+            warn("its Authenticode signature no longer holds, and is removed");
+        }
+        if image.is_strong_named() {
+            warn(
+                "its strong name signature no longer holds; .NET does not check it, but .NET Framework can",
+            );
+        }
+        if image.debug_entries(*input).iter().any(|entry| entry.names_pdb()) {
+            warn("its PDB still has the old offsets, so line numbers in this method may be wrong");
+        }
+        file.put(pe.optional_header + CHECKSUM, &[0])?;
+        Ok(file)
+    }
+
+    /// The address of what is appended next.
+    pub fn body_rva(&self) -> u32 {
+        self.last.rva + (self.bytes.len() as u64 - self.last.stored.start) as u32
+    }
+
+    fn part(&mut self, range: Range<u64>) -> Result<&mut [u8]> {
+        let part = self.bytes.get_mut(range.start as usize..range.end as usize);
+        part.ok_or_else(|| Error::at(range.start, "a header is past the end of its section"))
+    }
+
+    fn put(&mut self, offset: u64, words: &[u32]) -> Result<()> {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.part(offset..offset + bytes.len() as u64).map(|part| part.copy_from_slice(&bytes))
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        self.bytes.extend(bytes);
+        self.bytes.extend(&[0; 3][..bytes.len().wrapping_neg() % 4]);
+    }
+
+    /// The whole new file.
+    pub fn with(mut self, body: &[u8], metadata: &[u8]) -> Result<Vec<u8>> {
+        let (File { image, pe, last, .. }, size) = (self, metadata.len() as u32);
+        let directory = image.cli_header.start + CLI_METADATA;
+        let in_place = image.metadata.start..image.metadata.start + u64::from(size);
+        let fits =
+            in_place.end <= image.metadata.end && image.metadata.end <= self.bytes.len() as u64;
+        self.append(body);
+        if fits {
+            self.part(in_place)?.copy_from_slice(metadata);
+            self.put(directory + 4, &[size])?;
+        } else {
+            self.put(directory, &[self.body_rva(), size])?;
+            self.append(metadata);
+        }
+        let header = pe.section_table + (image.sections.0.len() as u64 - 1) * SECTION_HEADER_SIZE;
+        let used = self.body_rva() - last.rva;
+        let raw_size = used.next_multiple_of(pe.file_alignment);
+        let image_size = self.body_rva().checked_next_multiple_of(pe.section_alignment);
+        self.put(
+            pe.optional_header + SIZE_OF_IMAGE,
+            &[image_size.ok_or_else(|| Error::new("the image would be too large"))?],
+        )?;
+        self.put(header + VIRTUAL_SIZE, &[used])?;
+        self.put(header + RAW_SIZE, &[raw_size])?;
+        self.put(header + CHARACTERISTICS, &[last.flags & !DISCARDABLE | READABLE])?;
+        self.bytes.resize(last.stored.start as usize + raw_size as usize, 0);
+        Ok(self.bytes)
+    }
+}
