@@ -139,7 +139,7 @@ impl<'a> File<'a> {
 
     /// The whole new file.
     pub fn with(mut self, body: &[u8], metadata: &[u8]) -> Result<Vec<u8>> {
-        let (File { image, pe, last, .. }, size) = (self, metadata.len() as u32);
+        let (image, pe, last, size) = (self.image, self.pe, self.last, metadata.len() as u32);
         let directory = image.cli_header.start + CLI_METADATA;
         let in_place = image.metadata.start..image.metadata.start + u64::from(size);
         let fits =

@@ -6,6 +6,6 @@ mod references;
 mod scanner;
 mod symbols;
 
-pub use assemble::{Assembled, assemble};
+pub use assemble::assemble;
 pub use print::{Printer, token_text};
 pub use symbols::Symbols;
