@@ -21,28 +21,19 @@ impl Depths {
     }
 
     fn walk(&mut self, body: &Body, metadata: &Metadata, returns_value: bool) -> Result<(), Fault> {
-        let mut paths = Vec::new();
+        let mut pending = Vec::new();
         for region in body.regions.iter().rev() {
             let has_exception = matches!(region.kind, Handler::Catch(_) | Handler::Filter(_));
-            paths.push((region.handler.start as usize, u32::from(has_exception)));
+            self.reach(region.handler.start, has_exception.into(), &mut pending)?;
             if let Handler::Filter(start) = region.kind {
-                paths.push((start as usize, 1));
+                self.reach(start, 1, &mut pending)?;
             }
         }
-        paths.push((0, 0));
-        while let Some((index, depth)) = paths.pop() {
-            // `verify` reports a path that leaves the code, whether or not anything reaches it.
-            let Some(instruction) = body.code.get(index) else { continue };
-            let (op, place) = (instruction.op, Place::Instruction(index));
-            match self.before[index] {
-                None => self.before[index] = Some(depth),
-                Some(known) if known == depth => continue,
-                Some(known) => {
-                    return place.fault(format!(
-                        "the stack depth is {known} on one path to here and {depth} on another"
-                    ));
-                }
-            }
+        self.reach(0, 0, &mut pending)?;
+        while let Some((index, depth)) = pending.pop() {
+            let (instruction, place) =
+                (&body.code[index as usize], Place::Instruction(index as usize));
+            let op = instruction.op;
             let Some((pops, pushes)) = effect(instruction, metadata, returns_value) else {
                 return place.fault(format!("the signature for {} cannot be read", op.name));
             };
@@ -59,10 +50,33 @@ impl Depths {
             }
             let after = if op.flow == Flow::Leave { 0 } else { depth - pops + pushes };
             self.peak = self.peak.max(depth).max(after);
-            paths.extend(instruction.targets().iter().map(|&target| (target as usize, after)));
-            paths.extend(op.falls_through().then_some((index + 1, after)));
+            for &next in
+                instruction.targets().iter().chain(op.falls_through().then_some(&(index + 1)))
+            {
+                self.reach(next, after, &mut pending)?;
+            }
         }
         Ok(())
+    }
+
+    fn reach(
+        &mut self,
+        index: u32,
+        depth: u32,
+        pending: &mut Vec<(u32, u32)>,
+    ) -> Result<(), Fault> {
+        match self.before.get_mut(index as usize) {
+            Some(before @ None) => {
+                *before = Some(depth);
+                pending.push((index, depth));
+                Ok(())
+            }
+            Some(Some(known)) if *known != depth => Place::Instruction(index as usize).fault(
+                format!("the stack depth is {known} on one path to here and {depth} on another"),
+            ),
+            // `verify` reports a path that leaves the code, whether or not anything reaches it.
+            _ => Ok(()),
+        }
     }
 }
 

@@ -34,7 +34,7 @@ fn each_mistake_is_named_with_its_line() {
         ("ldc.i4.1;add;ret", "2: stack underflow: add takes 2 from a stack of 1"),
         (
             "ldarg.0;brtrue.s a;ldc.i4.1;a: ldc.i4.1;ret",
-            "4: the stack depth is 1 on one path to here and 0 on another",
+            "4: the stack depth is 0 on one path to here and 1 on another",
         ),
         ("ldc.i4.1;dup;ret", "3: ret needs a stack of 1, not 2"),
         ("ldc.i4.1", "1: control goes past the end of the code"),

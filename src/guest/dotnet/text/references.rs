@@ -68,7 +68,9 @@ impl<'a, 'm> Parser<'a, 'm> {
                 let units = self.text.quoted('"')?;
                 self.symbols.builder.user_string(&units)
             }
-            Shape::Member if self.text.keyword("method") => self.method(),
+            Shape::Member if !self.sees_function_pointer() && self.text.keyword("method") => {
+                self.method()
+            }
             Shape::Member if self.text.keyword("field") => self.field(),
             Shape::Method => self.method(),
             Shape::Field => self.field(),
@@ -78,6 +80,15 @@ impl<'a, 'm> Parser<'a, 'm> {
             }
             _ => self.type_token(),
         }
+    }
+
+    /// After `ldtoken`, the word `method` begins either a method or a type such as `method void *()`.
+    fn sees_function_pointer(&mut self) -> bool {
+        let (start, depth) = (self.text, self.depth);
+        let found =
+            self.text.keyword("method") && self.method_start().is_ok() && self.text.sees("*");
+        (self.text, self.depth) = (start, depth);
+        found
     }
 
     /// Items between commas, up to `close`.
