@@ -2,9 +2,9 @@
 
 use super::image::webcil::leb128;
 use crate::containers::{PAGE_ENTRIES, inflate};
-use crate::format::{About, Claim, Confidence, Entry, Format, Page, Role};
+use crate::format::{About, Claim, Confidence, Entry, Format, Options, Page, Role};
 use crate::input::{Input, Output, Stream};
-use crate::model::{Error, Result};
+use crate::model::{Error, Model, Result};
 use crate::reader::Reader;
 
 /// Every host has this in its data, after the offset of the manifest.
@@ -45,6 +45,19 @@ impl Format for Bundle {
             ));
         }
         page(input, start, cursor).map_err(|error| error.within("the manifest of the bundle"))
+    }
+
+    fn edit(
+        &self,
+        _: &str,
+        inputs: &[&dyn Input],
+        _: &Options,
+        _: &mut dyn Output,
+    ) -> Result<Model> {
+        let name = inputs.first().map(|input| input.name()).unwrap_or_default();
+        Err(Error::new(format!(
+            "a bundle cannot be rewritten; an assembly in it, such as {name}!/App.dll, can be patched into a file of its own"
+        )))
     }
 
     fn unpack(&self, input: &dyn Input, entry: &Entry, output: &mut dyn Output) -> Result<()> {

@@ -68,10 +68,10 @@ const FAULTS: [(&[u8], &[u8], &str, &str); 7] = [
         "IL_000b: control goes past the end of the code",
     ),
     (
-        b"\x02\x00\x0f\x00",
-        b"\x02\x00\x0f\x00\x30",
+        b"\x02\x00\x0e\x00\x1e",
+        b"\x02\x00\x0e\x00\x20",
         "Total",
         "exception region 0: a finally or fault overlaps a try",
     ),
-    (b"\x1b\x30\x02\x00\x46", b"\x1b\x30\x01", "Total", "maxstack is 1, but the stack reaches 2"),
+    (b"\x1b\x30\x02\x00\x43", b"\x1b\x30\x01", "Total", "maxstack is 1, but the stack reaches 2"),
 ];

@@ -72,7 +72,7 @@ fn a_native_file_is_unknown_and_no_problem_of_its_folder() {
 #[test]
 fn sizes_sum_to_the_file_and_go_to_their_owners() {
     let tree = |by| hints(["size", SHOP, "--format=json", by]).succeeds().json()["tree"].take();
-    let (structure, owners) = (tree("--by=structure"), tree("--by=method"));
+    let (structure, owners) = (tree("--by=structure"), tree("--by=owner"));
     for tree in [&structure, &owners] {
         assert_eq!(tree["bytes"], testdata("dotnet/Shop.dll").len());
         assert_sums(tree);

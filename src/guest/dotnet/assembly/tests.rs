@@ -97,6 +97,6 @@ fn so_does_every_body_of_the_shared_framework() {
     let assemblies =
         files.filter(|path| path.extension().is_some_and(|extension| extension == "dll"));
     assert!(
-        assemblies.map(|path| round_trip(&std::fs::read(path).unwrap(), 1)).sum::<u64>() > 120_000
+        assemblies.map(|path| round_trip(&std::fs::read(path).unwrap(), 32)).sum::<u64>() > 120_000
     );
 }
