@@ -140,9 +140,11 @@ fn written_names_are_of_the_kind_that_the_symbols_say() {
         };
         let plain: String = name.chars().filter(outside).collect();
         all += 1;
-        agreeing += usize::from(
-            symbols[index].contains(&format!("{}_m", plain.rsplit('.').next().unwrap())),
-        );
+        // After it comes its hash, or its first type argument.
+        let named = |next| {
+            symbols[index].contains(&format!("{}_{next}", plain.rsplit('.').next().unwrap()))
+        };
+        agreeing += usize::from(named("m") || named("Tis"));
     }
     assert!(all > 50_000 && agreeing * 100 > all * 99, "{agreeing} of {all}");
 }
