@@ -5,6 +5,7 @@ use super::outline::Outline;
 use super::stem::stem;
 use super::tree::total;
 use serde::Serialize;
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -36,7 +37,7 @@ impl fmt::Display for Change {
 #[derive(Debug, Serialize)]
 pub struct Delta {
     pub name: String,
-    pub kind: String,
+    pub kind: Cow<'static, str>,
     pub change: Change,
     pub old: u64,
     pub new: u64,
@@ -51,7 +52,7 @@ impl Delta {
         Delta::of(new.kind.clone(), name, [vec![old], vec![new]])
     }
 
-    fn leaf(kind: String, name: String, old: u64, new: u64) -> Delta {
+    fn leaf(kind: Cow<'static, str>, name: String, old: u64, new: u64) -> Delta {
         let change = match new.cmp(&old) {
             Ordering::Greater => Change::Grew,
             Ordering::Less => Change::Shrank,
@@ -62,7 +63,7 @@ impl Delta {
     }
 
     /// Compares the nodes of each side that count as one.
-    fn of(kind: String, name: String, sides: [Vec<Node>; 2]) -> Delta {
+    fn of(kind: Cow<'static, str>, name: String, sides: [Vec<Node>; 2]) -> Delta {
         let mut delta = Delta::leaf(kind, name, total(&sides[0]), total(&sides[1]));
         match sides.each_ref().map(Vec::is_empty) {
             [true, _] => delta.change = Change::Added,
@@ -83,7 +84,7 @@ impl Delta {
 
 /// Pairs the children of each side by kind and stem.
 fn changes(parents: [Vec<Node>; 2]) -> Vec<Delta> {
-    let mut groups = HashMap::<(String, String), [Vec<Node>; 2]>::new();
+    let mut groups = HashMap::<_, [Vec<Node>; 2]>::new();
     for (side, parents) in parents.into_iter().enumerate() {
         for Node { bytes, mut children, .. } in parents {
             if children.is_empty() && bytes > 0 {
@@ -128,7 +129,7 @@ impl Outline for Delta {
         &mut self.children
     }
 
-    fn fold(name: String, rest: Vec<Delta>) -> Delta {
+    fn fold(name: String, rest: &[Delta]) -> Delta {
         let sum = |side: fn(&Delta) -> u64| rest.iter().map(side).fold(0, u64::saturating_add);
         let mut folded = Delta::leaf("other".into(), name, sum(|d| d.old), sum(|d| d.new));
         if rest.iter().all(|delta| delta.change == rest[0].change) {

@@ -44,6 +44,11 @@ impl Pairs {
         self.iter().find(|(k, _)| *k == key).map(|(_, value)| value)
     }
 
+    /// Whether the entries of a container disagree on it.
+    pub fn is_mixed(&self, key: &str) -> bool {
+        self.0.iter().any(|(k, value)| k == key && *value == Value::Mixed)
+    }
+
     pub fn count(&self, key: &str) -> Option<u64> {
         match self.get(key)? {
             Value::Count(count) => Some(*count),

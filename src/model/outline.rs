@@ -13,7 +13,7 @@ pub trait Outline: Sized {
     fn children(&self) -> &[Self];
     fn children_mut(&mut self) -> &mut Vec<Self>;
     /// One leaf that stands for all of `rest`.
-    fn fold(name: String, rest: Vec<Self>) -> Self;
+    fn fold(name: String, rest: &[Self]) -> Self;
 }
 
 /// What the children of a node take their qualified names from.
@@ -147,9 +147,10 @@ pub fn overview<T: Outline>(root: &mut T, rows: usize) {
 }
 
 fn fold_after<T: Outline>(node: &mut T, kept: usize) {
-    let rest = node.children_mut().split_off(kept);
-    if !rest.is_empty() {
-        node.children_mut().push(T::fold(format!("({} more)", rest.len()), rest));
+    let children = node.children_mut();
+    if kept < children.len() {
+        let rest = T::fold(format!("({} more)", children.len() - kept), &children[kept..]);
+        children.splice(kept.., [rest]);
     }
 }
 

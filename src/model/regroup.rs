@@ -25,7 +25,7 @@ impl Node {
         fn gather(nodes: Vec<Node>, scope: &Scope, kinds: &[&str], found: &mut Vec<Node>) {
             for node in nodes {
                 let name = scope.name(&node).qualified();
-                if kinds.contains(&node.kind.as_str()) {
+                if kinds.contains(&node.kind.as_ref()) {
                     found.push(Node { name, ..node });
                 } else if !node.children.is_empty() {
                     let scope = Scope::of(&node, &name);

@@ -2,13 +2,14 @@
 
 use super::outline::Outline;
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Node {
     pub name: String,
     /// What it is: `file`, `folder`, `section`, `package`, `type`, `method`, ...
-    pub kind: String,
+    pub kind: Cow<'static, str>,
     pub bytes: u64,
     /// The bytes that it takes in the container around it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,12 +42,12 @@ pub enum Mark {
 }
 
 impl Node {
-    pub fn leaf(kind: &str, name: impl Into<String>, bytes: u64) -> Self {
+    pub fn leaf(kind: &'static str, name: impl Into<String>, bytes: u64) -> Self {
         Node { name: name.into(), kind: kind.into(), bytes, count: 1, ..Node::default() }
     }
 
     /// A node as large as its children together.
-    pub fn branch(kind: &str, name: impl Into<String>, children: Vec<Node>) -> Self {
+    pub fn branch(kind: &'static str, name: impl Into<String>, children: Vec<Node>) -> Self {
         let bytes = total(&children);
         Node { children, ..Node::leaf(kind, name, bytes) }
     }
@@ -60,32 +61,21 @@ impl Node {
     }
 
     /// Joins the nodes that have the same kind and name, at every depth, keeping the order of first appearance.
-    pub fn merge(nodes: Vec<Node>) -> Vec<Node> {
-        if nodes.len() < 2 {
-            return nodes.into_iter().map(Node::merge_children).collect();
+    pub fn merge(mut nodes: Vec<Node>) -> Vec<Node> {
+        // In place, since a module has a hundred thousand siblings and few twins among them.
+        let twins = twins(&nodes);
+        for &(index, first) in &twins {
+            let twin = std::mem::take(&mut nodes[index]);
+            nodes[first].absorb(twin);
         }
-        let mut known = HashMap::with_capacity(nodes.len());
-        let places: Vec<usize> = (nodes.iter())
-            .map(|node| {
-                let next = known.len();
-                *known.entry((&node.kind, &node.name)).or_insert(next)
-            })
-            .collect();
-        let mut merged: Vec<Node> = Vec::with_capacity(known.len());
-        for (node, place) in nodes.into_iter().zip(places) {
-            match merged.get_mut(place) {
-                Some(twin) => twin.absorb(node),
-                None => merged.push(node),
-            }
+        let (mut indices, mut taken) = (0.., twins.iter().map(|twin| twin.0).peekable());
+        nodes.retain(|_| indices.next().is_some_and(|index| taken.next_if_eq(&index).is_none()));
+        for node in nodes.iter_mut().filter(|node| !node.children.is_empty()) {
+            // A leaf that joined a branch brought bytes but no child.
+            node.explain_rest();
+            node.children = Node::merge(std::mem::take(&mut node.children));
         }
-        merged.into_iter().map(Node::merge_children).collect()
-    }
-
-    fn merge_children(mut self) -> Node {
-        // A leaf that joined a branch brought bytes but no child.
-        self.explain_rest();
-        self.children = Node::merge(self.children);
-        self
+        nodes
     }
 
     fn absorb(&mut self, other: Node) {
@@ -121,6 +111,19 @@ impl Node {
     }
 }
 
+/// The index of each node that has the kind and name of an earlier one, and the index of the first such.
+fn twins(nodes: &[Node]) -> Vec<(usize, usize)> {
+    if nodes.len() < 2 {
+        return Vec::new();
+    }
+    let mut firsts = HashMap::with_capacity(nodes.len());
+    let pairs = nodes
+        .iter()
+        .enumerate()
+        .map(|(index, node)| (index, *firsts.entry((&node.kind, &node.name)).or_insert(index)));
+    pairs.filter(|(index, first)| index != first).collect()
+}
+
 impl Outline for Node {
     fn label(&self) -> (&str, &str) {
         (&self.kind, &self.name)
@@ -138,9 +141,9 @@ impl Outline for Node {
         &mut self.children
     }
 
-    fn fold(name: String, rest: Vec<Node>) -> Node {
+    fn fold(name: String, rest: &[Node]) -> Node {
         let stored = rest.iter().try_fold(0_u64, |sum, node| sum.checked_add(node.stored?));
-        Node { stored, count: rest.len() as u64, ..Node::leaf("other", name, total(&rest)) }
+        Node { stored, count: rest.len() as u64, ..Node::leaf("other", name, total(rest)) }
     }
 }
 

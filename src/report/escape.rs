@@ -6,7 +6,8 @@ use unicode_width::UnicodeWidthChar;
 /// Whether a terminal or an editor would act on the character rather than show it.
 fn is_active(c: char) -> bool {
     // After the controls: line separators, and the marks that change the direction of text.
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn replace(text: &str, bad: impl Fn(char) -> bool, with: impl Fn(char) -> String) -> Cow<'_, str> {

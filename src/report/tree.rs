@@ -44,7 +44,7 @@ pub fn text(out: &mut dyn Write, root: &Node, width: Width) -> io::Result<()> {
             &format!(" {BAR}{:BAR_COLUMNS$}{BAR:#}", bar(share)),
         )
     };
-    let copies = |node: &Node| match (node.kind.as_str(), node.count) {
+    let copies = |node: &Node| match (&*node.kind, node.count) {
         ("function", 2..) => format!(" ×{}", grouped(node.count)),
         _ => String::new(),
     };
@@ -64,7 +64,7 @@ pub fn csv(out: &mut dyn Write, root: &Node) -> io::Result<()> {
         csv.row([
             depth.to_string(),
             node.children.is_empty().to_string(),
-            node.kind.clone(),
+            node.kind.to_string(),
             name.qualified(),
             node.bytes.to_string(),
             node.stored.map(|stored| stored.to_string()).unwrap_or_default(),

@@ -106,7 +106,7 @@ fn tree(flat: Vec<types::Node>) -> Result<Vec<Node>, Fault> {
                 n.parent,
                 Node {
                     name: n.name,
-                    kind: n.kind,
+                    kind: n.kind.into(),
                     bytes: n.bytes,
                     count: n.count,
                     ..Node::default()

@@ -10,6 +10,10 @@ use std::collections::HashMap;
 use wasm_encoder::SectionId;
 use wasmparser::{DataSectionReader, Name, NameSectionReader};
 
+/// Go and Binaryen cut data at each run of zeros. Among so many, small segments with no name share a node.
+const MANY_SEGMENTS: u32 = 1000;
+const SMALL_SEGMENT_BYTES: u64 = 1000;
+
 /// By id.
 const SECTION_NAMES: [&str; 14] = [
     "custom",
@@ -66,7 +70,10 @@ pub fn functions(module: &Module, hints: &Hints) -> Result<Vec<Node>> {
             ..Node::leaf("function", module.names().label(function), body.as_bytes().len() as u64)
         }
     });
-    Ok(nodes.collect())
+    // One more for what they leave of their section.
+    let mut all = Vec::with_capacity(nodes.len() + 1);
+    all.extend(nodes);
+    Ok(all)
 }
 
 /// How many data segments get a node, at most.
@@ -77,13 +84,23 @@ pub fn segment_count(module: &Module) -> usize {
 
 fn segments(module: &Module, section: &Section) -> Result<Vec<Node>> {
     let names = segment_names(module).unwrap_or_default();
-    let segments = DataSectionReader::new(section.reader())?.into_iter().take(MAX_SEGMENTS);
-    let nodes = (0..).zip(segments).map(|(index, data)| {
-        let (range, name) = (data?.range, names.get(&index));
-        let name = name.map_or_else(|| format!("data[{index}]"), |name| (*name).into());
-        Ok(Node::leaf("data", name, range.end - range.start))
-    });
-    nodes.collect()
+    let segments = DataSectionReader::new(section.reader())?;
+    let least = if segments.count() > MANY_SEGMENTS { SMALL_SEGMENT_BYTES } else { 0 };
+    let (mut nodes, mut small) =
+        (Vec::new(), Node { count: 0, ..Node::leaf("other", "(small segments)", 0) });
+    for (index, data) in (0..).zip(segments).take(MAX_SEGMENTS) {
+        let range = data?.range;
+        let bytes = range.end - range.start;
+        match names.get(&index) {
+            Some(name) => nodes.push(Node::leaf("data", *name, bytes)),
+            None if bytes >= least => {
+                nodes.push(Node::leaf("data", format!("data[{index}]"), bytes))
+            }
+            None => (small.bytes, small.count) = (small.bytes + bytes, small.count + 1),
+        }
+    }
+    nodes.extend((small.count > 0).then_some(small));
+    Ok(nodes)
 }
 
 fn segment_names<'a>(module: &Module<'a>) -> Option<HashMap<u32, &'a str>> {

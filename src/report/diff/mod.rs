@@ -57,6 +57,9 @@ impl Comparison {
                     sides.map(|side| match side.get(decoder).and_then(|f| f.get(key)) {
                         Some(Value::Count(count)) => grouped(*count),
                         Some(value) => value.to_string(),
+                        None if side.get(decoder).is_some_and(|f| f.is_mixed(key)) => {
+                            "mixed".into()
+                        }
                         None => "-".into(),
                     });
                 rows.extend((old != new).then(|| [format!("{decoder}.{key}"), old, new]));
@@ -86,7 +89,7 @@ pub fn csv(out: &mut dyn Write, root: &Delta) -> io::Result<()> {
         csv.row([
             depth.to_string(),
             node.children.is_empty().to_string(),
-            node.kind.clone(),
+            node.kind.to_string(),
             name.qualified(),
             node.change.to_string(),
             node.old.to_string(),

@@ -117,3 +117,13 @@ fn an_input_that_cannot_be_read_gives_no_tree() {
     assert!(result["tree"].is_null());
     hints(["diff", "-", "-"]).exits(2);
 }
+
+#[test]
+fn two_jit_profiles_differ_by_their_methods() {
+    let [old, new, app] =
+        ["pack.profile", "weigh.profile", "app"].map(|name| format!("testdata/jit-profile/{name}"));
+    let root = tree(&["diff", &old, &new, "--by=method", "--old-with", &app, "--new-with", &app]);
+    assert_eq!(at(&root, &["Post.Scale.Round(int32)"])["change"], "added");
+    assert_eq!(at(&root, &["Post.Crate`1<Stamp>..ctor(!0)"])["change"], "removed");
+    assert_deltas_sum(&root);
+}

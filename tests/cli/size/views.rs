@@ -1,11 +1,15 @@
 //! The views of a size tree.
 
 use super::{NEW_JAR, NEW_WASM, OLD_JAR, at, children, module, names, tree};
-use crate::support::{Run, Scratch, assert_sums, hints, snapshot, testdata};
+use crate::support::{ROOT, Run, Scratch, assert_sums, hints, snapshot};
+use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 /// One of each format.
-const INPUTS: [&str; 6] = [
+const INPUTS: [&str; 9] = [
+    "dotnet/Shop.dll",
+    "jit-profile/net10.profile",
+    "il2cpp/Build",
     "jvm/Cart.class",
     "size/new.jar",
     "size/new.wasm",
@@ -13,6 +17,13 @@ const INPUTS: [&str; 6] = [
     "containers/shop.tar",
     "containers/plain.wasm.br",
 ];
+
+fn size(path: &Path) -> u64 {
+    match path.read_dir() {
+        Ok(entries) => entries.map(|entry| size(&entry.unwrap().path())).sum(),
+        Err(_) => path.metadata().unwrap().len(),
+    }
+}
 
 #[test]
 fn sums_hold_in_every_view_of_every_format() {
@@ -31,7 +42,10 @@ fn sums_hold_in_every_view_of_every_format() {
                 command.args(rng.bool().then(|| flags[rng.usize(..2)]));
             }
             let root = &command.succeeds().json()["tree"];
-            let size: usize = inputs.iter().map(|input| testdata(input).len()).sum();
+            let size: u64 = inputs
+                .iter()
+                .map(|input| size(&Path::new(ROOT).join("testdata").join(input)))
+                .sum();
             assert_eq!(root.get("stored").unwrap_or(&root["bytes"]), size, "{command:?}");
             assert_sums(root);
         }

@@ -212,3 +212,13 @@ fn shallow_sizes_are_those_of_twiggy() {
         }
     }
 }
+
+#[test]
+fn among_many_segments_the_small_ones_share_a_node() {
+    let (small, large) = ("(data \"x\")".repeat(1000), "x".repeat(1000));
+    let module =
+        wat::parse_str(format!("(module {small} (data \"{large}\") (data $named \"x\"))")).unwrap();
+    let root = &hints(["size", "-", "--format=json"]).feed(&module).json()["tree"];
+    assert_eq!(names(at(root, &["data"])), ["(small segments)", "data[1000]", "(other)", "named"]);
+    assert_eq!(at(root, &["data", "(small segments)"])["count"], 1000);
+}
