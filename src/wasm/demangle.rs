@@ -82,18 +82,22 @@ fn safe_depth(symbol: &str) -> Option<u32> {
     const FULL_DEPTH: u32 = 96;
     const OUTER_LEVELS: u32 = 16;
     const LEVELS_PER_DOUBLING: u32 = 4;
-    let count = |after: &[&str], codes: &[&str]| -> u32 {
-        let start = after.iter().filter_map(|code| symbol.find(code)).min();
-        let rest = &symbol[start.unwrap_or(symbol.len())..];
-        codes.iter().map(|code| rest.matches(code).count() as u32).sum()
-    };
-    // `new` and `delete` in an expression, and template arguments in a conversion, need little depth.
-    let shallow = count(&["X", "A", "Dt", "DT", "Dv", "DB", "DU", "DO"], &["nw", "na", "dl", "da"])
-        + count(&["cv"], &["_I"]);
+    let (mut shallow, mut deep, mut expression, mut conversion) = (0, 0, false, false);
+    for at in 0..symbol.len() {
+        match symbol.as_bytes()[at..] {
+            [b'X' | b'A', ..] | [b'D', b't' | b'T' | b'v' | b'O', ..] => expression = true,
+            [b'D', b'B' | b'U', ..] => (expression, deep) = (true, deep + 1),
+            [b'c', b'v', ..] => (conversion, deep) = (true, deep + 1),
+            // `new`, `delete` and the template arguments of a conversion nest at little depth.
+            [b'n', b'w' | b'a', ..] | [b'd', b'l' | b'a', ..] if expression => shallow += 1,
+            [b'_', b'I', ..] if conversion => (shallow, deep) = (shallow + 1, deep + 1),
+            // A substitution before template arguments, `std`, a name that holds a type, a literal.
+            [b'_', b'I', ..] | [b'S', b'a'..=b's', b'I', ..] | [b'S', b't', ..] => deep += 1,
+            [b'C', b'I', ..] | [b'U', b'l', ..] | [b'L', ..] => deep += 1,
+            _ => {}
+        }
+    }
     let left = MAX_DOUBLINGS.checked_sub(shallow)?;
-    // A substitution before template arguments, a name that holds a type, a literal, and `_BitInt`.
-    let deep = count(&[""], &["_I", "SaI", "SbI", "SsI", "SiI", "SoI", "SdI", "St"])
-        + count(&[""], &["cv", "CI", "Ul", "L", "DB", "DU"]);
     Some(if deep <= left { FULL_DEPTH } else { OUTER_LEVELS + LEVELS_PER_DOUBLING * left })
 }
 

@@ -33,8 +33,6 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     let valid = want != Want::Check || validate(bytes).map_err(|p| findings.push(p)).is_ok();
     let mut hinted = 0;
     for (index, module) in binary.modules.iter().enumerate() {
-        // Walking the bodies is what shows that the count of functions is true.
-        module.bodies()?;
         let hints = decode(module, &mut findings);
         hinted += hints.hinted().count();
         let index = binary.is_component().then_some(index);
@@ -59,7 +57,8 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
                     None => model.nodes.extend(nodes),
                 }
             }
-            _ => {}
+            // Walking the bodies is what shows that the count of functions is true.
+            _ => drop(module.bodies()?),
         }
     }
     if let Some(selector) = &extras.why {

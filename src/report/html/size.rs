@@ -17,7 +17,7 @@ const MARKS: [(Mark, Tone, &str); 7] = [
 ];
 
 pub fn size(out: &mut dyn Write, root: &Node) -> io::Result<()> {
-    let packed = root.on_disk() != root.bytes;
+    let packed = root.children.iter().any(|child| child.on_disk() != child.bytes);
     let (mut marks, mut columns) = (Vec::new(), vec![Column("Count", Unit::Count)]);
     gather(root, &mut marks);
     let mut legend: Vec<_> =
@@ -40,7 +40,7 @@ pub fn size(out: &mut dyn Write, root: &Node) -> io::Result<()> {
         (mark.map(|mark| mark.1).or(plain), cells)
     });
     let mut summary = report::size(root.bytes);
-    if packed {
+    if root.on_disk() != root.bytes {
         summary += &format!(" of content, {} on disk", report::size(root.on_disk()));
     }
     Page { title: root.name.clone(), summary: vec![summary], columns, legend, flat: false, rows }
