@@ -82,7 +82,8 @@ fn object(text: &str) -> Result<Vec<(u32, String)>> {
 }
 
 fn lines(text: &str) -> Result<Vec<(u32, String)>> {
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let text = text.replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty());
     let names = lines.map(|(number, line)| {
         let parse =
             |(index, name): (&str, &str)| Some((index.trim().parse().ok()?, unescape(name.trim())));

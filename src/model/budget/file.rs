@@ -51,7 +51,9 @@ impl File<'_> {
             match (key.get_ref().to_lowercase().as_str(), value.get_ref()) {
                 ("size", _) => limits.push((Measure::Size, self.amount(value)?)),
                 ("growth", _) => limits.push((Measure::Growth, self.amount(value)?)),
-                ("name", DeValue::String(glob)) => name = Some(glob.trim().to_owned()),
+                ("name", DeValue::String(glob)) if !glob.trim().is_empty() => {
+                    name = Some(glob.trim().to_owned())
+                }
                 ("name", _) => {
                     return Err(self.error(value.span(), "`name` takes a glob in quotes"));
                 }

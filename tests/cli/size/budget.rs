@@ -85,6 +85,7 @@ fn a_file_that_cannot_work_is_refused_with_its_line() {
         ("size = 5%", "goes in quotes"),
         ("size = '1,5 MB'", "a comma is ambiguous"),
         ("size = '5%'", "needs a `name`"),
+        ("name = ''\nsize = 1", "`name` takes a glob"),
         ("size = -1", "`-1` is no size"),
         ("[[budget]]\nname = 'app'\nmax = 1", "line 3: `max` is unknown"),
         ("size = 1\n[[budget]]\nname = 'app'", "line 2: a budget needs"),

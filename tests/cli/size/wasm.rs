@@ -113,6 +113,7 @@ fn a_side_file_names_a_stripped_module() {
     for side in [
         testdata("size/new.wasm"),
         map.clone().into_bytes(),
+        map.replace('\n', "\r").into_bytes(),
         format!("\u{feff}\r\n{}\r\n", map.replace('\n', "\r\n")).into_bytes(),
         format!("\u{feff}{map}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         gzip(Value::from(object).to_string().as_bytes()),
