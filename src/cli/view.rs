@@ -122,17 +122,11 @@ impl View<'_> {
     }
 
     pub fn cut(&self, root: &mut impl Outline, for_people: bool) {
-        match (self.opts.depth, self.opts.top) {
+        let (depth, top) = (self.opts.depth, self.opts.top.map(NonZeroUsize::get));
+        outline::apart_from_rest(root, |root| match (depth, top) {
             (None, None) if for_people => outline::overview(root, OVERVIEW_ROWS),
-            (None, None) => {}
-            (depth, top) => {
-                outline::limit(
-                    root,
-                    depth.unwrap_or(usize::MAX),
-                    top.map_or(usize::MAX, NonZeroUsize::get),
-                );
-            }
-        }
+            _ => outline::limit(root, depth.unwrap_or(usize::MAX), top.unwrap_or(usize::MAX)),
+        });
     }
 
     pub fn check(&self, old: Option<&Node>, new: &Node) -> Vec<Verdict> {

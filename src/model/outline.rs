@@ -5,6 +5,9 @@ use std::cmp::Reverse;
 /// Of the name that qualifies another. It is copied for every node below it.
 const MAX_SCOPE_BYTES: usize = 1024;
 
+/// The kind of the child of the root that has all the bytes which a view leaves out.
+pub const REST: &str = "rest";
+
 /// A tree whose children are sorted, the heaviest first.
 pub trait Outline: Sized {
     /// Its kind and its name.
@@ -104,6 +107,16 @@ pub fn walk<T: Outline, E>(
     }
     visit(Row { node: root, name: Scope::ROOT.name(root), depth: 0, last: true })?;
     below(root, &Scope::ROOT, 1, visit)
+}
+
+/// Has `cut` shorten the tree, in which any [`REST`] takes no other node's place and ends up last.
+pub fn apart_from_rest<T: Outline>(root: &mut T, cut: impl FnOnce(&mut T)) {
+    let rest: Vec<T> = root.children_mut().extract_if(.., |node| node.label().0 == REST).collect();
+    let is_alone = root.children().is_empty();
+    cut(root);
+    if is_alone || !root.children().is_empty() {
+        root.children_mut().extend(rest);
+    }
 }
 
 /// Keeps `depth` levels below the root, and the `top` heaviest children of each node.

@@ -1,7 +1,7 @@
 //! Other views of a size tree. Each keeps its sums, and its root as large as before.
 
 use super::Node;
-use super::outline::Scope;
+use super::outline::{REST, Scope};
 use wildmatch::WildMatch;
 
 impl Node {
@@ -72,7 +72,7 @@ impl Node {
         self.forget_stored_below();
         match self.bytes.saturating_sub(super::tree::total(&self.children)) {
             0 => {}
-            rest => self.children.push(Node::leaf("other", name, rest)),
+            rest => self.children.push(Node::leaf(REST, name, rest)),
         }
         self.sort();
     }

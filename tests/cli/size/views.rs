@@ -87,7 +87,12 @@ fn without_limits_text_is_an_overview_and_json_is_whole() {
 fn a_filter_takes_qualified_names_and_keeps_the_whole() {
     let whole = tree(&["size", NEW_JAR, "--by=owner"]);
     let part = tree(&["size", NEW_JAR, "--by=owner", "--filter=notes.Notebook.add(*"]);
-    assert_eq!(names(&part), ["(not matching)", "notes"]);
+    assert_eq!(names(&part), ["notes", "(not matching)"]);
+    let top = tree(&["size", NEW_JAR, "--by=method", "--filter=notes.Notebook.*", "--top=1"]);
+    assert_eq!(
+        names(&top),
+        ["notes.Notebook.add(java.lang.String)", "(6 more)", "(everything else)"]
+    );
     let method = ["notes", "Notebook", "add(java.lang.String)"];
     assert_eq!(at(&part, &["notes"])["bytes"], at(&whole, &method)["bytes"]);
     let none = hints(["size", NEW_JAR, "--filter=notes.*"]).succeeds();
@@ -129,4 +134,13 @@ fn options_that_cannot_work_are_refused() {
         let ran = hints(["size"]).args(args).exits(code);
         assert!(ran.stderr.contains(cause) && ran.stdout.is_empty(), "{args:?}: {}", ran.stderr);
     }
+}
+
+#[test]
+fn the_format_of_a_plugin_is_sized_and_compared() {
+    let [plugin, old, new] =
+        ["png.wasm", "dot.png", "titled.png"].map(|name| format!("testdata/plugin/{name}"));
+    let root = tree(&["diff", &old, &new, "--plugin", &plugin, "--by=structure"]);
+    assert_eq!(root["delta"], size(&Path::new(ROOT).join(new)) - size(&Path::new(ROOT).join(old)));
+    assert_eq!(at(&root, &["tEXt"])["change"], "added");
 }
