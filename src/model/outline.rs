@@ -60,6 +60,7 @@ impl Scope {
             // A Wasm function has its whole name already.
             ("", _) | (_, "function") => None,
             _ if is_remark(scope) => None,
+            (_, "package" | "namespace") if is_remark(short) => None,
             _ if is_remark(short) => Some(" "),
             ("folder", _) => Some(""),
             ("file", "file" | "folder") => Some("!/"),
@@ -187,6 +188,7 @@ mod tests {
         for (chain, expected) in [
             ("assembly=A,namespace=N.M,type=T,method=F()", "N.M.T.F()"),
             ("package=(default package),type=T,section=(constant pool)", "T (constant pool)"),
+            ("assembly=A,namespace=(global namespace),type=T", "T"),
             ("crate=core,type=core::fmt,function=core::fmt::write", "core::fmt::write"),
             ("namespace=std,function=void std::f<int>()", "void std::f<int>()"),
             ("folder=lib/,file=a.jar,folder=b/,file=C.class", "lib/a.jar!/b/C.class"),
