@@ -12,7 +12,7 @@ const SLICE_MS = 5;
 
 /**
  * Warms one function at each step. A worker gets its source, so it must use no name from outside,
- * and no syntax that a bundler turns into calls of its helpers.
+ * and nothing that a bundler wraps in a helper: no `async`, and no function that gets a name.
  * @param {Job} job
  * @returns {Promise<() => boolean>} the step, which says whether more are left
  */
@@ -27,7 +27,7 @@ const prepare = ({ module, standIns, name, inWorker }) =>
       const queue = (queues[JSON.stringify(path)] ||= []);
       queue.push(exports[key]);
       imports[path[0]] ||= Object.create(null);
-      Object.defineProperty(imports[path[0]], path[1], { get: () => queue.shift(), configurable: true });
+      Object.defineProperty(imports[path[0]], path[1], { get: queue.shift.bind(queue), configurable: true });
     }
     return WebAssembly.instantiate(module, imports).then((instance) => {
       const warm = /** @type {(place: number) => void} */ (instance.exports[name]);

@@ -130,3 +130,19 @@ fn it_never_keeps_a_process_alive_and_never_rejects() {
         assert_eq!((ran.text().as_str(), ran.stderr.as_str()), ("false false\n", ""));
     }
 }
+
+#[test]
+#[ignore = "needs Node 24 and the workloads"]
+fn the_worker_survives_a_bundler() {
+    let scratch = Scratch::new();
+    // With this start function, the loader does not fall back on its own thread.
+    let text = r#"(module (import "env" "log" (func)) (start 1) (func) (func (export "f")))"#;
+    warm(&scratch, &assemble(&scratch, text), &["--set=all=eager"]);
+    let mut esbuild = Command::new(node(24));
+    esbuild.arg(tool("workloads/node_modules/esbuild-wasm/bin/esbuild"));
+    esbuild.args(["--minify", "--keep-names", "--target=es2016", "--format=esm"]);
+    let bundled = esbuild.feed(&fs::read(scratch.path("warm-up.mjs")).unwrap());
+    scratch.file("warm-up.mjs", bundled.stdout);
+    assert_eq!(observe(&scratch, 24, &[LOG]), json!({"warmed": true, "cold": []}));
+    assert_eq!(observe(&scratch, 24, &[LOG, "no-worker"]), json!({"warmed": false, "cold": ["f"]}));
+}
