@@ -7,7 +7,7 @@
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { chromiumRunner } from "./startup/chromium.mjs";
-import { Workloads } from "./startup/workloads.mjs";
+import { Workloads, median } from "./startup/workloads.mjs";
 
 /** @typedef {import("./startup/workloads.mjs").Variant} Variant */
 /** @typedef {import("./startup/workloads.mjs").Report} Report */
@@ -19,6 +19,7 @@ const rows = (workloads, rest) => workloads.map((workload) => ({ workload, ...re
 /** @type {(repeats: Record<string, number>) => Row[]} */
 const repeated = (repeats) => Object.entries(repeats).map(([workload, repeat]) => ({ workload, repeat, engine: "26" }));
 
+const plainModule = {};
 const hints = { flag: true };
 const warmup = { warm: true };
 /** @type {(variant: Variant) => Record<string, Variant>} */
@@ -60,14 +61,14 @@ const PARTS = {
   steady: {
     title: "Steady state",
     rounds: 3,
-    variants: { "Hints, flag": hints, "Warm-up": warmup },
-    rows: repeated({ esbuild: 30, swc: 30, sqljs: 60, pyodide: 20, pglite: 20 }),
+    variants: { "Plain again": plainModule, "Hints, flag": hints, "Warm-up": warmup },
+    rows: repeated({ esbuild: 30, swc: 40, sqljs: 60, pyodide: 20, pglite: 20 }),
   },
   branches: {
     title: "Steady state with branch hints, and no flag",
-    rounds: 5,
-    variants: { "`--branch-hints`": { options: ["--branch-hints"] } },
-    rows: repeated({ swc: 60, sqljs: 200, pyodide: 40 }),
+    rounds: 3,
+    variants: { "Plain again": plainModule, ...bothProfiles({ options: ["--branch-hints"] }) },
+    rows: repeated({ esbuild: 30, swc: 60, sqljs: 200, pyodide: 40 }),
   },
   hot: {
     title: "Optimizing early, with the flag",
@@ -81,18 +82,8 @@ const PARTS = {
   },
 };
 
-/** @param {number[]} values */
-function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
-
-/**
- * From the compiled module to the first result, or the usual time of the later half of the repeats.
- * @param {Report} report
- */
-const timeOf = ({ init, first, repeats }) => (repeats.length ? median(repeats.slice(repeats.length >> 1)) : init + first);
-
+/** @param {Report} report */
+const timeOf = ({ time }) => time;
 /** @param {(string | number)[]} cells */
 const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
 
@@ -108,7 +99,7 @@ console.log(`${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[0].t
 for (const name of positionals.length ? positionals : Object.keys(PARTS)) {
   const part = PARTS[name];
   const rounds = Number(values.rounds ?? part.rounds);
-  const variants = [{}, ...Object.values(part.variants)];
+  const variants = [plainModule, ...Object.values(part.variants)];
   const withTotal = part.variants["Same input"]?.flag;
   const withTarget = part.rows.some((row) => row.target);
   const titles = ["Workload", "Engine", "Idle", "Plain", ...Object.keys(part.variants)];
@@ -118,15 +109,17 @@ for (const name of positionals.length ? positionals : Object.keys(PARTS)) {
   printRow(titles.map(() => "---"));
 
   for (const { workload, engine, idle = 0, repeat = 0, target } of part.rows) {
-    const modules = variants.map((variant, i) => (i ? workloads.build(workload, variant) : workloads.plain(workload)));
-    const runner = engine === "chromium" ? await chromiumRunner(workloads) : workloads.nodeRunner(engine);
+    const jobs = variants.map((variant) => {
+      const module = variant === plainModule ? workloads.plain(workload) : workloads.build(workload, variant);
+      return { workload, module, variant, idle };
+    });
+    const inNode = () => (repeat ? workloads.steadyState(engine, repeat) : workloads.firstResult(engine));
+    const runner = engine === "chromium" ? await chromiumRunner(workloads) : inNode();
     /** @type {Report[][]} */
     const reports = variants.map(() => []);
     for (let round = 0; round < rounds; round++) {
-      for (let turn = 0; turn < variants.length; turn++) {
-        const i = (round + turn) % variants.length;
-        reports[i].push(await runner.run({ workload, module: modules[i], variant: variants[i], idle, repeat }));
-      }
+      const order = jobs.map((_, turn) => (round + turn) % jobs.length);
+      (await runner.round(order.map((i) => jobs[i]))).forEach((report, turn) => reports[order[turn]].push(report));
     }
     await runner.close();
 

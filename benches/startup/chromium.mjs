@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
-import { TOOLS, beside } from "./workloads.mjs";
+import { TOOLS, beside, oneByOne } from "./workloads.mjs";
 
 /** @param {string} source */
 const inline = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
@@ -37,7 +37,7 @@ export async function chromiumRunner(workloads) {
 
   return {
     name: `Chromium ${parseInt(browser.version())}`,
-    async run({ workload, module, variant, idle }) {
+    round: oneByOne(async ({ workload, module, variant, idle }) => {
       Object.assign(files, { "/module.wasm": module, "/workload.mjs": workloads.script(workload) });
       // A new context gets a new process, so no compiled code is left from the run before.
       const page = await browser.newPage();
@@ -45,7 +45,7 @@ export async function chromiumRunner(workloads) {
       const report = await page.evaluate(`import("/workload.mjs").then(() => globalThis.report)`);
       await page.close();
       return report;
-    },
+    }),
     async close() {
       await browser.close();
       server.close();

@@ -35,6 +35,11 @@ const jobs = {
     const jsc = { parser: { syntax: "typescript" }, target: "es2017", minify: { compress: true, mangle: true } };
     return load("@swc/wasm").transformSync(source, { jsc, minify: true });
   },
+  async pyodide() {
+    return (await load("pyodide").loadPyodide()).runPython(`
+primes = [n for n in range(2, 20000) if all(n % d for d in range(2, int(n ** 0.5) + 1))]
+sorted(str(p)[::-1] for p in primes)[-1]`);
+  },
   async sqljs() {
     const db = new (await load("sql.js")()).Database();
     return db.exec(`CREATE TABLE book(title TEXT UNIQUE, year INTEGER);

@@ -16,9 +16,8 @@ export async function measure(_workload, start) {
 
   const woke = performance.now();
   const task = await start(module);
-  const ready = performance.now();
   await task();
-  const report = { compile, init: ready - woke, first: performance.now() - ready, repeats: [] };
+  const report = { compile, time: performance.now() - woke };
   if (!(await warming)) throw new Error("the warm-up failed");
   Object.assign(globalThis, { report });
 }
