@@ -75,7 +75,7 @@ impl Session {
             let cut_off =
                 || Problem::error("the entry runs past the end of its archive").at(entry.offset);
             let window = input.source.window(entry.offset, entry.stored);
-            return window.map(|source| (source, None)).ok_or_else(|| Fault::Invalid(cut_off()));
+            return Ok((window.ok_or_else(|| Fault::Invalid(cut_off()))?.fetch_if_small()?, None));
         }
         let (result, source) = self.call(format, input, |instance, input| {
             instance.collect(|instance, output| {

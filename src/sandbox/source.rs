@@ -39,11 +39,14 @@ impl Source {
         if !metadata.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
         }
-        let whole = Source::new(Backing::File(file), metadata.len());
-        if whole.size > SMALL_FILE {
-            return Ok(whole);
+        Source::new(Backing::File(file), metadata.len()).fetch_if_small()
+    }
+
+    pub fn fetch_if_small(self) -> io::Result<Self> {
+        if self.size > SMALL_FILE || matches!(*self.backing, Backing::Memory { .. }) {
+            return Ok(self);
         }
-        Ok(whole.read(0, whole.size)?.into_owned().into())
+        Ok(self.read(0, self.size)?.into_owned().into())
     }
 
     fn new(backing: Backing, size: u64) -> Self {
