@@ -85,7 +85,7 @@ impl AnalyzerOpts {
 pub fn tell_problems(report: &Report) -> bool {
     for problem in &report.problems {
         let say = if problem.is_error() { message::error } else { message::warning };
-        say(located(&report.path, problem));
+        say(located(report, problem));
     }
     report.status == Status::Ok
 }

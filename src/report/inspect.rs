@@ -37,8 +37,11 @@ pub fn text(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 /// `app.jar!/A.class: unknown opcode 203 (at offset 0x1f)`, on one line.
-pub fn located(path: &str, problem: &Problem) -> String {
+pub fn located(Report { path, format, .. }: &Report, problem: &Problem) -> String {
     let text = match &problem.entry {
+        Some(entry) if format == "folder" => {
+            format!("{}/{entry}: {problem}", path.trim_end_matches('/'))
+        }
         Some(entry) => format!("{path}!/{entry}: {problem}"),
         None => format!("{path}: {problem}"),
     };
@@ -48,7 +51,7 @@ pub fn located(path: &str, problem: &Problem) -> String {
 fn problems(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     report.problems.iter().try_for_each(|problem| {
         let style = if problem.is_error() { RED } else { YELLOW };
-        writeln!(out, "{style}{}:{style:#} {}", problem.severity, located(&report.path, problem))
+        writeln!(out, "{style}{}:{style:#} {}", problem.severity, located(report, problem))
     })
 }
 
@@ -126,7 +129,7 @@ pub fn cells(report: &Report) -> Vec<String> {
         report.status.to_string(),
         errors.to_string(),
         warnings.to_string(),
-        worst(report).map(|problem| located(&report.path, problem)).unwrap_or_default(),
+        worst(report).map(|problem| located(report, problem)).unwrap_or_default(),
         serde_json::json!(report.facts).to_string(),
     ];
     let fact = |(decoder, key)| report.facts.0.get(decoder)?.get(key).map(Value::to_string);

@@ -21,5 +21,6 @@ mod jvm;
 mod pack;
 mod pgo;
 mod sandbox;
+mod schemas;
 mod size;
 mod support;

@@ -5,5 +5,8 @@
 use hints_guest::input::Memory;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    hints_fuzz::exercise(&["zip", "tar", "gzip", "brotli", "unity-data"], &Memory::new("a.br", bytes));
+    hints_fuzz::exercise(
+        &["zip", "tar", "gzip", "brotli", "unity-data", "dotnet-bundle"],
+        &Memory::new("a.br", bytes),
+    );
 });

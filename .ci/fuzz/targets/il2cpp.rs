@@ -27,7 +27,8 @@ const BUILDS: [(&[u8], &[u8]); 7] = [
 
 fn pair(metadata: &[u8], binary: &[u8]) {
     let names = ["Game.wasm", "libil2cpp.so", "GameAssembly.dll"];
-    let name = names[usize::from(binary.starts_with(b"\x7f")) + 2 * usize::from(binary.starts_with(b"M"))];
+    let name =
+        names[usize::from(binary.starts_with(b"\x7f")) + 2 * usize::from(binary.starts_with(b"M"))];
     let companions = vec![Memory::new(name, binary)];
     exercise(&["il2cpp"], &Memory { companions, ..Memory::new("", metadata) });
 }
