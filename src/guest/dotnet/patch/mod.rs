@@ -25,10 +25,10 @@ pub fn patch(assembly: &Assembly, options: &Options, output: &mut dyn Output) ->
     // A body that is damaged can be replaced too.
     let old: Vec<_> = old.iter().flat_map(|body| body.instructions().flatten()).collect();
 
-    let (path, text) =
-        (options.get("il-path").unwrap_or("il"), options.get("il").unwrap_or_default());
+    let path = options.get("il-path").unwrap_or("il");
+    let text = options.get("il").unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n");
     let mut symbols = Symbols::new(&assembly.metadata);
-    let mut new = assemble(path, text, method, &old, &mut symbols)?;
+    let mut new = assemble(path, &text, method, &old, &mut symbols)?;
     if let Some(line) = new.other_method {
         let message =
             "this is not the method being replaced, whose name and signature stay as they are";

@@ -115,6 +115,7 @@ fn text_gives_the_same_file_however_it_was_saved() {
     assert_eq!(disasm(&expected, "*"), disasm(&shop, "*"));
     for variant in [
         text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
         text.replace('\n', " // a note\n\n"),
         text.replace("  ", "\t"),
         text.trim().into(),
