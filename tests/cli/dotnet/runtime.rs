@@ -164,7 +164,11 @@ fn an_edit_of_a_precompiled_and_signed_assembly_takes_effect() {
     );
     app.edit("Main", &[("IL_0000:", &sum)]);
     app.exits(1 + 2 + 3 + 4);
-    fs::copy(framework() + "/System.Linq.dll", &library.path).unwrap();
+    // With its version back, the precompiled code hides the edit.
+    let original = fs::read(framework() + "/System.Linq.dll").unwrap();
+    let header = &original[original.windows(4).position(|magic| magic == b"RTR\0").unwrap()..][..6];
+    fs::write(&library.path, replaced(&fs::read(&library.path).unwrap(), b"RTR\0\0\0", header))
+        .unwrap();
     app.exits(0);
 }
 

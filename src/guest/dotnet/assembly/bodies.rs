@@ -73,7 +73,14 @@ impl<'a> Assembly<'a> {
                 }
                 false => self.body(sharers.first())?,
             };
-            free = body.as_ref().map_or(free, |body| rva + body.extent.end - body.extent.start);
+            let end =
+                body.as_ref().map_or_else(|error| error.0.offset, |body| Some(body.extent.end));
+            // What a failed body was read up to is taken too. An error at the method's row is not in any body.
+            if let (Some(end), Some(rest)) =
+                (end.filter(|_| rva >= free), self.image.sections.rest(methods[0].0))
+            {
+                free = rva + end.saturating_sub(rest.start);
+            }
             Some((sharers, body))
         })
     }
