@@ -33,15 +33,12 @@ def native() -> Path:
     return ROOT / "target/guest/examples/native"
 
 
-def crate(name: str, *flags: str) -> Path:
-    program = TOOLS / name / "bin" / name
-    if not program.exists():
-        run("cargo", "install", name, "--root", TOOLS / name, *flags)
-    return program
-
-
 def wasm_tools() -> Path:
-    return crate("wasm-tools", "--locked", "--no-default-features", "--features=strip,component")
+    root = TOOLS / "wasm-tools"
+    if not root.exists():
+        features = ["--no-default-features", "--features=strip,component"]
+        run("cargo", "install", "wasm-tools", "--locked", "--root", root, *features)
+    return root / "bin/wasm-tools"
 
 
 def jmods() -> list[Path]:

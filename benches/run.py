@@ -61,7 +61,7 @@ def edits(scratch: Path) -> None:
 def size(scratch: Path) -> None:
     usual = TOOLS / "workloads/node_modules/@electric-sql/pglite/dist/pglite.wasm"
     module = {1: usual, 10: inputs.grown_module(usual, 10, scratch / "large.wasm")}
-    twiggy = peers.crate("twiggy")
+    twiggy = TOOLS / "twiggy/bin/twiggy"
     versus(
         "`size`, PGlite's 9.5 MB module",
         "`twiggy top`",
@@ -85,9 +85,28 @@ def dotnet(scratch: Path) -> None:
     )
 
 
+def jit_profile(scratch: Path) -> None:
+    profile, assemblies = SHARED / "dotnet/samples/profiles/pwsh-7.6.6.profile", TOOLS / "powershell/powershell"
+    ours: Command = [hints(), "list", profile, "--with", assemblies]
+    oracle: Command = [peers.DOTNET / "dotnet", peers.ORACLE, "profile", profile, "--list", assemblies]
+    row("`list`, PowerShell's profile with names", "System.Reflection.Metadata", *in_turn(ours, oracle))
+
+
+def unity(scratch: Path) -> None:
+    data, module = UNITY / "unity.data", UNITY / "unity.wasm"
+    works: dict[str, Command] = {
+        "`list`, a Unity build of 140 MB": ["list", data, "--with", module, "--format=json"],
+        "`size --by owner`": ["size", data, "--with", module, "--by=owner"],
+        "`inspect`, its 15.9 MB of metadata alone": ["inspect", f"{data}!/Il2CppData/Metadata/global-metadata.dat"],
+    }
+    *costs, digest = in_turn(*([hints(), *words] for words in works.values()), ["sha256sum", data, module])
+    for work, cost in zip(works, costs, strict=True):
+        row(work, "`sha256sum` of both files", cost, digest)
+
+
 def sandbox(scratch: Path) -> None:
     def beside_native(work: str, files: list[Path]) -> None:
-        row(work, "native", *in_turn([hints(), "batch", "--jobs=1", *files], [peers.native(), "facts", *files]))
+        row(work, "native", *in_turn([hints(), "batch", "--jobs=1", *files], [peers.native(), *files]))
 
     def packed(files: list[Path], copies: int) -> list[Path]:
         entries = [(file.name, file.read_bytes()) for file in files]
@@ -98,6 +117,9 @@ def sandbox(scratch: Path) -> None:
     beside_native("their classes, not compressed", [inputs.archive(classes, 1, zipfile.ZIP_STORED, scratch / "a.jar")])
     beside_native(".NET's shared framework", peers.framework())
     beside_native("JIT profiles", packed(sorted(SHARED.glob("dotnet/samples/profiles/*.profile")), 100))
+    beside_native("IL2CPP metadata", sorted(SHARED.glob("il2cpp/samples/*.dat")) * 10)
+    pair: Command = [UNITY / "unity.data", "--with", UNITY / "unity.wasm"]
+    row("IL2CPP with its module", "native", *in_turn([hints(), "inspect", *pair], [peers.native(), *pair]))
 
 
 def scale(scratch: Path) -> None:
@@ -117,7 +139,7 @@ def scale(scratch: Path) -> None:
     row("`inspect`, one small class", "`javap`", *in_turn([hints(), "inspect", small], ["javap", small]))
 
 
-PARTS = {part.__name__: part for part in (edits, size, jvm, dotnet, sandbox, scale)}
+PARTS = {part.__name__: part for part in (edits, size, jvm, dotnet, jit_profile, unity, sandbox, scale)}
 
 
 def main() -> None:

@@ -53,6 +53,16 @@ impl Scope {
         self.opened.lock().unwrap().iter().find(|(opened, _)| opened == path).map(|&(_, size)| size)
     }
 
+    pub fn stored_size(&self, path: &str) -> Option<u64> {
+        self.find(path).map(|(archive, index)| archive.entries[index].stored)
+    }
+
+    fn find(&self, path: &str) -> Option<(&Archive, usize)> {
+        self.archives().find_map(|(archive, own)| {
+            archive.find(path).filter(|&index| Some(index) != own).map(|index| (archive, index))
+        })
+    }
+
     /// Each container, with the entry that is no companion.
     fn archives(&self) -> impl Iterator<Item = (&Archive, Option<usize>)> {
         let given = self.given.iter().map(|archive| (archive, None));
@@ -72,10 +82,7 @@ impl Companions for Scope {
     }
 
     fn open(&self, path: &str) -> Result<Option<Input>, Exceeded> {
-        let found = self.archives().find_map(|(archive, own)| {
-            archive.find(path).filter(|&index| Some(index) != own).map(|index| (archive, index))
-        });
-        let Some((archive, index)) = found else { return Ok(None) };
+        let Some((archive, index)) = self.find(path) else { return Ok(None) };
         match archive.open(&self.session, index).and_then(|input| claim::peel(&self.session, input))
         {
             Ok(peeled) => {

@@ -1,8 +1,7 @@
 //! Joins what the decoders said of each entry into one size tree.
 
 use crate::model::Node;
-use std::collections::HashSet;
-use std::collections::btree_map::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The parts of a longer path stay one name, since trees are walked by recursion.
 const MAX_FOLDER_DEPTH: usize = 32;
@@ -33,11 +32,9 @@ impl Default for Body {
 }
 
 /// A node for each folder and entry. The bytes of a `covered` entry are under the entry that explains them.
-pub fn by_entry(part: Part, covered: &HashSet<String>) -> Node {
+pub fn by_entry(part: Part, covered: &BTreeSet<String>) -> Node {
     let mut node = match part.body {
-        _ if covered.contains(&part.path) => {
-            Node::leaf("file", part.name + " (counted with its metadata)", 0)
-        }
+        _ if covered.contains(&part.path) => counted_elsewhere(part.name),
         Body::Opaque(bytes) => Node::leaf("file", part.name, bytes),
         Body::Decoded(nodes) => Node::branch("file", part.name, Node::merge(nodes)),
         Body::Entries(parts, size) => {
@@ -59,8 +56,20 @@ pub fn by_entry(part: Part, covered: &HashSet<String>) -> Node {
     node
 }
 
+fn counted_elsewhere(name: String) -> Node {
+    Node::leaf("file", name + " (counted with its metadata)", 0)
+}
+
+/// Adds the stored size of a file outside the input, whose unpacked bytes are in the tree already.
+pub fn add_companion(root: &mut Node, path: String, stored: u64) {
+    root.stored = root.stored.map(|own| own + stored);
+    if root.children.iter().any(|child| child.stored.is_some()) {
+        root.children.push(Node { stored: Some(stored), ..counted_elsewhere(path) });
+    }
+}
+
 /// The trees of all entries as one.
-pub fn merged(part: Part, covered: &HashSet<String>) -> Node {
+pub fn merged(part: Part, covered: &BTreeSet<String>) -> Node {
     let (name, stored) = (part.name.clone(), Some(part.stored));
     let (mut nodes, mut others) = (Vec::new(), Vec::new());
     gather(part, covered, &mut nodes, &mut others);
@@ -71,7 +80,7 @@ pub fn merged(part: Part, covered: &HashSet<String>) -> Node {
     Node { stored, ..Node::branch("file", name, Node::merge(nodes)) }
 }
 
-fn gather(part: Part, covered: &HashSet<String>, nodes: &mut Vec<Node>, others: &mut Vec<Node>) {
+fn gather(part: Part, covered: &BTreeSet<String>, nodes: &mut Vec<Node>, others: &mut Vec<Node>) {
     match part.body {
         _ if covered.contains(&part.path) => {}
         Body::Opaque(bytes) => others.push(Node::leaf("file", part.name, bytes)),

@@ -10,6 +10,7 @@ use super::tree::{self, Body, Part};
 use super::{Analysis, Request, verdict};
 use crate::model::{Model, Node, Problem, Report, Status, Want};
 use crate::sandbox::{Exceeded, Fault, Format, Input, Limit, Role, Session};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -36,13 +37,15 @@ struct Place<'a> {
 impl Walk<'_> {
     /// Fills in the size and format of `report` as they become known, so that a failure has them too.
     pub fn run(&self, located: Located, report: &mut Report) -> Result<Analysis, Fault> {
+        let (Located::Folder(_, scope) | Located::File(_, scope)) = &located;
+        let scope = scope.clone();
         let mut found = match located {
-            Located::Folder(archive, scope) => {
+            Located::Folder(archive, _) => {
                 (report.size, report.format) = (archive.size(), "folder".into());
                 let joint = if self.root.ends_with('/') { "" } else { "/" };
                 self.entries(archive, Place { path: None, depth: 0, scope: &scope, joint })?
             }
-            Located::File(input, scope) => {
+            Located::File(input, _) => {
                 report.size = input.source.size();
                 let Verdict::Claimed(reader, label) = claim::by_bytes(self.session, &input)? else {
                     return Ok(report.clone().into());
@@ -56,7 +59,7 @@ impl Walk<'_> {
             }
         };
         self.session.budget.check()?;
-        let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report));
+        let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report, &scope));
         let (items, text, entries) = (
             std::mem::take(&mut found.items),
             found.text.take(),
@@ -65,7 +68,7 @@ impl Walk<'_> {
         Ok(Analysis { report: found.into_report(report.clone()), tree, items, text, entries })
     }
 
-    fn tree(&self, found: &mut Found, report: &Report) -> Node {
+    fn tree(&self, found: &mut Found, report: &Report, scope: &Scope) -> Node {
         let plain = found.entries.is_none() && found.content.is_none();
         let root = Part {
             path: String::new(),
@@ -73,13 +76,19 @@ impl Walk<'_> {
             stored: report.size,
             body: std::mem::take(&mut found.body),
         };
-        let covered = found.covered.drain(..).filter(|path| !path.is_empty()).collect();
+        let covered: BTreeSet<_> =
+            found.covered.drain(..).filter(|path| !path.is_empty()).collect();
         let mut tree = if self.request.merge {
             tree::merged(root, &covered)
         } else {
             tree::by_entry(root, &covered)
         };
         tree.stored = tree.stored.filter(|_| !plain);
+        for path in covered {
+            if let Some(stored) = scope.stored_size(&path) {
+                tree::add_companion(&mut tree, path, stored);
+            }
+        }
         tree.sort();
         tree
     }

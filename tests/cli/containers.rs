@@ -174,3 +174,22 @@ fn a_compressed_module_is_read_and_comes_out_plain() {
     let cut = hints(["read", "-"]).feed(&gzip(&plain)[..40]);
     assert!(cut.code == 1 && cut.stderr.contains("damaged gzip data"), "{}", cut.stderr);
 }
+
+#[test]
+fn the_root_stores_a_companion_too() {
+    let [data, module] = ["il2cpp/Build/Game.data.gz", "il2cpp/Build/Game.wasm"];
+    for by in ["--by=structure", "--by=owner"] {
+        let mut size = hints(["size", data, "--with", module, by, "--format=json"]);
+        let tree = &size.current_dir("testdata").succeeds().json()["tree"];
+        assert_eq!(tree["stored"], testdata(data).len() + testdata(module).len());
+        assert_sums(tree);
+    }
+}
+
+#[test]
+fn a_problem_in_a_folder_has_a_path_that_can_be_used() {
+    let scratch = Scratch::new();
+    let path = scratch.file("a/b.jar", zip(&[("C.class", b"no")]));
+    let ran = hints(["check", scratch.root()]).exits(1);
+    assert!(ran.text().contains(&format!("{path}!/C.class: ")), "{}", ran.text());
+}

@@ -1,4 +1,4 @@
-//! `native facts|items FILE... [--with FILE...]`: the decoders without the sandbox, as the floor for `benches/run.py`.
+//! `native FILE... [--with FILE...]`: the decoders without the sandbox, as the floor for `benches/run.py`.
 //!
 //! It does on one thread what `hints` does with files that are whole, and prints the sum of each count.
 
@@ -82,14 +82,14 @@ fn listing(path: &str) -> impl Iterator<Item = &'static dyn Format> {
     hints_guest::formats().filter(move |format| format.about().patterns.iter().any(lists))
 }
 
-fn walk(input: &dyn Input, want: Want, counts: &mut BTreeMap<String, u64>) -> Result<()> {
+fn walk(input: &dyn Input, counts: &mut BTreeMap<String, u64>) -> Result<()> {
     let name = input.name();
     let claims = |format: &&dyn Format| format.probe(input).confidence >= Confidence::Likely;
     let Some(format) = listing(&name).chain(hints_guest::formats()).find(claims) else {
         return Ok(());
     };
     if format.about().role == Role::Decoder {
-        for (key, value) in format.decode(input, want, &Options::default())?.facts {
+        for (key, value) in format.decode(input, Want::Facts, &Options::default())?.facts {
             if let Value::Count(count) = value {
                 *counts.entry(key).or_default() += count;
             }
@@ -106,7 +106,7 @@ fn walk(input: &dyn Input, want: Want, counts: &mut BTreeMap<String, u64>) -> Re
                 0 => bytes = input.read(entry.offset, entry.stored as usize),
                 _ => format.unpack(input, &entry, &mut bytes)?,
             }
-            walk(&Unpacked { path: entry.path, bytes, archive: input }, want, counts)?;
+            walk(&Unpacked { path: entry.path, bytes, archive: input }, counts)?;
         }
         cursor = page.next;
     }
@@ -115,12 +115,11 @@ fn walk(input: &dyn Input, want: Want, counts: &mut BTreeMap<String, u64>) -> Re
 
 fn main() -> Result<()> {
     let args: &[String] = Vec::from_iter(std::env::args().skip(1)).leak();
-    let want = if args[0] == "items" { Want::Items } else { Want::Facts };
-    let mut lists = args[1..].split(|arg| arg == "--with");
+    let mut lists = args.split(|arg| arg == "--with");
     let (paths, with) = (lists.next().unwrap_or_default(), lists.next().unwrap_or_default());
     let mut counts = BTreeMap::new();
     for path in paths {
-        walk(&OnDisk::open(path, with), want, &mut counts)?;
+        walk(&OnDisk::open(path, with), &mut counts)?;
     }
     println!("{counts:?}");
     Ok(())
