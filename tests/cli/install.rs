@@ -42,9 +42,10 @@ fn the_package_and_the_repository_install_and_run() {
         .succeeds();
     let name = concat!("hints-", env!("CARGO_PKG_VERSION"));
     let package = std::fs::File::open(scratch.path(&format!("target/package/{name}.crate")));
-    tar::Archive::new(flate2::read::GzDecoder::new(package.unwrap()))
-        .unpack(scratch.root())
-        .unwrap();
+    let mut package = tar::Archive::new(flate2::read::GzDecoder::new(package.unwrap()));
+    // With the package's old dates, cargo would take an earlier build for this one.
+    package.set_preserve_mtime(false);
+    package.unpack(scratch.root()).unwrap();
     does_the_main_job(&scratch, &install(&scratch, &["--path", name]));
 
     // A repository of the files as they are now, since a checkout may be shallow or have changes.
