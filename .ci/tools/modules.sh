@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Real modules: five workloads, and a Unity build of 98.6 MB.
 if [ ! -d workloads/node_modules ]; then
-  cp -r "$HINTS_SHARED/wasm/workloads" .
+  cp -r --no-preserve=mode "$HINTS_SHARED/wasm/workloads" .
   npm install --silent --prefix workloads
 fi
 if [ ! -f unity/package/unity.wasm ]; then
