@@ -2,7 +2,7 @@
 //
 //   node benches/startup.mjs [--hints BINARY] [--rounds N] [PART...]
 //
-// The parts are hints, warmup, chromium, long, steady, branches and hot; all run by default.
+// The parts are hints, warmup, chromium, long, steady (with branch hints) and hot; all run by default.
 // It needs what `.ci/install` installs, and `cargo build --release` unless --hints names a binary.
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
@@ -38,7 +38,7 @@ const PARTS = {
   },
   warmup: {
     title: "Warm-up, with no flag",
-    rounds: 7,
+    rounds: 5,
     variants: bothProfiles(warmup),
     rows: [
       ...rows(["esbuild", "swc"], { engine: "26", idle: 500, target: 0.6 }),
@@ -48,7 +48,7 @@ const PARTS = {
   },
   chromium: {
     title: "Warm-up in a page, with no flag",
-    rounds: 7,
+    rounds: 5,
     variants: bothProfiles(warmup),
     rows: [{ workload: "esbuild", engine: "chromium", idle: 1000, target: 0.3 }],
   },
@@ -61,14 +61,14 @@ const PARTS = {
   steady: {
     title: "Steady state",
     rounds: 3,
-    variants: { "Plain again": plainModule, "Hints, flag": hints, "Warm-up": warmup },
-    rows: repeated({ esbuild: 30, swc: 40, sqljs: 60, pyodide: 20, pglite: 20 }),
-  },
-  branches: {
-    title: "Steady state with branch hints, and no flag",
-    rounds: 3,
-    variants: { "Plain again": plainModule, ...bothProfiles({ options: ["--branch-hints"] }) },
-    rows: repeated({ esbuild: 30, swc: 60, sqljs: 200, pyodide: 40 }),
+    variants: {
+      "Plain again": plainModule,
+      "Hints, flag": hints,
+      "Warm-up": warmup,
+      "Warm-up, other input": { ...warmup, other: true },
+      "Warm-up, `--no-branch-hints`": { ...warmup, options: ["--no-branch-hints"] },
+    },
+    rows: repeated({ esbuild: 30, swc: 40, sqljs: 120, pyodide: 30, pglite: 20 }),
   },
   hot: {
     title: "Optimizing early, with the flag",

@@ -22,6 +22,11 @@ export async function settle(orders: Order[], pay: (sum: number) => Promise<bool
   return states;
 }`;
 
+const BOOKS = `CREATE TABLE book(title TEXT UNIQUE, year INTEGER);
+  INSERT INTO book VALUES ('Emma', 1815), ('Ulysses', 1922), ('Beloved', 1987);
+  UPDATE book SET year = 1816 WHERE title LIKE 'E%';
+  SELECT upper(title) FROM book WHERE year < 1950 ORDER BY year;`;
+
 /** @type {Record<string, () => Promise<unknown>>} */
 const jobs = {
   async esbuild() {
@@ -40,12 +45,13 @@ const jobs = {
 primes = [n for n in range(2, 20000) if all(n % d for d in range(2, int(n ** 0.5) + 1))]
 sorted(str(p)[::-1] for p in primes)[-1]`);
   },
+  async pglite() {
+    const db = await load("@electric-sql/pglite").PGlite.create();
+    return db.exec(BOOKS);
+  },
   async sqljs() {
     const db = new (await load("sql.js")()).Database();
-    return db.exec(`CREATE TABLE book(title TEXT UNIQUE, year INTEGER);
-      INSERT INTO book VALUES ('Emma', 1815), ('Ulysses', 1922), ('Beloved', 1987);
-      UPDATE book SET year = 1816 WHERE title LIKE 'E%';
-      SELECT upper(title) FROM book WHERE year < 1950 ORDER BY year;`);
+    return db.exec(BOOKS);
   },
 };
 await jobs[workload]();

@@ -45,7 +45,8 @@ pub struct Opts {
 
     /// Take hints from a profile of `hints record`, a TOML file of rules, or the JSON of `hints read`
     ///
-    /// A profile makes each function that ran eager, in the order of first calls. Several merge.
+    /// A profile makes each function that ran eager, in the order of first calls, and hints the
+    /// branches that nearly always went one way. Several profiles merge.
     #[arg(long, value_name = "FILE", group = "source")]
     from: Vec<PathBuf>,
 
@@ -62,9 +63,9 @@ pub struct Opts {
     #[arg(long, requires = "from")]
     call_hints: bool,
 
-    /// From a profile: mark the branches that nearly always went one way
+    /// From a profile: write no branch hints
     #[arg(long, requires = "from")]
-    branch_hints: bool,
+    no_branch_hints: bool,
 
     /// Write only the legacy section, from a file of one raw byte per declared function
     #[arg(short = 'x', long, value_name = "FILE", group = "source")]
@@ -157,8 +158,8 @@ impl Opts {
 
     /// Any number of profiles, or one file of another kind.
     fn apply_files(&self, binary: &Binary, hints: &mut Vec<Hints>) -> Result<()> {
-        let Opts { optimize_hot, call_hints, branch_hints, .. } = *self;
-        let choices = Choices { optimize_hot, call_hints, branch_hints };
+        let Opts { optimize_hot, call_hints, no_branch_hints, .. } = *self;
+        let choices = Choices { optimize_hot, call_hints, no_branch_hints };
         let mut profiles = vec![Vec::new(); binary.modules.len()];
         for path in &self.from {
             let (text, name) = (read_text(path)?, || path.display().to_string());
@@ -170,7 +171,7 @@ impl Opts {
                 self.apply_text(&text, binary, hints).with_context(name)?;
             } else {
                 let needs =
-                    "a repeated --from, --optimize-hot, --call-hints and --branch-hints need";
+                    "a repeated --from, --optimize-hot, --call-hints and --no-branch-hints need";
                 return Err(Usage(format!("{} is not a profile, which {needs}", name())).into());
             }
         }

@@ -13,13 +13,13 @@ const LIKELY_SHARE: f64 = 0.99;
 /// V8 inlines no more at one call.
 const MAX_TARGETS: usize = 4;
 
-/// What to write besides making every called function eager.
+/// By default every called function is eager, and the branches that nearly always went one way say so.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Choices {
     pub optimize_hot: bool,
     /// Implies `optimize_hot`, since V8 reads them in no other functions.
     pub call_hints: bool,
-    pub branch_hints: bool,
+    pub no_branch_hints: bool,
 }
 
 impl Choices {
@@ -39,7 +39,7 @@ impl Choices {
                 }
             }
         }
-        if self.branch_hints {
+        if !self.no_branch_hints {
             // The compiler's own hints stay wherever the run says too little.
             hints.branches = wasm::decode(module, &mut Findings::default()).branches;
             for called in &profile.called {

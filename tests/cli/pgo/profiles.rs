@@ -22,14 +22,17 @@ fn hinted(args: &[&str], key: &str) -> Value {
 }
 
 #[test]
-fn the_functions_that_ran_become_eager_in_order_and_nothing_else_is_written() {
+fn the_functions_that_ran_become_eager_in_order_and_sure_branches_are_hinted() {
     let order = json!({"main": 0, "threshold": 1, "invert": 2});
     assert_eq!(hinted(&["--from", PROFILE], "compilation_priority"), order);
     assert_eq!(
         hinted(&["--from", PROFILE], "byte"),
         json!({"main": 6, "threshold": 6, "invert": 6})
     );
-    let listing = read(&inject(&module(), &["--from", PROFILE]));
+    // The `if` ran once, which says too little.
+    let branches = hinted(&["--from", PROFILE], "branches");
+    assert_eq!(branches, json!({"main": [{"offset": 39, "likely": true}]}));
+    let listing = read(&inject(&module(), &["--from", PROFILE, "--no-branch-hints"]));
     assert_eq!(listing["modules"][0]["sections"].as_array().unwrap().len(), 2);
     let args = ["--from", PROFILE, "--set", "main=lazy"];
     assert_eq!(
@@ -50,11 +53,8 @@ fn each_option_adds_its_hints() {
         hinted(&calls, "call_targets"),
         json!({"main": [{"offset": 24, "targets": targets}]})
     );
-    // The `if` ran once, which says too little.
-    let branches = hinted(&["--from", PROFILE, "--branch-hints"], "branches");
-    assert_eq!(branches, json!({"main": [{"offset": 39, "likely": true}]}));
 
-    let all = inject(&module(), &["--from", PROFILE, "--call-hints", "--branch-hints"]);
+    let all = inject(&module(), &["--from", PROFILE, "--call-hints"]);
     assert_eq!(hints(["check", "-", "--format=json"]).feed(&all).json()["problems"], json!([]));
 }
 
@@ -62,7 +62,7 @@ fn each_option_adds_its_hints() {
 fn a_compilers_branch_hints_stay_where_the_run_says_nothing() {
     let source = String::from_utf8(testdata("pgo/filter.wat")).unwrap();
     let source = source.replace("(if (", "(@metadata.code.branch_hint \"\\00\") (if (");
-    let out = inject(&wat::parse_str(source).unwrap(), &["--from", PROFILE, "--branch-hints"]);
+    let out = inject(&wat::parse_str(source).unwrap(), &["--from", PROFILE]);
     let expected = json!([{"offset": 6, "likely": false}, {"offset": 39, "likely": true}]);
     assert_eq!(read(&out)["modules"][0]["hints"][2]["branches"], expected);
 }
@@ -165,7 +165,7 @@ fn wrong_usage_is_named_before_anything_is_written() {
     let rules = scratch.file("rules.toml", "[[rule]]\nselect = 'all'\nhint = 'eager'");
     let (copy, script) = (scratch.file("copy.wasm", module()), scratch.path("script.js"));
     let cases: [(&[&str], &str); 6] = [
-        (&["inject", MODULE, "--from", &rules, "--branch-hints"], "is not a profile"),
+        (&["inject", MODULE, "--from", &rules, "--optimize-hot"], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--from", &rules], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--warmup", &copy], "must end in .mjs or .js"),
         (&["record", &copy, "--page", &script, "-o", &copy], "named for two different files"),

@@ -27,7 +27,7 @@ fn records_and_warms(workload: &str, module: &str) {
     let differences: Vec<_> = called.symmetric_difference(&traced(&ran)).copied().collect();
     assert_eq!(differences, [0; 0]);
 
-    let args = ["--from", &scratch.path("run.profile"), "--call-hints", "--branch-hints"];
+    let args = ["--from", &scratch.path("run.profile"), "--call-hints"];
     let (guarded, _) = warm(&scratch, &module, &args);
     assert_eq!(
         hints(["check", &guarded, "--format=json"]).succeeds().json()["problems"],
