@@ -48,6 +48,8 @@ impl Walk<'_> {
             Located::File(input, _) => {
                 report.size = input.source.size();
                 let Verdict::Claimed(reader, label) = claim::by_bytes(self.session, &input)? else {
+                    let head = input.source.read(0, 256)?;
+                    report.problems.extend(crate::wasm::misnamed(&input.name, &head));
                     return Ok(report.clone().into());
                 };
                 report.format = label;

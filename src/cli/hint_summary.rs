@@ -1,7 +1,9 @@
 //! What `read` and `inject` say about a set of hints: how many, and which engines use them.
 
+use super::message;
 use crate::report::{counted, grouped};
-use crate::wasm::{Effect, Hints, Kind, Layout};
+use crate::wasm::{Binary, Effect, Hints, Kind, Layout};
+use wasm_encoder::SectionId;
 
 /// `3 of 10 functions hinted: 2 eager, 1 optimize`.
 pub fn tally(hints: &[Hints]) -> String {
@@ -47,4 +49,41 @@ pub fn flags(hints: &[Hints]) -> Vec<&'static str> {
         ),
     ];
     lines.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line).collect()
+}
+
+/// After an `inject`: what became of the old sections, and which new hints will do nothing.
+pub fn report_surprises(binary: &Binary, hints: &[Hints]) {
+    Kind::ALL.into_iter().for_each(|kind| report_old_section(kind, binary, hints));
+    let futile = hints.iter().flat_map(Hints::iter).filter(|(_, hint)| hint.legacy.is_futile());
+    if let count @ 1.. = futile.count() as u64 {
+        message::warning(format_args!(
+            "the eager strategy does nothing without a tier, which is missing in {}; \
+             the hint `eager` names one",
+            counted(count, "function")
+        ));
+    }
+}
+
+fn report_old_section(kind: Kind, binary: &Binary, hints: &[Hints]) {
+    let (name, is_whole) = (kind.name(), matches!(kind, Kind::Legacy | Kind::Priority));
+    let (mut replaced, mut misplaced, mut rival) = (false, false, false);
+    for (module, hints) in binary.modules.iter().zip(hints) {
+        let Some(old) = module.custom(name) else { continue };
+        if hints.covers(kind) {
+            replaced |= is_whole;
+        } else {
+            let code = module.section(SectionId::Code);
+            misplaced |= code.is_some_and(|code| code.offset() < old.offset());
+            rival |= is_whole && (hints.legacy || hints.priority.is_some());
+        }
+    }
+    if replaced {
+        message::note(format_args!("replaced the old {name} section"));
+    } else if misplaced || rival {
+        let place = if misplaced { " after the code, where it is out of place" } else { "" };
+        message::warning(format_args!(
+            "the old {name} section stays{place}; `hints strip --only {}` removes it",
+            kind.short_name()
+        ));
+    }
 }

@@ -1,13 +1,13 @@
 //! `hints inject`.
 
-use super::module::{ModuleFile, read_bytes, read_text};
+use super::module::{ModuleFile, decode_text, read_bytes};
 use super::names_from::NamesFrom;
-use super::save::Save;
+use super::save::{self, Save};
 use super::warmup::Loader;
 use super::{Usage, hint_summary, message, output};
 use crate::pgo::{self, Choices, Profile, warmup};
-use crate::wasm::{self, Binary, Dialect, Findings, Hints, Kind, Listing, Rule, Rules};
-use anyhow::{Context, Result, ensure};
+use crate::wasm::{self, Binary, Dialect, Findings, Hints, Listing, Rule, Rules};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ArgGroup;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -114,12 +114,16 @@ impl For {
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let path = output::file_path(self.input.as_deref().or(self.in_wasm_file.as_deref()));
-        let mut sources = self.from.iter().chain(&self.hints_file);
-        if path.is_none() && sources.any(|source| source == Path::new("-")) {
-            return Err(Usage("the module and the hints cannot both be piped in".into()).into());
+        for source in self.from.iter().chain(&self.hints_file) {
+            let source = output::file_path(Some(source));
+            if path.is_none() && source.is_none() {
+                return Err(Usage("the module and the hints cannot both be piped in".into()).into());
+            }
+            save::keep_apart(&[source, self.save.path()])?;
         }
         let input = self.names.apply(ModuleFile::open(path)?)?;
         let binary = input.parse()?;
+        binary.scope(self.module).with_context(|| input.name())?;
 
         let mut hints: Vec<Hints> = binary.modules.iter().map(Hints::none).collect();
         if let Some(path) = &self.hints_file {
@@ -141,7 +145,7 @@ impl Opts {
             None => self.save.write(&input, &binary, &edit).map(|()| None)?,
         };
         message::status(format_args!("{}: {}", self.save.name(), hint_summary::tally(&hints)));
-        report_old_sections(&binary, &hints);
+        hint_summary::report_surprises(&binary, &hints);
         match guarded {
             Some((loader, guarded)) => loader.report(&guarded),
             None => hint_summary::flags(&hints).into_iter().for_each(message::note),
@@ -162,7 +166,7 @@ impl Opts {
         let choices = Choices { optimize_hot, call_hints, no_branch_hints };
         let mut profiles = vec![Vec::new(); binary.modules.len()];
         for path in &self.from {
-            let (text, name) = (read_text(path)?, || path.display().to_string());
+            let (text, name) = (read_source(path)?, || path.display().to_string());
             if pgo::is_profile(text.as_bytes()) {
                 let profile = Profile::parse(text.as_bytes()).with_context(name)?;
                 binary.modules.iter().try_for_each(warmup::refuse_guarded)?;
@@ -187,7 +191,11 @@ impl Opts {
     fn apply_text(&self, text: &str, binary: &Binary, hints: &mut Vec<Hints>) -> Result<()> {
         // No TOML file starts with a brace.
         if !text.trim_start().starts_with('{') {
-            return Ok(Rules::from_toml(text)?.apply(binary, self.module, hints)?);
+            let rules = match Rules::from_toml(text) {
+                rules if text.to_ascii_lowercase().contains("rule") => rules?,
+                rules => rules.context("not a profile, the JSON of `hints read` or TOML rules")?,
+            };
+            return Ok(rules.apply(binary, self.module, hints)?);
         }
         let mut findings = Findings::default();
         *hints = Listing::from_json(text)?.restore(binary, &mut findings)?;
@@ -196,17 +204,15 @@ impl Opts {
     }
 }
 
-/// Old hints for whole functions are either lost or left to contradict the new ones. Say which.
-fn report_old_sections(binary: &Binary, hints: &[Hints]) {
-    for kind in [Kind::Legacy, Kind::Priority] {
-        let name = kind.name();
-        let modules = binary.modules.iter().zip(hints);
-        let mut had = modules.filter(|(module, _)| module.custom(name).is_some()).map(|(_, h)| h);
-        if had.clone().any(|hints| hints.covers(kind)) {
-            message::note(format_args!("replaced the old {name} section"));
-        } else if had.any(|hints| hints.legacy || hints.priority.is_some()) {
-            let remedy = format!("hints strip --only {}", kind.short_name());
-            message::warning(format_args!("the old {name} section stays; `{remedy}` removes it"));
-        }
+/// The text of a `--from` file, or what it is instead.
+fn read_source(path: &Path) -> Result<String> {
+    let (bytes, name) = (read_bytes(path)?, path.display());
+    ensure!(
+        !wasm::is_wasm(&bytes),
+        "{name} is a module; --from takes its hints as `hints read --format json` prints them"
+    );
+    match wasm::stand_in(&bytes) {
+        Some(cause) => bail!("{name}: {cause}"),
+        None => decode_text(path, &bytes),
     }
 }

@@ -157,10 +157,14 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
-/// The same as text. A byte order mark picks the encoding, since PowerShell's `>` writes UTF-16.
+/// The same as text.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_bytes(path)?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    decode_text(path, &read_bytes(path)?)
+}
+
+/// A byte order mark picks the encoding, since PowerShell's `>` writes UTF-16.
+pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     ensure!(!is_malformed && !text.contains('\0'), "{} is not UTF-8 text", path.display());
     Ok(text.into_owned())
 }

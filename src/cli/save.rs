@@ -46,7 +46,7 @@ impl Save {
         edit: &Edit,
     ) -> Result<()> {
         // The map is worked out first, so that a bad one leaves every file as it was.
-        let map = self.shifted_map(&Vec::from_iter(earlier.into_iter().chain([edit])))?;
+        let map = self.shifted_map(input, &Vec::from_iter(earlier.into_iter().chain([edit])))?;
         self.write_module(input, edit)?;
         if let Some(compression) = &input.compression {
             let name = self.name();
@@ -74,16 +74,24 @@ impl Save {
             }
         }
         effects.stale_signature().inspect(|stale| message::warning(stale));
-        self.warn_of_compressed_copies(edit);
+        self.warn_of_compressed_names(edit);
         Ok(())
     }
 
-    fn shifted_map(&self, edits: &[&Edit]) -> Result<Option<(PathBuf, String)>> {
+    fn shifted_map(
+        &self,
+        input: &ModuleFile,
+        edits: &[&Edit],
+    ) -> Result<Option<(PathBuf, String)>> {
         let Some(source) = &self.source_map else { return Ok(None) };
         let beside_output = || self.path().map(|path| path.with_added_extension("map"));
         let Some(path) = self.source_map_output.clone().or_else(beside_output) else {
             return Err(Usage("--source-map needs -o or --source-map-output".into()).into());
         };
+        keep_apart(&[Some(source), self.path()])?;
+        for module in [input.path(), self.path()] {
+            keep_apart(&[module, Some(&path)])?;
+        }
         let text = wasm::shift_source_map(&read_text(source)?, edits);
         Ok(Some((path, text.with_context(|| source.display().to_string())?)))
     }
@@ -102,11 +110,19 @@ impl Save {
         })
     }
 
-    fn warn_of_compressed_copies(&self, edit: &Edit) {
-        let Some(path) = self.path().filter(|_| !edit.is_empty()) else { return };
-        let copies = ["gz", "br", "zst"].map(|extension| path.with_added_extension(extension));
-        for copy in copies.iter().filter(|copy| copy.exists()) {
-            message::warning(format_args!("{} is now out of date; compress again", copy.display()));
+    /// A server goes by the name when it says how a file is compressed.
+    fn warn_of_compressed_names(&self, edit: &Edit) {
+        let Some(path) = self.path() else { return };
+        for extension in ["gz", "br", "zst"] {
+            if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
+                let name = path.display();
+                message::warning(format_args!("{name} is not compressed, despite its name"));
+            }
+            let copy = path.with_added_extension(extension);
+            if !edit.is_empty() && copy.exists() {
+                let name = copy.display();
+                message::warning(format_args!("{name} is now out of date; compress again"));
+            }
         }
     }
 }
@@ -114,12 +130,12 @@ impl Save {
 /// Refuses to go on if two of these are one file, since writing one would destroy the other.
 pub fn keep_apart(paths: &[Option<&Path>]) -> Result<()> {
     let mut seen = Vec::new();
-    for path in paths.iter().flatten() {
+    // A device or a pipe loses nothing by being named twice.
+    for path in paths.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
         let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         if seen.contains(&whole) {
-            return Err(
-                Usage(format!("{} is named for two different files", path.display())).into()
-            );
+            let flaw = "is named for two different files, and one would overwrite the other";
+            return Err(Usage(format!("{} {flaw}", path.display())).into());
         }
         seen.push(whole);
     }

@@ -27,6 +27,11 @@ impl<'a> Section<'a> {
     fn read(reader: &mut BinaryReader<'a>) -> Result<Self> {
         let start = reader.original_position();
         let id = reader.read_u8()?;
+        if reader.eof() {
+            let message =
+                format!("the file is cut short, or has a stray byte {id:#04x} at its end");
+            return Err(Problem::error(message).at(start));
+        }
         let size = reader.read_var_u32()?;
         let left = reader.bytes_remaining();
         if size as usize > left {

@@ -13,6 +13,7 @@ use toml::{Spanned, Value};
 
 /// The version of the rules file.
 const VERSION: u32 = 1;
+const SHAPE: &str = "each rule is a [[rule]] with a `select`, a `hint` and perhaps a `module`";
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -110,8 +111,13 @@ impl Rules {
                 "the rules have version {version}, and this release reads version {VERSION}"
             )));
         }
+        let shape = |error: toml::de::Error| {
+            // Serde's own list of keys has each in three letter cases.
+            let flaw = error.message().split(", expected one of").next().unwrap_or_default();
+            on_line(error.span().map(line), Problem::error(format!("{flaw}; {SHAPE}")))
+        };
         let mut rules = Vec::new();
-        for table in toml::from_str::<File>(text).map_err(syntax)?.rule {
+        for table in toml::from_str::<File>(text).map_err(shape)?.rule {
             let hint_line = Some(line(table.hint.span()));
             let hint = table.hint.get_ref().parse().map_err(|p| on_line(hint_line, p))?;
             let line = Some(line(table.select.span()));
@@ -143,6 +149,9 @@ impl Rules {
 
 fn selectors(value: &Value) -> Result<Vec<Selector>> {
     let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    if values.is_empty() {
+        return Err(Problem::error("`select` is an empty list"));
+    }
     let parse = |value: &Value| match value {
         Value::String(text) => text.parse(),
         Value::Integer(index) => index.to_string().parse(),

@@ -95,6 +95,10 @@ impl<'m, 'a> Finder<'m, 'a> {
 /// The error for a selector that matched in none of these modules.
 pub fn no_match(selector: &Selector, finders: &[Finder]) -> Problem {
     let advice = match (selector, finders) {
+        // A comma inside brackets belongs to a C++ or Rust name.
+        (Selector::Glob(pattern), _) if pattern.contains(',') && !pattern.contains(['(', '<']) => {
+            "a selector is not a list, so give each its own rule".into()
+        }
         (Selector::Glob(pattern), _) => suggest(pattern, finders),
         (_, [only]) => only.module.which_have_bodies(),
         _ => "no module declares one".into(),

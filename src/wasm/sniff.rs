@@ -1,30 +1,71 @@
 //! Knows Wasm by its first bytes, and the things that people mistake for it.
 
+use crate::model::Problem;
+
 const MAGIC: &[u8] = b"\0asm";
+/// How much of a file is looked at.
+const HEAD_BYTES: usize = 256;
+/// How much of an unknown text is quoted.
+const QUOTED_CHARS: usize = 40;
 
 /// Whether a file that starts with these bytes is a module or a component.
 pub fn is_wasm(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
 }
 
+/// The start of the file without its blanks, unless the file is binary.
+fn text(bytes: &[u8]) -> Option<String> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let head = head.trim_start_matches('\u{feff}').trim_start();
+    (!head.contains(|c: char| c.is_control() && !c.is_whitespace())).then(|| head.into())
+}
+
+/// What a checkout, a download or a packer leaves in the place of a file of any kind.
+pub fn stand_in(bytes: &[u8]) -> Option<&'static str> {
+    let text = text(bytes).unwrap_or_default();
+    Some(match bytes {
+        [] => "it is empty",
+        [0x1f, 0x8b, ..] => "it is compressed with gzip; unpack it first",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed with zstd; unpack it first",
+        [b'P', b'K', 3, 4, ..] => "it is a zip archive; unpack it first",
+        _ if text.starts_with("version https://git-lfs") => {
+            "it is a Git LFS pointer; run `git lfs pull` to get the file itself"
+        }
+        _ if text.starts_with('<') => {
+            "it looks like an HTML or XML page, such as a server's error page; download it again"
+        }
+        _ => return None,
+    })
+}
+
 /// Says what a file is instead of Wasm, and what to do about it.
 pub fn not_wasm(bytes: &[u8]) -> String {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]).to_ascii_lowercase();
-    let text = head.trim_start_matches('\u{feff}').trim_start();
-    let cause = if bytes.is_empty() {
-        "it is empty"
-    } else if bytes.starts_with(b"\x1f\x8b") {
-        "it is compressed with gzip; unpack it first"
-    } else if text.starts_with("version https://git-lfs") {
-        "it is a Git LFS pointer; run `git lfs pull` to get the file itself"
-    } else if text.starts_with(['(', ';']) {
-        "it looks like the text format (.wat); assemble it first, as with `wasm-tools parse`"
-    } else if text.starts_with('<') {
-        "it looks like an HTML or XML page, such as a server's error page; download it again"
-    } else if text.starts_with("agfzbq") {
-        "it is encoded in base64; decode it first"
-    } else {
-        "it does not start with the bytes 00 61 73 6d"
+    let is_wat = |text: &str| {
+        let form = text.strip_prefix('(').map(str::trim_start).unwrap_or_default();
+        text.starts_with(";;") || [";", "module", "component"].iter().any(|w| form.starts_with(w))
+    };
+    let cause = match (stand_in(bytes), text(bytes)) {
+        (Some(cause), _) => cause,
+        _ if bytes.starts_with(b"\xff\xfe") => {
+            "it is UTF-16 text, which is what `>` makes of a module in Windows PowerShell"
+        }
+        (_, Some(text)) if is_wat(&text) => {
+            "it looks like the text format (.wat); assemble it first, as with `wasm-tools parse`"
+        }
+        (_, Some(text)) if text.starts_with("AGFzbQ") => "it is encoded in base64; decode it first",
+        (_, Some(text)) if !text.is_empty() => {
+            let line = text.lines().next().unwrap_or_default();
+            let start: String = line.chars().take(QUOTED_CHARS).collect();
+            &format!("it is text that starts with `{start}`")
+        }
+        _ => "it does not start with the bytes 00 61 73 6d",
     };
     format!("not a WebAssembly binary: {cause}")
+}
+
+/// The same for a file that no reader took, if its name promises Wasm.
+pub fn misnamed(name: &str, head: &[u8]) -> Option<Problem> {
+    let name = name.to_ascii_lowercase();
+    let promises = [".wasm", ".wasm.zst", ".wat"].iter().any(|ending| name.ends_with(ending));
+    (promises && !is_wasm(head)).then(|| Problem::warning(not_wasm(head)))
 }

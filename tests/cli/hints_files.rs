@@ -20,6 +20,37 @@ fn the_input_can_be_replaced_and_a_failure_leaves_it() {
 }
 
 #[test]
+fn no_file_is_overwritten_by_one_of_another_kind() {
+    let scratch = Scratch::new();
+    let files = [
+        ("app.wasm", &plain()[..]),
+        ("hints.toml", b"[[rule]]\nselect = 1\nhint = 'eager'"),
+        ("map", br#"{"mappings": "wHAAA"}"#),
+    ];
+    let [app, rules, map] = files.map(|(name, content)| scratch.file(name, content));
+    let out = scratch.path("out.wasm");
+    for args in [
+        &["read", &app, "-o", &app][..],
+        &["inject", &app, "--from", &rules, "-o", &rules],
+        &["strip", &app, "--source-map", &map, "-o", &map],
+        &["strip", &app, "--source-map", &map, "-o", &out, "--source-map-output", &out],
+        &["strip", &app, "--source-map", &map, "-o", &out, "--source-map-output", &app],
+    ] {
+        refused(hints(args).run(), 2, "would overwrite");
+    }
+    for (name, content) in files {
+        assert_eq!(fs::read(scratch.path(name)).unwrap(), content);
+    }
+}
+
+#[test]
+fn a_name_that_promises_compression_is_warned_of() {
+    let scratch = Scratch::new();
+    let ran = hints(["strip", DEMO, "-o", &scratch.path("app.wasm.br")]).succeeds();
+    assert!(ran.stderr.contains("app.wasm.br is not compressed"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_source_map_follows_the_code_there_and_back() {
     // Columns 120 and 125. The legacy section takes 25 bytes, which makes the first 145.
     let map = |mappings| json!({"version": 3, "sources": ["a.c"], "mappings": mappings});

@@ -62,6 +62,7 @@ fn a_rule_that_cannot_work_is_refused_with_advice() {
         ("prase_json=eager", 1, "did you mean `parse_json`"),
         ("Render=eager", 1, "did you mean `render`"),
         ("0=eager", 1, "the module declares functions 1-5"),
+        ("1,2=eager", 1, "not a list"),
         ("all=fast", 2, "use eager, optimize"),
         ("all", 2, "expected SELECTOR=HINT"),
         ("3-1=eager", 2, "backwards"),
@@ -91,6 +92,15 @@ fn sections_of_the_same_kind_are_replaced_and_others_stay() {
     assert_eq!(done("strip", &new, &["--only", LEGACY]).stdout, plain_with(&[branch, unknown]));
     let warning = done("inject", &old, &["--set", "all=eager", "--for", "legacy"]).stderr;
     assert!(warning.contains("compilation_priority section stays"), "{warning}");
+}
+
+#[test]
+fn hints_that_will_not_work_are_warned_of() {
+    let stderr = |module: &[u8], rule| done("inject", module, &["--set", rule]).stderr;
+    let branch = |place| plain_with(&[(BRANCH, place, &[1, 5, 1, 3, 1, 1])]);
+    assert!(!stderr(&branch("before code"), "all=eager").contains("warning"));
+    assert!(stderr(&branch("after code"), "all=eager").contains("branch_hint section stays after"));
+    assert!(stderr(&plain(), "1-2=strategy=eager").contains("missing in 2 functions"));
 }
 
 #[test]

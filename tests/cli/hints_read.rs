@@ -1,7 +1,7 @@
 //! `hints read`.
 
 use crate::hints_fixtures::*;
-use crate::support::{Run, hints, snapshot};
+use crate::support::{Run, Scratch, hints, snapshot};
 
 #[test]
 fn each_format_shows_the_demo() {
@@ -50,12 +50,18 @@ fn names_stay_text() {
 
 #[test]
 fn what_is_mistaken_for_a_module_is_named() {
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 13] = [
         (b"", "it is empty"),
         (b"\xef\xbb\xbf\r\n;; app\r\n(module)", "text format"),
         (b"<!DOCTYPE html><title>404</title>", "HTML"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
         (b"AGFzbQEAAAA=", "base64"),
+        (b"\x28\xb5\x2f\xfd\x20\x08\x41\0\0\0asm\x01\0\0\0", "zstd"),
+        (b"PK\x03\x04", "zip archive"),
+        (b"\xff\xfe\0\0a\0s\0m\0", "PowerShell"),
+        (b"(function () {\n})();", "text that starts with `(function () {`"),
+        (b"<\x01\x02", "does not start with"),
+        (b"\0asm\x01\0\0\0\n", "stray byte 0x0a"),
         (b"\0asm\x02\0\0\0", "unknown version"),
         (&plain()[..40], "cut short"),
     ];
@@ -63,4 +69,17 @@ fn what_is_mistaken_for_a_module_is_named() {
         refused(pipe("read", bytes, &[]), 1, cause);
     }
     refused(hints(["read", "missing.wasm"]).run(), 1, "cannot read missing.wasm");
+}
+
+#[test]
+fn commands_for_any_format_name_it_too() {
+    let scratch = Scratch::new();
+    for (command, name, content, cause) in [
+        ("check", "app.wasm", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("size", "APP.WASM", "<html>", "HTML"),
+        ("list", "app.wat", "(module)", "text format"),
+    ] {
+        let ran = hints([command, &scratch.file(name, content)]).exits(1);
+        assert!((ran.text() + &ran.stderr).contains(cause), "{command}: {}", ran.stderr);
+    }
 }

@@ -45,10 +45,28 @@ fn a_flaw_in_the_rules_is_given_with_its_line() {
         ("hint = \"eager", "hnt = \"eager", "line 5: unknown field `hnt`"),
         ("\"all\"", "all", "line 4: "),
         ("version = 1", "version = 2\nnew = 1", "version 2"),
-        (RULES, "", "no [[rule]]"),
+        (RULES, "version = 1", "no [[rule]]"),
+        (RULES, "[rule]", "each rule is a [[rule]]"),
+        (RULES, "[[rules]]", "line 1: unknown field `rules`; each rule"),
+        ("\"all\"", "[]", "line 4: `select` is an empty list"),
     ] {
         refused(from(&plain(), RULES.replace(old, new), &[]), 1, message);
     }
+}
+
+#[test]
+fn another_kind_of_file_is_named() {
+    let csv = done("read", &demo(), &["--format", "csv"]).stdout;
+    for (content, message) in [
+        (&demo()[..], "is a module"),
+        (&csv, "not a profile, the JSON of `hints read` or TOML rules"),
+        (b"", "it is empty"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (b"\x1f\x8b\x08", "gzip"),
+    ] {
+        refused(from(&plain(), content, &[]), 1, message);
+    }
+    refused(from(&demo(), read(&demo()).to_string(), &["--module", "1"]), 1, "no module 1");
 }
 
 #[test]
