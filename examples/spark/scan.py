@@ -7,6 +7,7 @@ Every worker needs `hints`, and must see the files at the listed paths.
 
 import argparse
 import json
+import os
 import shlex
 
 from pyspark.sql import SparkSession
@@ -37,7 +38,9 @@ def main() -> None:
     spark = SparkSession.builder.appName("hints").getOrCreate()
     # Spark's text reader takes off a byte order mark and carriage returns.
     paths = spark.sparkContext.textFile(args.paths, args.partitions).filter(lambda path: bool(path.strip()))
-    lines = paths.pipe(command(args.hints, flags), checkCode=True)
+    # A piped command gets no environment but this.
+    env = {name: os.environ[name] for name in ("PATH", "HINTS_CACHE_DIR") if name in os.environ}
+    lines = paths.pipe(command(args.hints, flags), env, checkCode=True)
     spark.read.json(lines, schema=SCHEMA, mode="FAILFAST").write.parquet(args.output)
 
     report = spark.read.parquet(args.output).where("container IS NULL")

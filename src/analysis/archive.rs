@@ -80,6 +80,17 @@ impl Archive {
         }
     }
 
+    /// What a size tree calls the bytes that are in no entry.
+    pub fn rest(&self) -> &'static str {
+        match &self.origin {
+            _ if self.problems.iter().any(Problem::is_error) => "(headers and unread entries)",
+            Origin::Packed(format, _) if format.name == "dotnet-bundle" => {
+                "(native host and manifest)"
+            }
+            _ => "(archive headers)",
+        }
+    }
+
     /// The path of an entry inside the input that the user named.
     pub fn path(&self, index: usize) -> String {
         format!("{}{}", self.prefix, self.entries[index].path)

@@ -3,6 +3,7 @@
 use super::host_formats::{HOST_FORMATS, HostFormat};
 use crate::model::Problem;
 use crate::sandbox::{Claim, Confidence, Fault, Format, Input, Limit, Role, Session};
+use crate::wasm;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -75,6 +76,20 @@ pub fn all_readers(session: &Session) -> Result<Vec<Reader>, Fault> {
 pub fn listing<'a>(readers: &'a [Reader], path: &str) -> Vec<&'a Reader> {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
     readers.iter().filter(|reader| reader.lists(&name)).collect()
+}
+
+/// What an unclaimed file is, if it is one of those that people get in place of the one they meant.
+pub fn stand_in(input: &Input) -> Result<Option<&'static str>, Fault> {
+    Ok(wasm::stand_in(&input.source.read(0, wasm::HEAD_BYTES as u64)?))
+}
+
+/// A warning for an unclaimed file whose name lets the user expect that it is read.
+pub fn mistake(session: &Session, input: &Input) -> Result<Option<Problem>, Fault> {
+    let as_wasm = wasm::misnamed(&input.name, &input.source.read(0, wasm::HEAD_BYTES as u64)?);
+    if as_wasm.is_some() || listing(&all_readers(session)?, &input.name).is_empty() {
+        return Ok(as_wasm);
+    }
+    Ok(stand_in(input)?.map(Problem::warning))
 }
 
 /// Asks every reader.

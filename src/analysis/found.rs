@@ -3,6 +3,7 @@
 use super::tree::Body;
 use crate::model::{Facts, Item, Problem, Report, Status};
 use crate::sandbox::{Budget, Exceeded, Limit};
+use std::sync::Arc;
 
 /// The entries of one container may each bring other keys, and every sum searches them all.
 const MAX_FACTS: usize = 1024;
@@ -31,7 +32,11 @@ impl Found {
         self.entries = Some(self.entries.unwrap_or(0) + other.entries.unwrap_or(0));
         self.facts.add(other.facts);
         self.problems.extend(other.problems);
-        self.items.extend(other.items);
+        // A copy would hold the items of a large entry twice.
+        match self.items.is_empty() {
+            true => self.items = other.items,
+            false => self.items.extend(other.items),
+        }
         self.reports.extend(other.reports);
         self.covered.extend(other.covered);
         if let Some(text) = other.text {
@@ -63,9 +68,10 @@ impl Found {
         entry: Option<&str>,
         budget: &Budget,
     ) -> Result<(), Exceeded> {
-        if let Some(entry) = entry {
+        if let Some(entry) = entry.map(Arc::<str>::from) {
+            // It is held once, but written for each item.
             budget.spend_output(entry.len().saturating_mul(items.len()))?;
-            items.iter_mut().for_each(|item| item.entry = Some(entry.into()));
+            items.iter_mut().for_each(|item| item.entry = Some(entry.clone()));
         }
         self.items = items;
         Ok(())

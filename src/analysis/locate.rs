@@ -107,8 +107,14 @@ fn descend(
         [(path, None)].into_iter().chain(splits(path).map(|(entry, rest)| (entry, Some(rest))));
     let found =
         ways.find_map(|(entry, rest)| Some((archive.find(&format!("{name}{INTO}{entry}"))?, rest)));
-    let (index, rest) = found
-        .ok_or_else(|| Fault::Invalid(Problem::error(format!("{name} has no entry {path}"))))?;
+    let Some((index, rest)) = found else {
+        let folder = format!("{}/", path.trim_end_matches('/'));
+        let message = match archive.entries.iter().any(|entry| entry.path.starts_with(&folder)) {
+            true => format!("{path} is a folder in {name}; name one file, or the whole archive"),
+            false => format!("{name} has no entry {path}"),
+        };
+        return Err(Fault::Invalid(Problem::error(message)));
+    };
     let (entry, scope) = (archive.open(session, index)?, scope.enter(&archive, index));
     match rest {
         Some(rest) => descend(session, entry, rest, scope),

@@ -17,10 +17,15 @@ impl Analysis {
         };
         let mut roots = Vec::new();
         for Analysis { mut report, tree, mut items, .. } in each {
-            let entries = report.problems.iter_mut().map(|problem| &mut problem.entry);
-            for entry in entries.chain(items.iter_mut().map(|item| &mut item.entry)) {
-                let inside = entry.take().map(|entry| format!("!/{entry}")).unwrap_or_default();
-                *entry = Some(format!("{}{inside}", report.path));
+            let whole = |entry: Option<&str>| match entry {
+                Some(entry) => format!("{}!/{entry}", report.path),
+                None => report.path.clone(),
+            };
+            for problem in &mut report.problems {
+                problem.entry = Some(whole(problem.entry.as_deref()));
+            }
+            for item in &mut items {
+                item.entry = Some(whole(item.entry.as_deref()).into());
             }
             // What could not be read still takes its room.
             roots.push(tree.unwrap_or_else(|| {

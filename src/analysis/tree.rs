@@ -21,8 +21,8 @@ pub enum Body {
     Opaque(u64),
     /// Nodes that explain all its bytes.
     Decoded(Vec<Node>),
-    /// Entries, and the container's own size.
-    Entries(Vec<Part>, u64),
+    /// Entries, the container's own size, and what to call its bytes that are in no entry.
+    Entries { parts: Vec<Part>, size: u64, rest: &'static str },
 }
 
 impl Default for Body {
@@ -37,8 +37,8 @@ pub fn by_entry(part: Part, covered: &BTreeSet<String>) -> Node {
         _ if covered.contains(&part.path) => counted_elsewhere(part.name),
         Body::Opaque(bytes) => Node::leaf("file", part.name, bytes),
         Body::Decoded(nodes) => Node::branch("file", part.name, Node::merge(nodes)),
-        Body::Entries(parts, size) => {
-            let headers = headers(&parts, size);
+        Body::Entries { parts, size, rest } => {
+            let headers = headers(&parts, size, rest);
             let entries = parts.into_iter().map(|part| by_entry(part, covered));
             let mut node = Node::branch(
                 "file",
@@ -85,18 +85,17 @@ fn gather(part: Part, covered: &BTreeSet<String>, nodes: &mut Vec<Node>, others:
         _ if covered.contains(&part.path) => {}
         Body::Opaque(bytes) => others.push(Node::leaf("file", part.name, bytes)),
         Body::Decoded(decoded) => nodes.extend(decoded),
-        Body::Entries(parts, size) => {
-            nodes.extend(headers(&parts, size).map(|node| Node { stored: None, ..node }));
+        Body::Entries { parts, size, rest } => {
+            nodes.extend(headers(&parts, size, rest).map(|node| Node { stored: None, ..node }));
             parts.into_iter().for_each(|part| gather(part, covered, nodes, others));
         }
     }
 }
 
 /// The bytes of a container that are in no entry.
-fn headers(parts: &[Part], size: u64) -> Option<Node> {
+fn headers(parts: &[Part], size: u64, name: &str) -> Option<Node> {
     let rest = size - parts.iter().map(|part| part.stored).sum::<u64>();
-    (rest > 0)
-        .then(|| Node { stored: Some(rest), ..Node::leaf("section", "(archive headers)", rest) })
+    (rest > 0).then(|| Node { stored: Some(rest), ..Node::leaf("section", name, rest) })
 }
 
 /// Puts nodes that are named by paths into folders.

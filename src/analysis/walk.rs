@@ -48,8 +48,7 @@ impl Walk<'_> {
             Located::File(input, _) => {
                 report.size = input.source.size();
                 let Verdict::Claimed(reader, label) = claim::by_bytes(self.session, &input)? else {
-                    let head = input.source.read(0, 256)?;
-                    report.problems.extend(crate::wasm::misnamed(&input.name, &head));
+                    report.problems.extend(claim::mistake(self.session, &input)?);
                     return Ok(report.clone().into());
                 };
                 report.format = label;
@@ -180,6 +179,7 @@ impl Walk<'_> {
     fn entries(&self, mut archive: Archive, place: Place) -> Result<Found, Fault> {
         let budget = &self.session.budget;
         let mut found = Found { entries: Some(0), ..Found::default() };
+        let rest = archive.rest();
         found.partial = archive.problems.iter().any(Problem::is_error);
         found.add_problems(std::mem::take(&mut archive.problems), place.path, budget)?;
 
@@ -208,7 +208,7 @@ impl Walk<'_> {
             part.stored = part.stored.min(left);
             left -= part.stored;
         }
-        found.body = Body::Entries(parts, archive.size());
+        found.body = Body::Entries { parts, size: archive.size(), rest };
         Ok(found)
     }
 
@@ -283,8 +283,7 @@ impl Walk<'_> {
                 self.read(&reader, input, place).map(Some)
             }
             (Verdict::Unclaimed, Some(reader)) => {
-                let what =
-                    if report.size == 0 { "it is empty" } else { "its content is something else" };
+                let what = claim::stand_in(&input)?.unwrap_or("its content is something else");
                 let message = format!("it is named like a {} file, but {what}", reader.name());
                 Err(Fault::Invalid(Problem::error(message).at(0)))
             }

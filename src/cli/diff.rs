@@ -67,6 +67,7 @@ enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
+        self.output.spare([&self.old, &self.new].into_iter().chain(&self.analyzer.with))?;
         if [&self.old, &self.new].iter().all(|path| file_path(Some(path)).is_none()) {
             return Err(Usage("only one of the two can be standard input".into()).into());
         }

@@ -3,12 +3,13 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::inspect::Format;
 use super::output::Output;
-use super::{exit_code, symbols};
+use super::{exit_code, message, symbols};
 use crate::analysis::Request;
-use crate::model::Want;
+use crate::model::{Item, Want};
 use crate::report::items;
 use crate::wasm::Extras;
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use wildmatch::WildMatch;
@@ -42,10 +43,13 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
+        self.output
+            .spare([&self.path].into_iter().chain(&self.symbols).chain(&self.analyzer.with))?;
         let wasm = Extras { symbols: symbols::load(self.symbols.as_deref())?, ..Extras::default() };
         let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
         let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
         let (report, mut found) = (analysis.report, analysis.items);
+        warn_of_absent_kinds(&self.kind, &found);
         let filter = self.filter.as_deref().map(WildMatch::new);
         found.retain(|item| {
             (self.kind.is_empty()
@@ -60,5 +64,16 @@ impl Opts {
             Format::Csv => self.output.data(|out| items::csv(out, &found))?,
         }
         Ok(exit_code(ok))
+    }
+}
+
+fn warn_of_absent_kinds(kinds: &[String], items: &[Item]) {
+    const MAX_NAMED: usize = 20;
+    for kind in kinds {
+        if !items.is_empty() && !items.iter().any(|item| kind.eq_ignore_ascii_case(&item.kind)) {
+            let present: BTreeSet<&str> = items.iter().map(|item| &*item.kind).collect();
+            let present = Vec::from_iter(present.into_iter().take(MAX_NAMED)).join(", ");
+            message::warning(format_args!("no item is of the kind `{kind}`; it has {present}"));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Where results go: standard output, or a file that is replaced whole or not at all.
 
-use super::Usage;
+use super::{Usage, message};
 use anyhow::{Context, Result};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -26,11 +26,24 @@ impl Output {
         file_path(self.output.as_deref())
     }
 
+    /// Refuses to put a report in place of what it is about.
+    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        spare(inputs, self.path())
+    }
+
     /// Writes text for people. Its colours reach only a terminal that wants them.
     pub fn text(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.path() {
             None => Ok(buffered(anstream::stdout().lock(), write)?),
             Some(path) => {
+                let ending = path.extension().unwrap_or_default();
+                if ["html", "json", "csv"].iter().any(|format| ending.eq_ignore_ascii_case(format))
+                {
+                    message::warning(format_args!(
+                        "{} gets plain text: --format sets the form, not the name",
+                        path.display()
+                    ));
+                }
                 replace(path, |file| buffered(anstream::StripStream::new(file.try_clone()?), write))
             }
         }
@@ -48,6 +61,27 @@ impl Output {
 /// `None` for no path and for `-`.
 pub fn file_path(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
+}
+
+/// Fails if `output` is one of the inputs, or the archive that one is in.
+pub fn spare<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    output: Option<&Path>,
+) -> Result<()> {
+    let Some(output) = output.filter(|output| output.is_file()) else { return Ok(()) };
+    let holds = |input: &PathBuf| {
+        let text = input.to_string_lossy();
+        let archives = text.match_indices("!/").map(|(at, _)| Path::new(&text[..at]));
+        archives.chain([input.as_path()]).any(|path| same_file(path, output))
+    };
+    match inputs.into_iter().any(holds) {
+        true => Err(Usage(format!("{} is both an input and the output", output.display())).into()),
+        false => Ok(()),
+    }
+}
+
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
 /// Standard output, for bytes that are not text.

@@ -6,8 +6,8 @@ use super::output::Output;
 use super::view::{By, ViewOpts, needs_wasm, tell_budgets, width};
 use super::{Usage, exit_code, message, symbols};
 use crate::analysis::{Analysis, Request};
+use crate::model::Want;
 use crate::model::budget::Measure;
-use crate::model::{Pairs, Want};
 use crate::pgo::Profile;
 use crate::report::{html, items, segments, tree, why};
 use crate::wasm::{Extras, Selector};
@@ -66,6 +66,9 @@ enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
+        self.output.spare(
+            self.paths.iter().chain(&self.symbols).chain(&self.profile).chain(&self.analyzer.with),
+        )?;
         if self.profile.is_some() && self.format != Format::Html {
             return Err(
                 Usage("--profile colours a treemap, so it needs --format html".into()).into()
@@ -149,9 +152,10 @@ impl Opts {
         let request = self.analyzer.request(Want::Facts).option("segments", "r8");
         let (Analysis { report, .. }, ok) = self.analyze(&request)?;
         if report.status.is_described() {
-            let none = Pairs::default();
-            self.output
-                .data(|out| segments::text(out, report.facts.0.get("jvm").unwrap_or(&none)))?;
+            let classes = report.facts.0.get("jvm").with_context(|| {
+                format!("{}: it has no class file, which --format r8 needs", report.path)
+            })?;
+            self.output.data(|out| segments::text(out, classes))?;
         }
         Ok(ok)
     }

@@ -113,7 +113,11 @@ impl View<'_> {
                 } else {
                     ""
                 };
-                message::warning(format_args!("no whole name matches `{glob}`{tree}"));
+                let part = match glob.contains('*') {
+                    true => String::new(),
+                    false => format!("; `*{glob}*` matches a part of one"),
+                };
+                message::warning(format_args!("no whole name matches `{glob}`{part}{tree}"));
             }
         }
         if !kinds.is_empty() {

@@ -1,6 +1,7 @@
 //! Key-value lists, and how they add up over a container.
 
 use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -33,11 +34,11 @@ impl fmt::Display for Value {
 
 /// Keys and values in the order that the reader gave them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Pairs(pub Vec<(String, Value)>);
+pub struct Pairs(pub Vec<(Cow<'static, str>, Value)>);
 
 impl Pairs {
-    pub fn push(&mut self, key: &str, value: Value) {
-        self.0.push((key.to_owned(), value));
+    pub fn push(&mut self, key: &'static str, value: Value) {
+        self.0.push((key.into(), value));
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -58,7 +59,7 @@ impl Pairs {
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         let shown = self.0.iter().filter(|(_, value)| *value != Value::Mixed);
-        shown.map(|(key, value)| (key.as_str(), value))
+        shown.map(|(key, value)| (key.as_ref(), value))
     }
 
     /// About how many bytes they take.

@@ -18,6 +18,9 @@ pub use problem::{Problem, Severity};
 pub use report::{Report, Status};
 pub use tree::{Mark, Node};
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 /// The version of the JSON outputs.
 pub const SCHEMA: u32 = 1;
 
@@ -79,14 +82,14 @@ impl Model {
 /// One thing in a file, such as a type or a function.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Item {
-    pub kind: String,
+    pub kind: Cow<'static, str>,
     /// Fully qualified.
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
-    /// Its path inside the container that the user named.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub entry: Option<String>,
+    /// Its path inside the container that the user named, which the items of one entry share.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "shared_text")]
+    pub entry: Option<Arc<str>>,
     #[serde(flatten)]
     pub attributes: Pairs,
 }
@@ -94,4 +97,8 @@ pub struct Item {
 impl Item {
     /// The keys that an attribute cannot have, since it stands beside them in JSON.
     pub const FIELDS: [&str; 4] = ["kind", "name", "bytes", "entry"];
+}
+
+fn shared_text<S: serde::Serializer>(text: &Option<Arc<str>>, to: S) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&text.as_deref(), to)
 }

@@ -29,7 +29,7 @@ pub fn text(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
         let attributes: Vec<_> =
             item.attributes.iter().map(|(key, value)| format!("{key}={value}")).collect();
         table.row([
-            &item.kind,
+            &*item.kind,
             &item.bytes.map(grouped).unwrap_or_default(),
             &item.name,
             &attributes.join(" "),
@@ -49,10 +49,10 @@ pub fn csv(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
     csv.row(Item::FIELDS.iter().chain(&keys))?;
     for item in items {
         let fields = [
-            Some(item.kind.clone()),
+            Some(item.kind.to_string()),
             Some(item.name.clone()),
             item.bytes.map(|b| b.to_string()),
-            item.entry.clone(),
+            item.entry.as_deref().map(Into::into),
         ];
         let attributes = keys.iter().map(|key| item.attributes.get(key).map(ToString::to_string));
         csv.row(fields.into_iter().chain(attributes).map(Option::unwrap_or_default))?;

@@ -69,7 +69,7 @@ fn pairs(pairs: types::Pairs) -> Result<Pairs, Fault> {
         types::Value::Label(label) => Value::Label(label),
         types::Value::Flag(flag) => Value::Flag(flag),
     };
-    Ok(Pairs(pairs.into_iter().map(|(key, value)| (key, lift(value))).collect()))
+    Ok(Pairs(pairs.into_iter().map(|(key, value)| (key.into(), lift(value))).collect()))
 }
 
 fn item(item: types::Item) -> Result<Item, Fault> {
@@ -77,7 +77,7 @@ fn item(item: types::Item) -> Result<Item, Fault> {
         return Err(Fault::malformed("an attribute has the name of a field of its item"));
     }
     Ok(Item {
-        kind: item.kind,
+        kind: item.kind.into(),
         name: item.name,
         bytes: item.bytes,
         entry: None,

@@ -39,7 +39,7 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         match want {
             Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
             Want::Items if extras.why.is_none() => {
-                model.items.extend(functions(module, index, &hints)?);
+                add_functions(&mut model.items, module, index, &hints)?;
             }
             Want::Structure | Want::Owners => {
                 let functions = size::functions(module, &hints)?;
@@ -103,9 +103,15 @@ fn facts(binary: &Binary, hinted: usize) -> Pairs {
     facts
 }
 
-fn functions(module: &Module, index: Option<usize>, hints: &Hints) -> Result<Vec<Item>> {
-    let items = module.functions.clone().zip(module.bodies()?).map(|(function, body)| {
-        let mut attributes = Pairs::default();
+fn add_functions(
+    items: &mut Vec<Item>,
+    module: &Module,
+    index: Option<usize>,
+    hints: &Hints,
+) -> Result<()> {
+    items.extend(module.functions.clone().zip(module.bodies()?).map(|(function, body)| {
+        // Most have one attribute, and the usual room for four would outweigh the rest of the item.
+        let mut attributes = Pairs(Vec::with_capacity(1));
         if let Some(index) = index {
             attributes.push("module", Value::Number(index as i64));
         }
@@ -116,6 +122,6 @@ fn functions(module: &Module, index: Option<usize>, hints: &Hints) -> Result<Vec
         }
         let (name, bytes) = (module.names().label(function), Some(body.as_bytes().len() as u64));
         Item { kind: "function".into(), name, bytes, entry: None, attributes }
-    });
-    Ok(items.collect())
+    }));
+    Ok(())
 }

@@ -4,7 +4,7 @@ use crate::model::Problem;
 
 const MAGIC: &[u8] = b"\0asm";
 /// How much of a file is looked at.
-const HEAD_BYTES: usize = 256;
+pub const HEAD_BYTES: usize = 256;
 /// How much of an unknown text is quoted.
 const QUOTED_CHARS: usize = 40;
 

@@ -89,6 +89,12 @@ fn entries_come_before_their_archive() {
 }
 
 #[test]
+fn a_glob_may_start_with_the_current_folder() {
+    let ran = batch(&folder(), &["in", "--include=./in/demo.wasm"]).succeeds();
+    assert_eq!(outline(&ran), ["in/demo.wasm ok"]);
+}
+
+#[test]
 fn a_list_reads_the_same_however_it_was_saved() {
     let scratch = folder();
     let plain = "in/demo.wasm\nin/b/empty\n";

@@ -193,3 +193,43 @@ fn a_problem_in_a_folder_has_a_path_that_can_be_used() {
     let ran = hints(["check", scratch.root()]).exits(1);
     assert!(ran.text().contains(&format!("{path}!/C.class: ")), "{}", ran.text());
 }
+
+#[test]
+fn a_folder_in_an_archive_is_not_called_missing() {
+    for path in ["testdata/jvm/shop.jar!/shop", "testdata/jvm/shop.jar!/shop/"] {
+        let ran = hints(["size", path]).exits(1);
+        assert!(ran.stderr.contains("is a folder in shop.jar"), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn bytes_in_no_entry_are_called_headers_only_if_they_are() {
+    let size = |bytes: &[u8]| hints(["size", "-", "--depth=1"]).feed(bytes).text();
+    let whole = tar(&[("a.txt", &[b'a'; 2000])]);
+    assert!(size(&whole).contains("(archive headers)"));
+    assert!(size(&whole[..1500]).contains("(headers and unread entries)"));
+    assert!(size(&testdata("dotnet/Shop.bundle")).contains("(native host and manifest)"));
+}
+
+#[test]
+fn a_file_that_came_in_place_of_a_binary_is_named_for_what_it_is() {
+    let pointer = "version https://git-lfs.github.com/spec/v1\n";
+    for (name, content, cause) in [
+        ("a.jar", pointer, "Git LFS pointer"),
+        ("a.WASM", "<!DOCTYPE html>", "error page"),
+        ("a.wasm", "(module)", "text format"),
+        ("a.dll", "", "it is empty"),
+    ] {
+        let scratch = Scratch::new();
+        for path in [&scratch.file(name, content), scratch.root()] {
+            let ran = hints(["size", path]).exits(1);
+            assert!(ran.stderr.contains(cause), "{path}: {}", ran.stderr);
+        }
+    }
+    let scratch = Scratch::new();
+    let problems = |name, content| {
+        hints(["batch", &scratch.file(name, content)]).succeeds().json()["problems"].to_string()
+    };
+    assert!(problems("a.wat", "(module)").contains("text format"));
+    assert_eq!(problems("index.html", "<!DOCTYPE html>"), "[]");
+}

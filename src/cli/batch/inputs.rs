@@ -4,9 +4,9 @@ use super::list::List;
 use crate::analysis::Files;
 use crate::analysis::batch::Job;
 use crate::cli::Usage;
+use crate::cli::output::{same_file, spare};
 use anyhow::{Context, Error, Result};
 use globset::{GlobBuilder, GlobSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -45,13 +45,7 @@ impl InputOpts {
             })
             .ok()
         });
-        if let Some(output) = output
-            && self.paths.iter().chain(&self.files_from).any(|path| same_file(path, output))
-        {
-            return Err(
-                Usage(format!("{} is both an input and the output", output.display())).into()
-            );
-        }
+        spare(self.paths.iter().chain(&self.files_from), output)?;
         let output = output.map(PathBuf::from);
         let is_output = move |path: &Path| {
             output.as_ref().is_some_and(|output| {
@@ -76,19 +70,15 @@ impl InputOpts {
     }
 }
 
-fn same_file(a: &Path, b: &Path) -> bool {
-    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
-}
-
 fn globs(patterns: &[String], endings: &[&str]) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
     for pattern in patterns {
         let start = if pattern.starts_with('/') { "" } else { "**/" };
+        let middle = pattern.trim_start_matches("./").trim_end_matches('/');
         for ending in endings {
-            let glob =
-                GlobBuilder::new(&format!("{start}{}{ending}", pattern.trim_end_matches('/')))
-                    .case_insensitive(true)
-                    .build();
+            let glob = GlobBuilder::new(&format!("{start}{middle}{ending}"))
+                .case_insensitive(true)
+                .build();
             set.add(
                 glob.map_err(|error| {
                     Usage(format!("`{pattern}` is not a glob: {}", error.kind()))

@@ -2,6 +2,8 @@
 
 use crate::support::{ROOT, Run, Scratch, hints, testdata, tool};
 use serde_json::{Value, json};
+use std::env;
+use std::path::Path;
 use std::process::Command;
 
 const READ_BACK: &str = "
@@ -44,9 +46,13 @@ fn spark_writes_what_batch_prints() {
     let mut batch = hints(["batch", "--files-from", &list, "--entries"]);
     let mut expected: Vec<Value> = batch.exits(1).json_lines().into_iter().map(as_row).collect();
 
+    let folder = Path::new(env!("CARGO_BIN_EXE_hints")).parent().unwrap();
+    let path = env::var_os("PATH").unwrap();
+    let path = env::join_paths([folder.into()].into_iter().chain(env::split_paths(&path))).unwrap();
     let statuses = Command::new(&python)
         .args([&format!("{ROOT}/examples/spark/scan.py"), &list, &parquet, "--partitions=3"])
-        .args(["--hints", env!("CARGO_BIN_EXE_hints"), "--entries"])
+        .arg("--entries")
+        .env("PATH", path)
         .envs(batch.get_envs().map(|(key, value)| (key, value.unwrap())))
         .envs([("PYSPARK_PYTHON", &*python), ("SPARK_LOCAL_IP", "127.0.0.1")])
         .env("PYSPARK_SUBMIT_ARGS", "--master local[2] --conf spark.ui.enabled=false pyspark-shell")

@@ -4,6 +4,7 @@ mod budget;
 mod diff;
 mod hostile;
 mod html;
+mod slips;
 mod views;
 mod wasm;
 
