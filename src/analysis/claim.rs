@@ -78,18 +78,14 @@ pub fn listing<'a>(readers: &'a [Reader], path: &str) -> Vec<&'a Reader> {
     readers.iter().filter(|reader| reader.lists(&name)).collect()
 }
 
-/// What an unclaimed file is, if it is one of those that people get in place of the one they meant.
-pub fn stand_in(input: &Input) -> Result<Option<&'static str>, Fault> {
-    Ok(wasm::stand_in(&input.source.read(0, wasm::HEAD_BYTES as u64)?))
+/// Whether the user would expect a file of this name to be read.
+pub fn is_named_like_a_format(session: &Session, name: &str) -> Result<bool, Fault> {
+    Ok(wasm::is_named_like_wasm(name) || !listing(&all_readers(session)?, name).is_empty())
 }
 
-/// A warning for an unclaimed file whose name lets the user expect that it is read.
-pub fn mistake(session: &Session, input: &Input) -> Result<Option<Problem>, Fault> {
-    let as_wasm = wasm::misnamed(&input.name, &input.source.read(0, wasm::HEAD_BYTES as u64)?);
-    if as_wasm.is_some() || listing(&all_readers(session)?, &input.name).is_empty() {
-        return Ok(as_wasm);
-    }
-    Ok(stand_in(input)?.map(Problem::warning))
+/// What an unclaimed file is, if it is one of those that people get in place of the one they meant.
+pub fn mistake(input: &Input) -> Result<Option<String>, Fault> {
+    Ok(wasm::mistake(&input.name, &input.source.read(0, wasm::HEAD_BYTES as u64)?))
 }
 
 /// Asks every reader.

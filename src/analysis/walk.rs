@@ -48,7 +48,9 @@ impl Walk<'_> {
             Located::File(input, _) => {
                 report.size = input.source.size();
                 let Verdict::Claimed(reader, label) = claim::by_bytes(self.session, &input)? else {
-                    report.problems.extend(claim::mistake(self.session, &input)?);
+                    if claim::is_named_like_a_format(self.session, &input.name)? {
+                        report.problems.extend(claim::mistake(&input)?.map(Problem::warning));
+                    }
                     return Ok(report.clone().into());
                 };
                 report.format = label;
@@ -283,7 +285,8 @@ impl Walk<'_> {
                 self.read(&reader, input, place).map(Some)
             }
             (Verdict::Unclaimed, Some(reader)) => {
-                let what = claim::stand_in(&input)?.unwrap_or("its content is something else");
+                let what =
+                    claim::mistake(&input)?.unwrap_or("its content is something else".into());
                 let message = format!("it is named like a {} file, but {what}", reader.name());
                 Err(Fault::Invalid(Problem::error(message).at(0)))
             }

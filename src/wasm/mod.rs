@@ -45,7 +45,7 @@ pub use rewrite::{SideEffects, inject, removals, side_effects, strip};
 pub use rules::{Rule, Rules};
 pub use sections::{Kind, Layout, decode, move_hints};
 pub use select::Selector;
-pub use sniff::{HEAD_BYTES, is_wasm, misnamed, stand_in};
+pub use sniff::{HEAD_BYTES, is_named_like_wasm, is_wasm, mistake, stand_in};
 pub use source_map::shift_source_map;
 pub use symbols::Symbols;
 

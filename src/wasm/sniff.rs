@@ -1,7 +1,5 @@
 //! Knows Wasm by its first bytes, and the things that people mistake for it.
 
-use crate::model::Problem;
-
 const MAGIC: &[u8] = b"\0asm";
 /// How much of a file is looked at.
 pub const HEAD_BYTES: usize = 256;
@@ -40,6 +38,24 @@ pub fn stand_in(bytes: &[u8]) -> Option<&'static str> {
 
 /// Says what a file is instead of Wasm, and what to do about it.
 pub fn not_wasm(bytes: &[u8]) -> String {
+    format!("not a WebAssembly binary: {}", instead_of_wasm(bytes))
+}
+
+/// The same for a file of any format that no reader took, if its name and first bytes tell.
+pub fn mistake(name: &str, head: &[u8]) -> Option<String> {
+    match is_named_like_wasm(name) && !is_wasm(head) {
+        true => Some(instead_of_wasm(head)),
+        false => stand_in(head).map(Into::into),
+    }
+}
+
+/// Whether people take a file of this name for a module.
+pub fn is_named_like_wasm(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    [".wasm", ".wasm.zst", ".wat"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn instead_of_wasm(bytes: &[u8]) -> String {
     let is_wat = |text: &str| {
         let form = text.strip_prefix('(').map(str::trim_start).unwrap_or_default();
         text.starts_with(";;") || [";", "module", "component"].iter().any(|w| form.starts_with(w))
@@ -60,12 +76,5 @@ pub fn not_wasm(bytes: &[u8]) -> String {
         }
         _ => "it does not start with the bytes 00 61 73 6d",
     };
-    format!("not a WebAssembly binary: {cause}")
-}
-
-/// The same for a file that no reader took, if its name promises Wasm.
-pub fn misnamed(name: &str, head: &[u8]) -> Option<Problem> {
-    let name = name.to_ascii_lowercase();
-    let promises = [".wasm", ".wasm.zst", ".wat"].iter().any(|ending| name.ends_with(ending));
-    (promises && !is_wasm(head)).then(|| Problem::warning(not_wasm(head)))
+    cause.into()
 }
