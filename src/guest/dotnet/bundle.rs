@@ -56,7 +56,7 @@ impl Format for Bundle {
     ) -> Result<Model> {
         let name = inputs.first().map(|input| input.name()).unwrap_or_default();
         Err(Error::new(format!(
-            "a bundle cannot be rewritten; an assembly in it, such as {name}!/App.dll, can be patched into a file of its own"
+            "a bundle cannot be rewritten; an assembly in it can be patched into a file of its own, if it is named as {name}!/NAME.dll"
         )))
     }
 

@@ -118,3 +118,21 @@ fn a_cut_file_is_invalid_and_a_cut_header_cannot_be_repaired() {
     assert!(ran.stderr.contains("the header is cut off"), "{}", ran.stderr);
     assert_eq!(std::fs::read(path).unwrap(), bytes[..40]);
 }
+
+#[test]
+fn a_companion_that_tells_nothing_is_named_and_drops_nothing() {
+    use crate::support::{Scratch, testdata};
+    let post = testdata("jit-profile/app/Post.dll");
+    for (name, content, warning) in [
+        ("Post.dll", &post[..600], "Post.dll is not used"),
+        ("Post.dll", &testdata("dotnet/Shop.ref64.dll"), "it is a reference assembly"),
+        ("Other.dll", &post, "no file after --with has the name"),
+    ] {
+        let scratch = Scratch::new();
+        let with = scratch.file(name, content);
+        let text = hints(["check", "testdata/jit-profile/net10.profile", "--with", &with])
+            .succeeds()
+            .text();
+        assert!(text.contains(warning), "{text}");
+    }
+}

@@ -13,6 +13,10 @@ const LOCATOR: &[u8] = b"PK\x06\x07";
 const LOCATOR_SIZE: u64 = 20;
 const RECORD: &[u8] = b"PK\x01\x02";
 const ZIP64_FIELD: u16 = 1;
+/// The system whose records have a file mode, and the bits of that which mean a symbolic link.
+const UNIX: u8 = 3;
+const FILE_TYPE: u16 = 0o170_000;
+const LINK: u16 = 0o120_000;
 
 pub struct Directory {
     pub start: u64,
@@ -72,6 +76,8 @@ pub struct Record<'a> {
     pub name: &'a [u8],
     pub method: u16,
     pub encrypted: bool,
+    /// Its content is then the path that it leads to.
+    pub is_link: bool,
     pub stored: u64,
     pub size: u64,
     pub header: u64,
@@ -82,12 +88,16 @@ impl<'a> Record<'a> {
         if !reader.rest().starts_with(RECORD) {
             return Err(reader.error("no record starts here"));
         }
-        reader.skip(8)?;
+        reader.skip(5)?;
+        let system = reader.u8()?;
+        reader.skip(2)?;
         let (flags, method) = (reader.u16()?, reader.u16()?);
         reader.skip(8)?;
         let (mut stored, mut size) = (reader.u32()?.into(), reader.u32()?.into());
         let (name, extra, comment) = (reader.u16()?, reader.u16()?, reader.u16()?);
-        reader.skip(8)?;
+        reader.skip(6)?;
+        let mode = reader.u16()?;
+        let is_link = system == UNIX && mode & FILE_TYPE == LINK;
         let mut header = reader.u32()?.into();
         let name = reader.bytes(name.into())?;
         let extra = reader.take(extra.into())?;
@@ -99,7 +109,7 @@ impl<'a> Record<'a> {
                 }
             }
         }
-        Ok(Record { name, method, encrypted: flags & 1 != 0, stored, size, header })
+        Ok(Record { name, method, encrypted: flags & 1 != 0, is_link, stored, size, header })
     }
 }
 

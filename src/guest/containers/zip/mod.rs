@@ -89,6 +89,13 @@ impl Format for Zip {
 
 fn add(input: &dyn Input, directory: &Directory, record: &Record, page: &mut Page) {
     let mut path = String::from_utf8_lossy(record.name).into_owned();
+    if record.is_link {
+        // It is not left out in silence, since the JDK takes no notice of the mode.
+        let message = format!("{path} is a symbolic link, and is not read");
+        return page
+            .problems
+            .push(Error::at(record.header.saturating_add(directory.shift), message).warning());
+    }
     if path.ends_with('/') {
         // The JDK loads `A.class/` as a class if the entry has content.
         if record.size == 0 {

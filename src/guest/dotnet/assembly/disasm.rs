@@ -10,7 +10,9 @@ use std::collections::HashMap;
 
 /// The methods that the options select. A token such as `0x06000001` selects one whatever its name.
 pub fn select<'a>(metadata: &'a Metadata, options: &Options) -> Vec<Row<'a>> {
-    let hex = options.get("method").and_then(|glob| glob.trim().strip_prefix("0x"));
+    let hex = options
+        .get("method")
+        .and_then(|glob| glob.trim().strip_prefix('0')?.strip_prefix(['x', 'X']));
     if let Some(token) = hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
         return Vec::from_iter(
             metadata.get(Token(token)).filter(|row| row.table == Table::MethodDef),
@@ -46,14 +48,11 @@ pub fn render(assembly: &Assembly, as_graph: bool, options: &Options) -> Renderi
     let mut arguments: HashMap<_, _> =
         methods.iter().map(|method| (method.number, Vec::new())).collect();
     for (method, parameter) in metadata.members(Table::MethodDef, Column::Params) {
-        // Parameters count from 1, and 0 is the return value.
-        if let (Some(names), number @ 1..) =
-            (arguments.get_mut(&method.number), parameter.get(Column::Number))
-        {
-            let this = method
-                .method_header()
-                .map_or(0, |(header, _)| header.arguments() - header.parameters);
-            names.push(format!("{} {}", number - 1 + this, parameter.name().unwrap_or_default()));
+        if let Some(names) = arguments.get_mut(&method.number) {
+            let index = method.argument_index(parameter);
+            names.extend(
+                index.map(|index| format!("{index} {}", parameter.name().unwrap_or_default())),
+            );
         }
     }
     let mut printer = Printer::new(metadata, options.get("stack").is_some());

@@ -21,9 +21,8 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
             Err(error) => model.problem(in_method(methods.first(), error)),
         }
     }
-    let (mut is_reference, mut framework) = (false, None);
+    let mut framework = None;
     for (name, mut arguments) in assembly_attributes(metadata) {
-        is_reference |= name == b"ReferenceAssemblyAttribute";
         if name == b"TargetFrameworkAttribute" {
             framework = arguments.skip(2).and_then(|()| arguments.blob()).ok();
         }
@@ -39,7 +38,7 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
         ("instructions", instructions),
         ("exception_clauses", clauses),
         ("ready_to_run", is_precompiled.into()),
-        ("reference_assemblies", is_reference.into()),
+        ("reference_assemblies", is_reference(metadata).into()),
     ] {
         model.fact(key, count);
     }
@@ -66,6 +65,11 @@ fn guid(bytes: [u8; 16]) -> String {
         places.iter().map(|&place| format!("{:02x}", bytes[place])).collect::<String>()
     };
     [&[3, 2, 1, 0][..], &[5, 4], &[7, 6], &[8, 9], &[10, 11, 12, 13, 14, 15]].map(hex).join("-")
+}
+
+/// Whether it is only to compile against. No runtime loads it.
+pub fn is_reference(metadata: &Metadata) -> bool {
+    assembly_attributes(metadata).any(|(name, _)| name == b"ReferenceAssemblyAttribute")
 }
 
 /// The simple name and the arguments of each attribute of the assembly.

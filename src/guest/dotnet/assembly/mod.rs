@@ -13,6 +13,7 @@ mod tests;
 
 pub(super) use bodies::Assembly;
 pub(super) use disasm::select;
+pub(super) use facts::is_reference;
 
 use super::bundle::Bundle;
 use super::image::pe::{self, Pe};

@@ -80,6 +80,9 @@ fn check_operand(
         Operand::Token(token) if !fits(op.shape, token, metadata) => {
             return Err(format!("{} cannot take the token {token}", op.name));
         }
+        Operand::Token(token) if let Some(member) = metadata.get(token) => {
+            return check_member(op.name, member);
+        }
         _ if op.is_about_local() => ("local", locals),
         _ if op.is_about_argument() => ("argument", arguments),
         _ => return Ok(()),
@@ -94,6 +97,29 @@ fn check_operand(
     } else {
         Err(format!("there is no {what} {index}: the method has {count}"))
     }
+}
+
+/// Whether a field or a method is of the sort that the opcode needs.
+fn check_member(op: &str, member: Row) -> Result<(), String> {
+    const STATIC_FIELD: u32 = 0x10;
+    let is_static =
+        || member.method_header().is_ok_and(|(header, _)| header.flags & signature::HAS_THIS == 0);
+    let needed = match op {
+        "newobj"
+            if member.table == Table::MethodSpec
+                || member.name().is_ok_and(|name| name != ".ctor") =>
+        {
+            "a .ctor"
+        }
+        "newobj" | "callvirt" | "ldvirtftn" if is_static() => "an `instance` method",
+        "ldsfld" | "ldsflda" | "stsfld"
+            if member.table == Table::Field && member.get(Column::Flags) & STATIC_FIELD == 0 =>
+        {
+            "a static field"
+        }
+        _ => return Ok(()),
+    };
+    Err(format!("{op} needs {needed}"))
 }
 
 fn check_prefixes(body: &Body, index: usize) -> Result<(), String> {

@@ -2,9 +2,12 @@
 
 use super::profile::{Method, Profile};
 use super::signature::{NATIVE_VALUE_TYPE, Shape, Type};
+use crate::dotnet::assembly::is_reference;
 use crate::dotnet::metadata::signature::{BY_REF, POINTER, Primitive, VECTOR};
 use crate::dotnet::metadata::{Metadata, Row, Table, Token};
+use crate::format::Options;
 use crate::input::Input;
+use crate::model::{Error, Problem};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -13,6 +16,8 @@ const CORE_LIBRARY: &str = "System.Private.CoreLib";
 #[derive(Clone)]
 pub enum Found {
     NotGiven,
+    /// A file of its name was given, and this is why that tells nothing.
+    Useless(Rc<str>),
     /// Files of its name were given, and none has its MVID. This is the path of the first.
     OtherBuild(Rc<str>),
     Same(Rc<Metadata>),
@@ -48,8 +53,18 @@ impl Assemblies {
             let file = path.rsplit('/').next().unwrap_or_default().to_lowercase();
             let stem = file.strip_suffix(".dll").or_else(|| file.strip_suffix(".exe"));
             let Some(modules) = stem.and_then(|stem| wanted.get(stem)) else { continue };
-            let metadata = input.companion(&path).and_then(|file| Metadata::of(&*file).ok());
-            let Some(metadata) = metadata.map(Rc::new) else { continue };
+            let metadata = match open(input, &path) {
+                Ok(metadata) => Rc::new(metadata),
+                Err(cause) => {
+                    let why = Rc::<str>::from(format!("{path} is not used: {cause}"));
+                    for &index in modules {
+                        if matches!(found[index], Found::NotGiven) {
+                            found[index] = Found::Useless(why.clone());
+                        }
+                    }
+                    continue;
+                }
+            };
             if metadata.name().is_ok_and(|name| name == CORE_LIBRARY) {
                 runtimes.extend(metadata.assembly().map(|assembly| assembly.version()[0]));
             }
@@ -57,12 +72,26 @@ impl Assemblies {
             for &index in modules {
                 if mvid == Ok(profile.modules[index].build.mvid) {
                     found[index] = Found::Same(metadata.clone());
-                } else if matches!(found[index], Found::NotGiven) {
+                } else if matches!(found[index], Found::NotGiven | Found::Useless(_)) {
                     found[index] = Found::OtherBuild(path.clone());
                 }
             }
         }
         Assemblies { found, runtimes, labels }
+    }
+
+    /// What the user gave in vain.
+    pub fn warnings(&self, options: &Options) -> Vec<Problem> {
+        let mut messages = Vec::from_iter(self.found.iter().filter_map(|found| match found {
+            Found::Useless(why) => Some(&**why),
+            _ => None,
+        }));
+        if options.get("with").is_some()
+            && self.found.iter().all(|found| matches!(found, Found::NotGiven))
+        {
+            messages.push("no file after --with has the name of one of its assemblies");
+        }
+        messages.into_iter().map(|message| Error::new(message).warning()).collect()
     }
 
     pub fn metadata(&self, module: usize) -> Option<&Metadata> {
@@ -131,6 +160,16 @@ impl Assemblies {
             Shape::Code(NATIVE_VALUE_TYPE) => format!("native {}", self.list(inner)),
             Shape::Code(code) => Primitive::of(code).map_or("System.__Canon", |p| p.keyword).into(),
         }
+    }
+}
+
+fn open(input: &dyn Input, path: &str) -> Result<Metadata, String> {
+    let file = input.companion(path).ok_or("it cannot be read")?;
+    match Metadata::of(&*file).map_err(|error| error.0.message)? {
+        metadata if is_reference(&metadata) => {
+            Err("it is a reference assembly, which no runtime loads".into())
+        }
+        metadata => Ok(metadata),
     }
 }
 

@@ -97,7 +97,7 @@ pub fn owners(profile: &Profile, assemblies: &Assemblies, model: &mut Model) {
 pub fn items(profile: &Profile, assemblies: &Assemblies, model: &mut Model) {
     for (module, found) in profile.modules.iter().zip(&assemblies.found) {
         let file = match found {
-            Found::NotGiven => "missing",
+            Found::NotGiven | Found::Useless(_) => "missing",
             Found::OtherBuild(_) => "stale",
             Found::Same(_) => "found",
         };

@@ -54,7 +54,9 @@ pub fn edit(
 fn repaired(input: &dyn Input, tell: &mut dyn FnMut(Problem)) -> Result<(Profile, usize)> {
     let (mut profile, file) = read::profile(input)?;
     let methods = profile.methods();
-    let faults = check::faults(&profile, &file, &Assemblies::find(input, &profile));
+    let assemblies = Assemblies::find(input, &profile);
+    assemblies.warnings(&Options::default()).into_iter().for_each(&mut *tell);
+    let faults = check::faults(&profile, &file, &assemblies);
     if let Some(fault) = faults.iter().find(|fault| matches!(fault.remedy, Remedy::RecordAgain)) {
         return Err(fault.told("an edit"));
     }

@@ -47,7 +47,7 @@ impl Format for JitProfile {
         .into()
     }
 
-    fn decode(&self, input: &dyn Input, want: Want, _options: &Options) -> Result<Model> {
+    fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         let (profile, file) = read::profile(input)?;
         if let Some(damage) = file.damage.as_ref().filter(|_| want != Want::Check) {
             return Err(check::cut(damage).error());
@@ -56,6 +56,7 @@ impl Format for JitProfile {
         let faults = check::faults(&profile, &file, &assemblies);
         let mut model = Model::default();
         describe::facts(&profile, &file, &assemblies, &mut model);
+        assemblies.warnings(options).into_iter().for_each(|warning| model.problem(warning));
         let is_error = |fault: &check::Fault| fault.problem.severity == Severity::Error;
         if want != Want::Check && faults.iter().any(is_error) {
             let message = "the runtime will not replay all of it; `hints check` says why";

@@ -206,6 +206,13 @@ impl Row<'_> {
         Ok((header, signature.u8()? != VOID))
     }
 
+    /// Which argument of this method a Param is, unless it is the return value.
+    pub fn argument_index(self, parameter: Row) -> Option<u32> {
+        let this =
+            self.method_header().map_or(0, |(header, _)| header.arguments() - header.parameters);
+        Some(parameter.get(Column::Number).checked_sub(1)? + this)
+    }
+
     /// Whether it is a Field, or a MemberRef to one.
     pub fn is_field(self) -> bool {
         let has_field_signature =

@@ -64,6 +64,15 @@ fn each_mistake_is_named_with_its_line() {
             "call void Shop.Cart::Tax()",
             "1: no Tax has this signature; there is int32 Shop.Cart::Tax(int32)",
         ),
+        ("call int32 Cart::Tax(int32)", "1: this assembly has no type Cart; there is Shop.Cart"),
+        ("callvirt int32 Shop.Cart::Tax(int32)", "1: callvirt needs an `instance` method"),
+        ("newobj int32 Shop.Cart::Tax(int32)", "1: newobj needs a .ctor"),
+        ("newobj void [System.Runtime]System.Object::.ctor()", "1: newobj needs an `instance`"),
+        ("ldsfld int32 Shop.Cart/Line::Cents", "1: ldsfld needs a static field"),
+        (".locals (class Shop.Cart/Line)", "1: Shop.Cart/Line is a `valuetype`, not a `class`"),
+        (".locals (valuetype Shop.Cart)", "1: Shop.Cart is a `class`, not a `valuetype`"),
+        ("ldarg.s dollars", "1: the method has no argument dollars"),
+        ("ldc.r4 -1e40", "1: the number is too large"),
         (".method a;.method b", "2: here is a second method"),
         ("rethrow", "1: rethrow is outside a catch"),
         ("endfinally", "1: endfinally is not directly inside a finally or fault"),
@@ -192,4 +201,27 @@ fn damage_to_the_file_or_the_text_never_panics() {
             assert_eq!(decode(&Dotnet, &patched, Want::Check).unwrap().problems, [], "seed {seed}");
         }
     }
+}
+
+#[test]
+fn members_of_a_generic_type_of_this_assembly_must_exist() {
+    let post = testdata("jit-profile/app/Post.dll");
+    let new = |member: &str| {
+        let il =
+            format!("ldarg.0\nnewobj instance void class Post.Crate`1{member}\npop\nldarg.0\nret");
+        patch(&post, "Round(int32)", &il).map(drop)
+    };
+    assert_eq!(new("<int32>::.ctor(!0)"), Ok(()));
+    assert!(new("<int32>::.ctor(int32)").unwrap_err().contains("no .ctor has this signature"));
+    assert!(new("<int32, int32>::.ctor(!0)").unwrap_err().contains("is 1, not 2"));
+}
+
+#[test]
+fn arguments_may_be_named_as_in_ilasm() {
+    let shop = testdata("dotnet/Shop.dll");
+    let share = |il| patch(&shop, "Share", il).unwrap();
+    assert_eq!(
+        share("ldarg.s people\ncall int32 Shop.Cart::Tax(int32 cents)\nret"),
+        share("ldarg.s 1\ncall int32 Shop.Cart::Tax(int32)\nret")
+    );
 }

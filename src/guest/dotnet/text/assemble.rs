@@ -5,7 +5,7 @@ use super::scanner::Scanner;
 use super::{Symbols, token_text};
 use crate::dotnet::cil::opcode::{Op, Shape};
 use crate::dotnet::cil::{Body, Fault, Handler, Instruction, Label, Operand, Place, Region};
-use crate::dotnet::metadata::{Row, Table, Token, signature};
+use crate::dotnet::metadata::{Column, Row, Table, Token, signature};
 use crate::model::{Error, Result};
 use std::collections::HashMap;
 
@@ -290,8 +290,8 @@ impl<'a> Assembler<'a, '_> {
             Shape::I64 => integer(text, 64)?,
             Shape::F32 if text.keyword("float32") => bits(text, 32)?,
             Shape::F64 if text.keyword("float64") => bits(text, 64)?,
-            Shape::F32 => text.float::<f32>()?.to_bits().cast_signed().into(),
-            Shape::F64 => text.float::<f64>()?.to_bits().cast_signed(),
+            Shape::F32 => float::<f32>(text)?.to_bits().cast_signed().into(),
+            Shape::F64 => float::<f64>(text)?.to_bits().cast_signed(),
             Shape::Variable | Shape::ShortVariable if op.is_about_local() && !text.sees_digit() => {
                 let name = text.name("the index or the name of a local")?;
                 *self
@@ -299,6 +299,11 @@ impl<'a> Assembler<'a, '_> {
                     .get(&name)
                     .ok_or_else(|| text.error(format_args!("no `.locals` above has {name}")))?
                     as i64
+            }
+            Shape::Variable | Shape::ShortVariable if !text.sees_digit() => {
+                let name = text.name("the index or the name of an argument")?;
+                let missing = || text.error(format_args!("the method has no argument {name}"));
+                argument_named(self.method, &name).ok_or_else(missing)?.into()
             }
             Shape::Variable | Shape::ShortVariable => {
                 text.integer::<u16>("an index up to 65535")?.into()
@@ -353,6 +358,26 @@ impl<'a> Assembler<'a, '_> {
                 Some(self.parser.symbols.signature(Table::StandAloneSig, locals));
         }
         Ok(())
+    }
+}
+
+fn argument_named(method: Row, name: &str) -> Option<u32> {
+    let (_, parameter) =
+        method.metadata.members(Table::MethodDef, Column::Params).find(|(owner, parameter)| {
+            owner.number == method.number && parameter.name().is_ok_and(|own| own == name)
+        })?;
+    method.argument_index(parameter)
+}
+
+/// Digits that give an infinity are a slip.
+fn float<T: std::str::FromStr + Copy + Into<f64>>(text: &mut Scanner) -> Result<T> {
+    let mut ahead = *text;
+    ahead.eat("-");
+    match text.float::<T>()? {
+        number if number.into().is_infinite() && ahead.sees_digit() => {
+            Err(text.error("the number is too large"))
+        }
+        number => Ok(number),
     }
 }
 

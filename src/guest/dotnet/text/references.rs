@@ -233,14 +233,17 @@ impl<'a, 'm> Parser<'a, 'm> {
         if token.is(Table::ModuleRef) {
             return Err(self.text.expected("a type"));
         }
+        let arguments = self.text.eat("<").then(|| self.list(">", Self::element)).transpose()?;
+        self.symbols
+            .check_use(token, code == sig::VALUE_TYPE, arguments.as_ref().map(Vec::len))
+            .map_err(|message| self.text.error(message))?;
         let named = with_token(code, token);
-        if !self.text.eat("<") {
-            return Ok(named);
-        }
-        Ok(counted(
-            &[&[sig::GENERIC_INSTANCE], &named[..]].concat(),
-            &self.list(">", Self::element)?,
-        ))
+        Ok(match arguments {
+            Some(arguments) => {
+                counted(&[&[sig::GENERIC_INSTANCE], &named[..]].concat(), &arguments)
+            }
+            None => named,
+        })
     }
 
     /// What follows a type in the text, as the bytes before it and after it in a signature.
@@ -341,7 +344,12 @@ impl<'a, 'm> Parser<'a, 'm> {
                 .text
                 .expect(",")
                 .and_then(|()| Ok([vec![sig::SENTINEL], parser.element()?].concat())),
-            false => parser.element(),
+            false => {
+                let parameter = parser.element()?;
+                // Its name is no part of a signature.
+                parser.text.attempt(|ahead| ahead.name("").ok());
+                Ok(parameter)
+            }
         })
     }
 

@@ -1,7 +1,9 @@
 //! Finds the token for a name, and adds a reference if the assembly has none.
 
 use crate::dotnet::metadata::builder::{Builder, Cell, first_of_each};
+use crate::dotnet::metadata::signature::GENERIC_INSTANCE;
 use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
+use crate::reader::Reader;
 use std::collections::HashMap;
 
 /// What is wrong with a name.
@@ -15,6 +17,10 @@ pub struct Symbols<'a> {
     types: HashMap<(Option<Token>, String), Token>,
     /// The fields and methods of each type of this module.
     members: HashMap<Token, Vec<Row<'a>>>,
+    /// How many type parameters each generic type and method of this module has.
+    arities: HashMap<Token, usize>,
+    /// The type that each generic instance in the text is of.
+    definitions: HashMap<Token, Token>,
 }
 
 impl<'a> Symbols<'a> {
@@ -36,7 +42,15 @@ impl<'a> Symbols<'a> {
         {
             members.entry(owner.token()).or_default().push(member);
         }
+        let mut arities = HashMap::new();
+        for owner in
+            metadata.rows(Table::GenericParam).filter_map(|row| row.reference(Column::Parent))
+        {
+            *arities.entry(owner).or_default() += 1;
+        }
         Symbols {
+            arities,
+            definitions: HashMap::new(),
             builder: Builder::new(metadata),
             assemblies: first_of_each(metadata.rows(Table::AssemblyRef).filter_map(assembly)),
             types: first_of_each(
@@ -73,9 +87,17 @@ impl<'a> Symbols<'a> {
         }
         let name = &key.1;
         let Some(scope) = scope.filter(|scope| !scope.is(Table::TypeDef)) else {
-            return Err(format!(
-                "this assembly has no type {name}; a type of another is written [Assembly]{name}"
-            ));
+            let ending = format!(".{name}");
+            let own = self
+                .types
+                .keys()
+                .filter(|(scope, full)| scope.is_none() && full.ends_with(&ending));
+            return Err(match own.map(|(_, full)| full).min() {
+                Some(full) => format!("this assembly has no type {name}; there is {full}"),
+                None => format!(
+                    "this assembly has no type {name}; a type of another is written [Assembly]{name}"
+                ),
+            });
         };
         let (namespace, simple) =
             name.rsplit_once('.').filter(|_| !scope.is(Table::TypeRef)).unwrap_or(("", name));
@@ -84,14 +106,47 @@ impl<'a> Symbols<'a> {
             .row(Table::TypeRef, vec![Cell::Token(scope), simple.into(), namespace.into()]))
     }
 
+    /// Whether a type of this module is what a signature takes it for. Any other is taken on trust.
+    pub fn check_use(
+        &self,
+        token: Token,
+        as_value: bool,
+        arguments: Option<usize>,
+    ) -> Result<(), String> {
+        let Some(row) = self.builder.base.get(token).filter(|row| row.table == Table::TypeDef)
+        else {
+            return Ok(());
+        };
+        let name = row.full_name().unwrap_or_default();
+        let base = row.follow(Column::Extends).and_then(Row::full_name).unwrap_or_default();
+        let is_value =
+            matches!(&*base, "System.ValueType" | "System.Enum") && name != "System.Enum";
+        let arity = self.arities.get(&token).copied().unwrap_or(0);
+        match arguments {
+            _ if is_value && !as_value => Err(format!("{name} is a `valuetype`, not a `class`")),
+            _ if as_value && !is_value => Err(format!("{name} is a `class`, not a `valuetype`")),
+            Some(count) if count != arity => {
+                Err(format!("the number of type arguments of {name} is {arity}, not {count}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A field or a method. One of a type of this module must exist; any other is taken on trust.
     pub fn member(&mut self, parent: Token, name: &str, signature: Vec<u8>) -> Found {
-        if !parent.is(Table::TypeDef) {
-            return Ok(self.builder.row(
-                Table::MemberRef,
-                vec![Cell::Token(parent), name.into(), Cell::Bytes(signature)],
-            ));
+        if parent.is(Table::TypeDef) {
+            return self.declared(parent, name, &signature);
         }
+        if let Some(&definition) =
+            self.definitions.get(&parent).filter(|token| token.is(Table::TypeDef))
+        {
+            self.declared(definition, name, &signature)?;
+        }
+        let cells = vec![Cell::Token(parent), name.into(), Cell::Bytes(signature)];
+        Ok(self.builder.row(Table::MemberRef, cells))
+    }
+
+    fn declared(&self, parent: Token, name: &str, signature: &[u8]) -> Found {
         let members = self.members.get(&parent).into_iter().flatten();
         let namesakes = members.filter(|member| {
             member.string(Column::Name).is_ok_and(|found| found.rest() == name.as_bytes())
@@ -111,6 +166,14 @@ impl<'a> Symbols<'a> {
 
     /// A TypeSpec or a StandAloneSig.
     pub fn signature(&mut self, table: Table, signature: Vec<u8>) -> Token {
-        self.builder.row(table, vec![Cell::Bytes(signature)])
+        let definition = match &signature[..] {
+            [GENERIC_INSTANCE, _, rest @ ..] if table == Table::TypeSpec => {
+                Reader::new(rest, 0).type_token().ok()
+            }
+            _ => None,
+        };
+        let token = self.builder.row(table, vec![Cell::Bytes(signature)]);
+        self.definitions.extend(definition.map(|definition| (token, definition)));
+        token
     }
 }
