@@ -29,7 +29,7 @@ const bothProfiles = (variant) => ({ "Same input": variant, "Other input": { ...
 const PARTS = {
   hints: {
     title: "Hints, with the flag",
-    rounds: 7,
+    rounds: 21,
     variants: bothProfiles(hints),
     rows: ["24", "26"].flatMap((engine) => [
       ...rows(["esbuild", "swc"], { engine, target: 0.6 }),

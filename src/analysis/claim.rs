@@ -80,12 +80,20 @@ pub fn listing<'a>(readers: &'a [Reader], path: &str) -> Vec<&'a Reader> {
 
 /// Whether the user would expect a file of this name to be read.
 pub fn is_named_like_a_format(session: &Session, name: &str) -> Result<bool, Fault> {
-    Ok(wasm::is_named_like_wasm(name) || !listing(&all_readers(session)?, name).is_empty())
+    let is_packed = [".zst", ".xz", ".bz2"].iter().any(|end| name.to_lowercase().ends_with(end));
+    Ok(is_packed
+        || wasm::is_named_like_wasm(name)
+        || !listing(&all_readers(session)?, name).is_empty())
 }
 
 /// What an unclaimed file is, if it is one of those that people get in place of the one they meant.
 pub fn mistake(input: &Input) -> Result<Option<String>, Fault> {
     Ok(wasm::mistake(&input.name, &input.source.read(0, wasm::HEAD_BYTES as u64)?))
+}
+
+/// Whether it holds the attributes of another file. macOS puts a `._A.class` beside `A.class` in archives.
+pub fn is_apple_double(input: &Input) -> Result<bool, Fault> {
+    Ok(input.name.starts_with("._") && *input.source.read(0, 4)? == [0, 5, 0x16, 7])
 }
 
 /// Asks every reader.

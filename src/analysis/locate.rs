@@ -105,8 +105,14 @@ fn descend(
     };
     let mut ways =
         [(path, None)].into_iter().chain(splits(path).map(|(entry, rest)| (entry, Some(rest))));
-    let found =
-        ways.find_map(|(entry, rest)| Some((archive.find(&format!("{name}{INTO}{entry}"))?, rest)));
+    // `tar` lists `./a`, and some Windows tools store `a\b`.
+    let find = |entry: &str| {
+        let entry = entry.strip_prefix("./").unwrap_or(entry);
+        archive.entries.iter().rposition(|stored| stored.path.replace('\\', "/") == entry)
+    };
+    let found = ways.find_map(|(entry, rest)| {
+        Some((archive.find(&format!("{name}{INTO}{entry}")).or_else(|| find(entry))?, rest))
+    });
     let Some((index, rest)) = found else {
         let folder = format!("{}/", path.trim_end_matches('/'));
         let message = match archive.entries.iter().any(|entry| entry.path.starts_with(&folder)) {

@@ -123,6 +123,11 @@ impl Analyzer {
                 .problems
                 .push(Problem::warning("no decoder knows its format; `hints plugins` lists them"));
         }
+        if analysis.report.format == "wasm" && !request.with.is_empty() {
+            analysis.report.problems.push(Problem::warning(
+                "--with does nothing for a Wasm module; for a Unity build, name its data file, and the module after --with",
+            ));
+        }
         analysis
     }
 
@@ -158,6 +163,14 @@ impl Analyzer {
         content.map_err(|fault| failure(path, fault))
     }
 
+    /// The bytes of an entry such as `app.zip!/a.wasm`.
+    pub fn extract(&self, path: &Path) -> Result<Vec<u8>> {
+        let session = self.session();
+        locate::file(&session, path, &[])
+            .and_then(|input| input.source.with_bytes(&session.budget, <[u8]>::to_vec))
+            .map_err(|fault| failure(path, fault))
+    }
+
     /// Has the decoder of the first input make a new file from all of them, and gives that with its report.
     pub fn edit(
         &self,
@@ -176,7 +189,13 @@ impl Analyzer {
             match (peeled.reader, &editor) {
                 (Some(Reader::Guest(format)), None) if format.edits() => editor = Some(format),
                 (Some(Reader::Guest(format)), Some(editor)) if Arc::ptr_eq(&format, editor) => {}
-                (_, None) => bail!("{}: no decoder can {operation} this kind of file", shown(path)),
+                (_, None) => {
+                    let cause =
+                        claim::mistake(&peeled.input).map_err(|fault| failure(path, fault))?;
+                    let cause =
+                        cause.unwrap_or(format!("no decoder can {operation} this kind of file"));
+                    bail!("{}: {cause}", shown(path))
+                }
                 (_, Some(editor)) => {
                     bail!("{}: it is not a {} file, as the first is", shown(path), editor.name)
                 }

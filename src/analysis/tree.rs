@@ -84,6 +84,13 @@ fn gather(part: Part, covered: &BTreeSet<String>, nodes: &mut Vec<Node>, others:
     match part.body {
         _ if covered.contains(&part.path) => {}
         Body::Opaque(bytes) => others.push(Node::leaf("file", part.name, bytes)),
+        // A decoder that explains nothing would otherwise hide the name of the file.
+        Body::Decoded(decoded)
+            if !part.path.is_empty()
+                && decoded.iter().all(|node| node.kind == "other" && node.name == "(other)") =>
+        {
+            others.push(Node::leaf("file", part.name, decoded.iter().map(|node| node.bytes).sum()))
+        }
         Body::Decoded(decoded) => nodes.extend(decoded),
         Body::Entries { parts, size, rest } => {
             nodes.extend(headers(&parts, size, rest).map(|node| Node { stored: None, ..node }));

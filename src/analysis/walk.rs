@@ -231,10 +231,11 @@ impl Walk<'_> {
         let mut report = Report::new(String::new(), entry.size.unwrap_or(entry.stored));
         let (mut found, failed) = match self.open(archive, index, readers, place, &mut report) {
             Ok(Some(found)) => (found, None),
-            Ok(None) => (
-                Found { body: Body::Opaque(report.size), ..Found::default() },
-                Some(Status::Unknown),
-            ),
+            Ok(None) => {
+                let mut found = Found { body: Body::Opaque(report.size), ..Found::default() };
+                found.add_problems(std::mem::take(&mut report.problems), place.path, budget)?;
+                (found, Some(Status::Unknown))
+            }
             Err(Fault::Limit(exceeded)) => return Err(exceeded),
             Err(fault) => {
                 let (status, problem) = verdict(fault);
@@ -259,7 +260,7 @@ impl Walk<'_> {
         Ok(Some(Part { path, name: entry.path.clone(), stored: entry.stored, body }))
     }
 
-    /// `None` for an entry that is only sized.
+    /// `None` for an entry that is only sized, in which case `report` may gain a warning.
     fn open(
         &self,
         archive: &Archive,
@@ -274,6 +275,12 @@ impl Walk<'_> {
         }
         let input = archive.open(self.session, index)?;
         report.size = input.source.size();
+        if claim::is_apple_double(&input)? {
+            report
+                .problems
+                .push(Problem::warning("it only holds what macOS knows of another file"));
+            return Ok(None);
+        }
         let verdict = match claim::among(self.session, &input, &listing)? {
             // It may be another kind of file, such as one that a web server has unpacked but not renamed.
             Verdict::Unclaimed => claim::by_bytes(self.session, &input)?,

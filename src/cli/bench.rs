@@ -4,8 +4,8 @@ use super::module::ModuleFile;
 use super::output::Output;
 use super::{Usage, message};
 use crate::model::SCHEMA;
-use crate::pgo::Program;
 use crate::pgo::bench::{self, Bench, Comparison, Engine, Estimate, Times, Verdict};
+use crate::pgo::{Program, warmup};
 use crate::report::table::{Align, Table};
 use crate::report::{self, DIM, counted, escape, grouped};
 use crate::wasm::{self, Findings};
@@ -82,6 +82,8 @@ struct Side {
     eager_functions: u64,
     /// How many of those the engine compiled then.
     honoured: u64,
+    /// Whether they were counted after a warm-up.
+    warm_up: bool,
 }
 
 impl Opts {
@@ -103,11 +105,14 @@ impl Opts {
         drop(progress);
 
         let side = |which: usize| -> Result<Side> {
-            let compiled = engine.compiles_early(modules[which])?;
+            let (eager, is_guarded) = &eager[which];
+            let warm_up = self.no_flag && *is_guarded;
+            let compiled = engine.compiles_early(modules[which], warm_up)?;
             Ok(Side {
                 path: modules[which].display().to_string(),
-                eager_functions: eager[which].len() as u64,
-                honoured: eager[which].iter().filter(|f| compiled.contains(f)).count() as u64,
+                eager_functions: eager.len() as u64,
+                honoured: eager.iter().filter(|f| compiled.contains(f)).count() as u64,
+                warm_up,
             })
         };
         let compare = |time: fn(&Times) -> f64| {
@@ -140,7 +145,8 @@ impl Opts {
     }
 }
 
-fn eager_functions(path: &Path) -> Result<Vec<u32>> {
+/// With whether the module is prepared for a warm-up.
+fn eager_functions(path: &Path) -> Result<(Vec<u32>, bool)> {
     if path == Path::new("-") {
         return Err(Usage("the modules must be files, for the program to load".into()).into());
     }
@@ -148,7 +154,11 @@ fn eager_functions(path: &Path) -> Result<Vec<u32>> {
     let binary = file.parse()?;
     let is_plain = file.compression.is_none() && !binary.is_component();
     ensure!(is_plain, "{} is not a plain core module, which is what Node compiles", file.name());
-    Ok(wasm::decode(&binary.modules[0], &mut Findings::default()).early())
+    let module = &binary.modules[0];
+    Ok((
+        wasm::decode(module, &mut Findings::default()).early(),
+        warmup::refuse_guarded(module).is_err(),
+    ))
 }
 
 fn text(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -161,7 +171,12 @@ fn text(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             0 => writeln!(out, "{letter}  {path}: no eager hints"),
             count => {
                 let hinted = counted(count, "hinted function");
-                writeln!(out, "{letter}  {path}: {honoured} of {hinted} compiled before any call")
+                let when = if side.warm_up {
+                    "by warmUp(), if the program calls it"
+                } else {
+                    "before any call"
+                };
+                writeln!(out, "{letter}  {path}: {honoured} of {hinted} compiled {when}")
             }
         }?;
     }

@@ -33,7 +33,6 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        self.output.spare(self.paths.iter().chain(&self.analyzer.with))?;
         let (analyzer, request) = (self.analyzer.analyzer()?, self.analyzer.request(Want::Check));
         let reports: Vec<Report> =
             self.paths.iter().map(|path| analyzer.analyze(path, &request).report).collect();

@@ -3,10 +3,10 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::output::{Output, file_path};
 use super::view::{By, View, ViewOpts, needs_wasm, tell_budgets, width};
-use super::{Usage, exit_code};
+use super::{Usage, exit_code, message};
 use crate::analysis::{Analysis, Analyzer};
-use crate::model::SCHEMA;
 use crate::model::diff::{Delta, hint_changes};
+use crate::model::{Node, SCHEMA};
 use crate::report::diff::{self, Comparison};
 use crate::report::{self, html};
 use anyhow::Result;
@@ -67,7 +67,6 @@ enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        self.output.spare([&self.old, &self.new].into_iter().chain(&self.analyzer.with))?;
         if [&self.old, &self.new].iter().all(|path| file_path(Some(path)).is_none()) {
             return Err(Usage("only one of the two can be standard input".into()).into());
         }
@@ -78,6 +77,7 @@ impl Opts {
             self.side(&view, &analyzer, &self.new, self.new_symbols.as_deref(), &self.new_with)?;
         let ok = tell_problems(&old.report) & tell_problems(&new.report);
 
+        let on_disk = [&old, &new].map(|side| side.tree.as_ref().map_or(0, Node::on_disk));
         let (mut tree, mut hints, mut budgets) = (None, Vec::new(), Vec::new());
         if let (Some(mut old), Some(mut new)) = (old.tree, new.tree) {
             budgets = view.check(Some(&old), &new);
@@ -86,8 +86,21 @@ impl Opts {
             let for_people = matches!(self.format, Format::Text | Format::Markdown);
             view.cut(tree.insert(Delta::between(old, new)), for_people);
         }
-        let comparison =
-            Comparison { schema: SCHEMA, old: old.report, new: new.report, tree, hints, budgets };
+        if view.joins_files()
+            && new.report.entries > Some(1)
+            && tree.as_ref().is_some_and(|tree| !tree.is_change())
+        {
+            message::note("this view adds up all files; `--by structure` compares each on its own");
+        }
+        let comparison = Comparison {
+            schema: SCHEMA,
+            old: old.report,
+            new: new.report,
+            tree,
+            on_disk,
+            hints,
+            budgets,
+        };
         Ok(exit_code(tell_budgets(&comparison.budgets, self.write(&comparison))? && ok))
     }
 

@@ -63,8 +63,10 @@ impl Opts {
         let (path, ok) = (&analysis.report.path, tell_problems(&analysis.report));
         match analysis.text.as_deref() {
             None | Some("") if !ok => {}
-            None => bail!("{path}: there is no {what} of this {} file", analysis.report.format),
-            Some("") => bail!("{path}: nothing matches; `hints list` shows the names"),
+            None => bail!("{path}: there is no {what} of anything in it"),
+            Some("") => bail!(
+                "{path}: nothing matches; `hints list` shows the names, in which letter case counts"
+            ),
             Some(text) => self.output.data(|out| out.write_all(escape::lines(text).as_bytes()))?,
         }
         Ok(exit_code(ok))

@@ -2,7 +2,7 @@
 
 use super::module::{ModuleFile, decode_text, read_bytes};
 use super::names_from::NamesFrom;
-use super::save::{self, Save};
+use super::save::Save;
 use super::warmup::Loader;
 use super::{Usage, hint_summary, message, output};
 use crate::pgo::{self, Choices, Profile, warmup};
@@ -119,7 +119,6 @@ impl Opts {
             if path.is_none() && source.is_none() {
                 return Err(Usage("the module and the hints cannot both be piped in".into()).into());
             }
-            save::keep_apart(&[source, self.save.path()])?;
         }
         let input = self.names.apply(ModuleFile::open(path)?)?;
         let binary = input.parse()?;

@@ -41,7 +41,6 @@ pub enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        self.output.spare(self.paths.iter().chain(&self.analyzer.with))?;
         let (analyzer, request) = (self.analyzer.analyzer()?, self.analyzer.request(Want::Facts));
         let reports: Vec<Report> =
             self.paths.iter().map(|path| analyzer.analyze(path, &request).report).collect();

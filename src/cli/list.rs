@@ -43,19 +43,24 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        self.output
-            .spare([&self.path].into_iter().chain(&self.symbols).chain(&self.analyzer.with))?;
         let wasm = Extras { symbols: symbols::load(self.symbols.as_deref())?, ..Extras::default() };
         let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
         let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
         let (report, mut found) = (analysis.report, analysis.items);
         warn_of_absent_kinds(&self.kind, &found);
-        let filter = self.filter.as_deref().map(WildMatch::new);
         found.retain(|item| {
-            (self.kind.is_empty()
-                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&item.kind)))
-                && filter.as_ref().is_none_or(|filter| filter.matches(&item.name))
+            self.kind.is_empty()
+                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&item.kind))
         });
+        if let Some(glob) = self.filter.as_deref().filter(|_| !found.is_empty()) {
+            let matcher = WildMatch::new(glob);
+            found.retain(|item| {
+                matcher.matches(&item.name) || matcher.matches(&item.name.replace("::", "."))
+            });
+            if found.is_empty() {
+                message::warning(format_args!("no whole name matches `{glob}`"));
+            }
+        }
         let ok = tell_problems(&report);
         match self.format {
             Format::Json => self.output.data(|out| items::json(out, &report, &found))?,

@@ -17,6 +17,7 @@ mod message;
 mod module;
 mod names_from;
 mod output;
+mod overwrite;
 mod patch;
 mod plugins;
 mod profile;
@@ -30,7 +31,7 @@ mod symbols;
 mod view;
 mod warmup;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::fmt;
 use std::io;
 use std::process::ExitCode;
@@ -115,19 +116,22 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 /// Runs the program. This is no part of the library's API.
 pub fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
-        if is_closed_pipe(&error) {
-            return ExitCode::SUCCESS;
-        }
-        message::error(format_args!("{error:#}"));
-        ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
-    })
+    let arguments = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    overwrite::spare_inputs("hints", &arguments).and_then(|()| cli.command.run()).unwrap_or_else(
+        |error| {
+            if is_closed_pipe(&error) {
+                return ExitCode::SUCCESS;
+            }
+            message::error(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        },
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use clap::CommandFactory;
 
     #[test]
     fn the_definition_is_sound_and_every_command_has_an_example() {

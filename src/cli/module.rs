@@ -16,7 +16,7 @@ enum Content {
     Owned(Vec<u8>),
 }
 
-/// A Wasm file, or what came on standard input.
+/// A Wasm file, an entry of an archive, or what came on standard input.
 pub struct ModuleFile {
     path: Option<PathBuf>,
     content: Content,
@@ -29,6 +29,9 @@ impl ModuleFile {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let path = output::file_path(path);
         let content = match path {
+            Some(path) if !path.exists() && path.to_string_lossy().contains("!/") => {
+                Content::Owned(Analyzer::new(&[], Limits::default(), None)?.extract(path)?)
+            }
             Some(path) => load(path).with_context(|| format!("cannot read {}", path.display()))?,
             None => Content::Owned(stdin()?),
         };

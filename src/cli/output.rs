@@ -26,24 +26,12 @@ impl Output {
         file_path(self.output.as_deref())
     }
 
-    /// Refuses to put a report in place of what it is about.
-    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-        spare(inputs, self.path())
-    }
-
     /// Writes text for people. Its colours reach only a terminal that wants them.
     pub fn text(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.path() {
             None => Ok(buffered(anstream::stdout().lock(), write)?),
             Some(path) => {
-                let ending = path.extension().unwrap_or_default();
-                if ["html", "json", "csv"].iter().any(|format| ending.eq_ignore_ascii_case(format))
-                {
-                    message::warning(format_args!(
-                        "{} gets plain text: --format sets the form, not the name",
-                        path.display()
-                    ));
-                }
+                warn_of_name(path, "plain text", &["html", "json", "csv"]);
                 replace(path, |file| buffered(anstream::StripStream::new(file.try_clone()?), write))
             }
         }
@@ -63,21 +51,22 @@ pub fn file_path(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
 }
 
-/// Fails if `output` is one of the inputs, or the archive that one is in.
-pub fn spare<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    output: Option<&Path>,
-) -> Result<()> {
-    let Some(output) = output.filter(|output| output.is_file()) else { return Ok(()) };
-    let holds = |input: &PathBuf| {
-        let text = input.to_string_lossy();
-        let archives = text.match_indices("!/").map(|(at, _)| Path::new(&text[..at]));
-        archives.chain([input.as_path()]).any(|path| same_file(path, output))
-    };
-    match inputs.into_iter().any(holds) {
-        true => Err(Usage(format!("{} is both an input and the output", output.display())).into()),
-        false => Ok(()),
+/// Says so if the file gets `form` though it has one of the `other` endings.
+pub fn warn_of_name(path: &Path, form: &str, other: &[&str]) {
+    if other.iter().any(|ending| path.extension().is_some_and(|e| e.eq_ignore_ascii_case(ending))) {
+        let path = path.display();
+        message::warning(format_args!("{path} gets {form}: --format sets the form, not the name"));
     }
+}
+
+/// Fails now if [`replace`] would fail after long work.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let attempt = || match std::path::absolute(path)?.parent() {
+        _ if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Some(folder) if path.is_file() || !path.exists() => tempfile::tempfile_in(folder).map(drop),
+        _ => Ok(()),
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn same_file(a: &Path, b: &Path) -> bool {

@@ -3,7 +3,7 @@
 use super::module::ModuleFile;
 use super::output::Output;
 use super::read_profile::Named;
-use super::{Usage, exit_code, hint_summary, message, output, save};
+use super::{Usage, exit_code, hint_summary, message};
 use crate::model::Problem;
 use crate::pgo;
 use crate::report::csv::Csv;
@@ -53,9 +53,6 @@ enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        for input in [Some(&*self.module), self.with.as_deref()] {
-            save::keep_apart(&[output::file_path(input), self.output.path()])?;
-        }
         let input = ModuleFile::open(Some(&self.module))?;
         if pgo::is_profile(input.bytes()) {
             return self.profile(&Named::new(&input, self.with.as_deref())?);

@@ -1,7 +1,7 @@
 //! `hints record`.
 
 use super::module::{ModuleFile, read_bytes};
-use super::{Usage, exit_code, message, output, read_profile, save};
+use super::{Usage, exit_code, message, output, overwrite, read_profile};
 use crate::pgo::record::Twin;
 use crate::pgo::{Profile, Program};
 use crate::report::{counted, grouped};
@@ -15,9 +15,12 @@ use std::process::ExitCode;
 /// Run a program and record what its Wasm module does, for `hints inject --from`
 ///
 /// Wherever the program compiles the module, in any Node process or worker, it gets a twin that
-/// counts calls and branches. No file of the program is changed. Ctrl-C ends a server's recording.
+/// counts calls and branches. No file of the program is changed. Ctrl-C or SIGTERM ends a server's recording.
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("place").required(true)))]
+#[command(override_usage = "\
+hints record [OPTIONS] <MODULE> -- <COMMAND>...
+       hints record <MODULE> --page <SCRIPT> --output <FILE>")]
 #[command(after_help = "\
 Examples:
   hints record app.wasm -o app.profile -- node app.js
@@ -54,7 +57,9 @@ impl Opts {
         if files.contains(&Some(Path::new("-"))) {
             return Err(Usage("record works on files, not on `-`".into()).into());
         }
-        save::keep_apart(&files)?;
+        overwrite::keep_apart(&files)?;
+        self.page.as_deref().map(overwrite::spare_script).transpose()?;
+        output::check_writable(path)?;
         let input = ModuleFile::open(Some(&self.module))?;
         let binary = input.parse()?;
         let read_old = || -> Result<Profile> {

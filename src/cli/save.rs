@@ -1,6 +1,7 @@
 //! Writes an edited module, and looks after what points into it.
 
 use super::module::{ModuleFile, read_text};
+use super::overwrite::keep_apart;
 use super::{Usage, message, output};
 use crate::wasm::{self, Binary, Edit};
 use anyhow::{Context, Result};
@@ -88,7 +89,6 @@ impl Save {
         let Some(path) = self.source_map_output.clone().or_else(beside_output) else {
             return Err(Usage("--source-map needs -o or --source-map-output".into()).into());
         };
-        keep_apart(&[Some(source), self.path()])?;
         for module in [input.path(), self.path()] {
             keep_apart(&[module, Some(&path)])?;
         }
@@ -125,21 +125,6 @@ impl Save {
             }
         }
     }
-}
-
-/// Refuses to go on if two of these are one file, since writing one would destroy the other.
-pub fn keep_apart(paths: &[Option<&Path>]) -> Result<()> {
-    let mut seen = Vec::new();
-    // A device or a pipe loses nothing by being named twice.
-    for path in paths.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
-        let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        if seen.contains(&whole) {
-            let flaw = "is named for two different files, and one would overwrite the other";
-            return Err(Usage(format!("{} {flaw}", path.display())).into());
-        }
-        seen.push(whole);
-    }
-    Ok(())
 }
 
 /// Whether writing to `output` may replace `input`. Standard input can be any file.

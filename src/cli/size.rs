@@ -66,9 +66,6 @@ enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        self.output.spare(
-            self.paths.iter().chain(&self.symbols).chain(&self.profile).chain(&self.analyzer.with),
-        )?;
         if self.profile.is_some() && self.format != Format::Html {
             return Err(
                 Usage("--profile colours a treemap, so it needs --format html".into()).into()
@@ -90,6 +87,19 @@ impl Opts {
         let analyzer = self.analyzer.analyzer()?;
         let each: Vec<_> = self.paths.iter().map(|path| analyzer.analyze(path, request)).collect();
         let failures = each.iter().filter(|analysis| !tell_problems(&analysis.report)).count();
+        let is_lone_metadata = |analysis: &Analysis| {
+            analysis
+                .report
+                .facts
+                .0
+                .get("il2cpp")
+                .is_some_and(|facts| facts.get("methods_with_code").is_none())
+        };
+        if each.iter().any(is_lone_metadata) && each.iter().any(|one| one.report.format == "wasm") {
+            message::note(
+                "each path is read alone; name their folder to pair Unity's data with its module",
+            );
+        }
         let analysis = Analysis::together(each, request.merge);
         needs_wasm(&analysis, request)?;
         Ok((analysis, failures == 0))

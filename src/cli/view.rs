@@ -93,8 +93,11 @@ impl View<'_> {
             retained: self.by == By::Retained,
             why: None,
         };
-        let merge = !matches!(self.by, By::Structure | By::Retained);
-        Ok(Request { merge, wasm: wasm.into(), ..analyzer.request(want) })
+        Ok(Request { merge: self.joins_files(), wasm: wasm.into(), ..analyzer.request(want) })
+    }
+
+    pub fn joins_files(&self) -> bool {
+        !matches!(self.by, By::Structure | By::Retained)
     }
 
     /// Regroups and filters trees that are to be shown together.
@@ -148,6 +151,12 @@ pub fn needs_wasm(Analysis { report, .. }: &Analysis, request: &Request) -> Resu
         "{}: it has no Wasm module, which --by retained, --why, --symbols and --profile need",
         report.path
     );
+    if (*retained || why.is_some()) && report.facts.0.contains_key("il2cpp") {
+        message::warning(
+            "--by retained and --why read a module alone; give that of a Unity build its C# names \
+             with `hints inject --names-from`, and use the result",
+        );
+    }
     Ok(())
 }
 

@@ -1,8 +1,8 @@
 //! `hints inject --warmup`.
 
 use super::module::ModuleFile;
-use super::save::{self, Save};
-use super::{message, output};
+use super::save::Save;
+use super::{message, output, overwrite};
 use crate::pgo::warmup::{self, Guarded};
 use crate::report::{counted, size};
 use crate::wasm::Edit;
@@ -37,8 +37,9 @@ impl Loader {
         save: &Save,
     ) -> Result<Guarded> {
         for module in [input.path(), save.path()] {
-            save::keep_apart(&[module, Some(&self.script), Some(&self.types)])?;
+            overwrite::keep_apart(&[module, Some(&self.script), Some(&self.types)])?;
         }
+        overwrite::spare_script(&self.script).and(overwrite::spare_script(&self.types))?;
         ensure!(
             !functions.is_empty(),
             "no function is hinted eager, so there is nothing to warm up"

@@ -36,8 +36,11 @@ pub struct Name<'a> {
 impl Name<'_> {
     /// `java.util.List.size()`, `core::fmt::write`, `lib/a.jar!/A.class`.
     pub fn qualified(&self) -> String {
-        self.joint
-            .map_or_else(|| self.short.into(), |joint| [self.scope, joint, self.short].concat())
+        self.joint.map_or_else(|| self.short.into(), |joint| self.joined(joint))
+    }
+
+    pub fn joined(&self, joint: &str) -> String {
+        [self.scope, joint, self.short].concat()
     }
 }
 

@@ -82,7 +82,17 @@ impl Node {
 fn look_below(node: &Node, scope: &Scope, glob: &WildMatch) -> Option<Scope> {
     let name = scope.name(node);
     let qualified = name.qualified();
-    let matches = glob.matches(&qualified) || (name.joint.is_some() && glob.matches(name.short));
+    // .NET writes `Type::Member`, and an assembly with or without its ending.
+    let respelled = || match &*node.kind {
+        "assembly" => {
+            Some(qualified.strip_suffix(".dll").map_or(format!("{qualified}.dll"), Into::into))
+        }
+        "method" | "field" if name.joint == Some(".") => Some(name.joined("::")),
+        _ => None,
+    };
+    let matches = glob.matches(&qualified)
+        || (name.joint.is_some() && glob.matches(name.short))
+        || respelled().is_some_and(|other| glob.matches(&other));
     (!matches).then(|| Scope::of(node, &qualified))
 }
 

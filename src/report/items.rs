@@ -25,9 +25,12 @@ pub fn text(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
         ("name", Align::Left),
         ("", Align::Left),
     ]);
+    let many_entries = items.iter().any(|item| item.entry != items[0].entry);
     for item in items {
-        let attributes: Vec<_> =
+        let mut attributes: Vec<_> =
             item.attributes.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let entry = item.entry.as_deref().filter(|entry| many_entries && !tells(&item.name, entry));
+        attributes.extend(entry.map(|entry| format!("entry={entry}")));
         table.row([
             &*item.kind,
             &item.bytes.map(grouped).unwrap_or_default(),
@@ -36,6 +39,12 @@ pub fn text(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
         ]);
     }
     table.write(out)
+}
+
+/// Whether a name says which file it is from, as `shop.Cart.total()` does of `shop/Cart.class`.
+fn tells(name: &str, entry: &str) -> bool {
+    let class = entry.rsplit('/').next().and_then(|file| file.strip_suffix(".class"));
+    class.is_some_and(|class| name.split('.').any(|part| part == class))
 }
 
 pub fn csv(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {

@@ -25,7 +25,11 @@ pub fn stand_in(bytes: &[u8]) -> Option<&'static str> {
         [] => "it is empty",
         [0x1f, 0x8b, ..] => "it is compressed with gzip; unpack it first",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed with zstd; unpack it first",
-        [b'P', b'K', 3, 4, ..] => "it is a zip archive; unpack it first",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "it is compressed with xz; unpack it first",
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+            "it is compressed with bzip2; unpack it first"
+        }
+        [b'P', b'K', 3, 4, ..] => "it is a zip archive; name an entry, as in app.zip!/app.wasm",
         _ if text.starts_with("version https://git-lfs") => {
             "it is a Git LFS pointer; run `git lfs pull` to get the file itself"
         }
@@ -52,7 +56,7 @@ pub fn mistake(name: &str, head: &[u8]) -> Option<String> {
 /// Whether people take a file of this name for a module.
 pub fn is_named_like_wasm(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    [".wasm", ".wasm.zst", ".wat"].iter().any(|ending| name.ends_with(ending))
+    [".wasm", ".wat"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn instead_of_wasm(bytes: &[u8]) -> String {

@@ -204,3 +204,16 @@ fn an_interrupt_leaves_whole_lines() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(rest, first.repeat(rest.len() / first.len()));
 }
+
+#[test]
+fn slips_that_spoil_a_report_get_a_warning() {
+    let scratch = folder();
+    for (words, warning) in [
+        (&["in", "--include=.jar"][..], "--include matches no file"),
+        (&["in", "--include=*.wasm", "-o", "out.csv"], "out.csv gets JSON Lines"),
+        (&["./in", "--include=*.wasm", "-o", "out.csv", "--resume"], "spelled as before"),
+    ] {
+        let ran = batch(&scratch, words).succeeds();
+        assert!(ran.stderr.contains(warning), "{}", ran.stderr);
+    }
+}

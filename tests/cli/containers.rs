@@ -233,3 +233,26 @@ fn a_file_that_came_in_place_of_a_binary_is_named_for_what_it_is() {
     assert!(problems("a.wat", "(module)").contains("text format"));
     assert_eq!(problems("index.html", "<!DOCTYPE html>"), "[]");
 }
+
+#[test]
+fn a_link_in_a_zip_is_no_damage() {
+    let plain = zip(&[("Cart.class", &testdata("jvm/Cart.class"))]);
+    let mut writer = ::zip::ZipWriter::new_append(std::io::Cursor::new(plain)).unwrap();
+    writer
+        .add_symlink("Link.class", "Cart.class", ::zip::write::SimpleFileOptions::default())
+        .unwrap();
+    let report = inspect(&writer.finish().unwrap().into_inner(), &[]);
+    assert_eq!(classes(&report), ("ok", 1));
+    assert_eq!(report["problems"][0]["message"], "Link.class is a symbolic link, and is not read");
+}
+
+#[test]
+fn a_module_in_an_archive_is_read_by_the_name_that_other_tools_list() {
+    let (scratch, demo) = (Scratch::new(), testdata("wasm/demo.wasm"));
+    let archive = scratch.file("a.zip", zip(&[("lib\\a.wasm", &demo), ("b.wasm", &demo)]));
+    let stripped = |path: &str| hints(["strip", path]).succeeds().stdout;
+    for entry in ["lib/a.wasm", "./b.wasm"] {
+        assert_eq!(stripped(&format!("{archive}!/{entry}")), stripped("testdata/wasm/demo.wasm"));
+    }
+    assert!(hints(["list", &archive]).succeeds().text().contains("entry=b.wasm"));
+}

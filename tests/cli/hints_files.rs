@@ -22,17 +22,10 @@ fn the_input_can_be_replaced_and_a_failure_leaves_it() {
 #[test]
 fn no_file_is_overwritten_by_one_of_another_kind() {
     let scratch = Scratch::new();
-    let files = [
-        ("app.wasm", &plain()[..]),
-        ("hints.toml", b"[[rule]]\nselect = 1\nhint = 'eager'"),
-        ("map", br#"{"mappings": "wHAAA"}"#),
-    ];
-    let [app, rules, map] = files.map(|(name, content)| scratch.file(name, content));
+    let files = [("app.wasm", &plain()[..]), ("map", br#"{"mappings": "wHAAA"}"#)];
+    let [app, map] = files.map(|(name, content)| scratch.file(name, content));
     let out = scratch.path("out.wasm");
     for args in [
-        &["read", &app, "-o", &app][..],
-        &["inject", &app, "--from", &rules, "-o", &rules],
-        &["strip", &app, "--source-map", &map, "-o", &map],
         &["strip", &app, "--source-map", &map, "-o", &out, "--source-map-output", &out],
         &["strip", &app, "--source-map", &map, "-o", &out, "--source-map-output", &app],
     ] {

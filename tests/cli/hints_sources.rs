@@ -137,3 +137,17 @@ fn the_command_line_of_the_v8_script_works() {
         refused(hints(["inject", PLAIN, "-x", "-"]).feed(bytes), 1, message);
     }
 }
+
+#[test]
+fn the_keys_of_json_hints_take_any_letter_case() {
+    let text = serde_json::to_string_pretty(&read(&demo())).unwrap();
+    let upper = |line: &str| {
+        line.split_once(':')
+            .map_or(line.into(), |(key, value)| format!("{}:{value}", key.to_uppercase()))
+    };
+    let scratch = Scratch::new();
+    let typed = scratch.file("typed.json", text.lines().map(upper).collect::<String>());
+    let clean = scratch.file("clean.json", text);
+    let bare = strip(&demo());
+    assert_eq!(inject(&bare, &["--from", &typed]), inject(&bare, &["--from", &clean]));
+}

@@ -52,7 +52,9 @@ fn the_package_and_the_repository_install_and_run() {
     let scratch = Scratch::new();
     let git =
         |folder: &str, args: &[&str]| Command::new("git").args(args).current_dir(folder).succeeds();
-    for file in git(ROOT, &["ls-files"]).text().lines() {
+    for file in
+        git(ROOT, &["ls-files", "--cached", "--others", "--exclude-standard"]).text().lines()
+    {
         scratch.file(&format!("repo/{file}"), std::fs::read(Path::new(ROOT).join(file)).unwrap());
     }
     let repo = scratch.path("repo");

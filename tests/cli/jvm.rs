@@ -49,7 +49,7 @@ fn what_has_broken_other_readers_is_measured() {
     let report = hints(["check", "-", "--format=json"]).feed(&jar).json();
     assert_eq!(
         (&report["status"], &report["facts"]["jvm"]["bytes"]),
-        (&json!("partial"), &json!(rare.len()))
+        (&json!("ok"), &json!(rare.len()))
     );
     let entries: Vec<_> =
         report["problems"].as_array().unwrap().iter().map(|p| &p["entry"]).collect();

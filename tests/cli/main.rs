@@ -18,6 +18,7 @@ mod il2cpp;
 mod install;
 mod jit_profile;
 mod jvm;
+mod overwrite;
 mod pack;
 mod pgo;
 mod sandbox;

@@ -3,8 +3,8 @@
 use super::list::List;
 use crate::analysis::Files;
 use crate::analysis::batch::Job;
-use crate::cli::Usage;
-use crate::cli::output::{same_file, spare};
+use crate::cli::output::same_file;
+use crate::cli::{Usage, message};
 use anyhow::{Context, Error, Result};
 use globset::{GlobBuilder, GlobSet};
 use std::path::{Path, PathBuf};
@@ -45,7 +45,6 @@ impl InputOpts {
             })
             .ok()
         });
-        spare(self.paths.iter().chain(&self.files_from), output)?;
         let output = output.map(PathBuf::from);
         let is_output = move |path: &Path| {
             output.as_ref().is_some_and(|output| {
@@ -59,6 +58,15 @@ impl InputOpts {
                     && !is_output(path)
             },
         ))
+    }
+
+    /// For a batch that found no file.
+    pub fn warn_of_globs(&self) {
+        if !self.include.is_empty() {
+            message::warning(
+                "--include matches no file; it takes one glob, such as '*.jar' or '*.{jar,war}'",
+            );
+        }
     }
 
     /// A way to count the files, unless they come from a list, which may be a pipe.

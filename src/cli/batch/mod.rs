@@ -11,7 +11,7 @@ use super::{Usage, exit_code, message, output};
 use crate::analysis::batch::Job;
 use crate::analysis::{Analysis, Analyzer, Request, shown};
 use crate::model::Want;
-use crate::report::{html, inspect};
+use crate::report::{counted, html, inspect};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use inputs::InputOpts;
@@ -72,11 +72,17 @@ impl Opts {
         let path = output::file_path(self.output.as_deref());
         let list_error = Mutex::new(None);
         let jobs = self.inputs.jobs(path, &list_error)?;
+        if let (Format::Json, Some(path)) = (self.format, path) {
+            output::warn_of_name(path, "JSON Lines", &["csv", "html"]);
+        }
         let summary = match self.format {
             Format::Json => self.lines(lines::Format::Json, &analyzer, &request, jobs)?,
             Format::Csv => self.lines(lines::Format::Csv, &analyzer, &request, jobs)?,
             Format::Html => self.page(&analyzer, &request, jobs)?,
         };
+        if summary.total() == 0 {
+            self.inputs.warn_of_globs();
+        }
         message::status(format_args!("{summary} in {:.2} s", started.elapsed().as_secs_f64()));
         summary.write_table(&mut anstream::stderr())?;
         list_error.into_inner().unwrap().map_or(Ok(exit_code(summary.passes())), Err)
@@ -107,6 +113,12 @@ impl Opts {
             })
             .context("cannot write the output")?;
         bar.finish_and_clear();
+        if paths.left() > 0 {
+            message::warning(format_args!(
+                "the output also has {} that this run did not meet; --resume needs the paths spelled as before",
+                counted(paths.left(), "path")
+            ));
+        }
         Ok(summary)
     }
 

@@ -26,6 +26,11 @@ impl Paths {
         std::array::from_fn(|index| digest[index])
     }
 
+    /// How many were never taken.
+    pub fn left(&self) -> u64 {
+        self.0.values().map(|&left| u64::from(left)).sum()
+    }
+
     /// Whether the path is done. A path that is listed twice needs two lines.
     pub fn take(&mut self, path: impl FnOnce() -> String) -> bool {
         if self.0.is_empty() {

@@ -91,10 +91,16 @@ impl Bench<'_> {
 
 impl Engine {
     /// The functions that it compiles before any is called, from V8's own trace.
-    pub fn compiles_early(&self, module: &Path) -> Result<BTreeSet<u32>> {
-        let script = "new WebAssembly.Module(fs.readFileSync(process.argv[1])); process.exit()";
+    pub fn compiles_early(&self, module: &Path, warm_up: bool) -> Result<BTreeSet<u32>> {
+        let script = format!(
+            "import fs from 'node:fs';\n{}\n\
+             const module = new WebAssembly.Module(fs.readFileSync(process.argv[1]));\n\
+             if ({warm_up}) await warmUp(module);\nprocess.exit()",
+            super::warmup::LOADER
+        );
         let mut command = Command::new(&self.path);
-        command.args(&self.flags).args(["--trace-wasm-compilation-times", "-e", script]);
+        command.args(&self.flags).arg("--trace-wasm-compilation-times");
+        command.args(["--input-type=module", "-e", &script]);
         let output = finish(command.arg(std::path::absolute(module)?))
             .with_context(|| format!("{}, compiling {}", self.path.display(), module.display()))?;
         let trace = String::from_utf8_lossy(&output.stdout);

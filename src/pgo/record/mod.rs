@@ -1,16 +1,16 @@
 //! Runs a [`Twin`] in place of its module, under Node or in a page.
 
 mod probes;
+mod stop;
 mod twin;
 
-pub use twin::Twin;
+pub use twin::{Twin, refuse_derived};
 
 use super::Profile;
 use super::node::{self, Program};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
-use std::sync::mpsc;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -49,7 +49,7 @@ impl Twin {
         let mut config = self.config.clone();
         config["folder"] = folder.to_string_lossy().into();
         let script = node::script(&config, &[node::SWAP, COUNTERS, include_str!("node.js")]);
-        let status = run(program.command(path, &script, folder)?)
+        let status = stop::run(program.command(path, &script, folder)?)
             .with_context(|| format!("cannot run {}", program.name()))?;
 
         let deadline = Instant::now() + PATIENCE;
@@ -60,23 +60,6 @@ impl Twin {
         let profiles = files(folder, "profile")?.iter().map(read).collect::<Result<Vec<_>>>()?;
         let profile = (!profiles.is_empty()).then(|| Profile::merge(profiles)).transpose()?;
         Ok(Recorded { profile, status, lost: files(folder, "running")?.len() as u64 })
-    }
-}
-
-/// Ctrl-C reaches the program too, which saves its counts and ends. A second one kills it.
-fn run(mut command: Command) -> Result<Option<ExitStatus>> {
-    let (sender, interrupts) = mpsc::channel();
-    // After the program has ended, nobody listens.
-    ctrlc::set_handler(move || sender.send(()).unwrap_or_default())?;
-    let (mut child, mut is_stopped) = (command.spawn()?, false);
-    loop {
-        let status = child.try_wait()?;
-        if interrupts.recv_timeout(POLL).is_ok() && std::mem::replace(&mut is_stopped, true) {
-            child.kill()?;
-        }
-        if let Some(status) = status {
-            return Ok((!is_stopped).then_some(status));
-        }
     }
 }
 

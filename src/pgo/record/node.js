@@ -35,10 +35,13 @@
     };
     process.on("exit", save);
     for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM"])) {
-      process.prependOnceListener(signal, () => {
+      const onSignal = () => {
+        // While this listens, the same signal sent twice cannot cut the saving short.
         save();
+        process.off(signal, onSignal);
         if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-      });
+      };
+      process.prependListener(signal, onSignal);
     }
   }
 

@@ -8,7 +8,7 @@ use crate::model::Problem;
 use crate::pgo::profile::Code;
 use crate::pgo::rewrite::{self, Extension, Outline, at};
 use crate::pgo::{Result, warmup};
-use crate::wasm::{self, Binary, Edit, Splice};
+use crate::wasm::{self, Binary, Edit, Module, Splice};
 use serde_json::{Value, json};
 use wasm_encoder::{BlockType, ExportKind, Function, MemoryType, ValType};
 
@@ -31,13 +31,18 @@ pub struct Twin {
     pub(super) config: Value,
 }
 
+/// Fails for a module whose code `record` or `--warmup` has changed.
+pub fn refuse_derived(module: &Module) -> Result<()> {
+    if module.sections.iter().any(|section| section.name.is_some_and(|n| n.starts_with(NAME))) {
+        return Err(Problem::error("the module is a twin already; name the one it was made from"));
+    }
+    warmup::refuse_guarded(module)
+}
+
 impl Twin {
     pub fn new(binary: &Binary) -> Result<Self> {
         let module = rewrite::core_module(binary)?;
-        warmup::refuse_guarded(module)?;
-        if module.sections.iter().any(|section| section.name.is_some_and(|n| n.starts_with(NAME))) {
-            return Err(Problem::error("this is a twin already; name the module it was made from"));
-        }
+        refuse_derived(module)?;
         let outline = Outline::read(module)?;
         let mut extension = Extension::new(&outline);
         let counters = (RANKS + 4 * module.functions.len() as u64).next_multiple_of(8);

@@ -1,3 +1,5 @@
+// Written by `hints inject --warmup`.
+
 /**
  * Compiles the functions that the module will need, away from the main thread.
  *

@@ -35,7 +35,7 @@ pub struct Guarded {
 
 pub fn refuse_guarded(module: &Module) -> Result<()> {
     let Some(section) = module.custom(NAME) else { return Ok(()) };
-    let message = "--warmup has changed the code of this module; start from the one without it";
+    let message = "--warmup has changed the code of the module; start from the one without it";
     Err(Problem::error(message).at(section.offset()))
 }
 

@@ -27,6 +27,9 @@ pub struct Comparison {
     pub new: Report,
     /// `None` unless both inputs could be read.
     pub tree: Option<Delta>,
+    /// Of each input, with the companions that its tree covers.
+    #[serde(skip)]
+    pub on_disk: [u64; 2],
     pub hints: Vec<HintChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub budgets: Vec<Verdict>,
@@ -43,7 +46,7 @@ impl Comparison {
             };
             format!("{} → {}, {}{percent}", size(old), size(new), signed_size(delta))
         };
-        let (files, content) = (total(self.old.size, self.new.size), total(root.old, root.new));
+        let (files, content) = (total(self.on_disk[0], self.on_disk[1]), total(root.old, root.new));
         if files == content { files } else { format!("{files} on disk; {content} of content") }
     }
 

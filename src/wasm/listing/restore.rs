@@ -18,6 +18,7 @@ struct Version {
 
 impl Listing {
     pub fn from_json(text: &str) -> Result<Self> {
+        let text = &lower_keys(text);
         let syntax = |error| Problem::error(format!("not the JSON of `hints read`: {error}"));
         let Version { schema } = serde_json::from_str(text).map_err(syntax)?;
         if schema != SCHEMA {
@@ -43,6 +44,24 @@ impl Listing {
             })
             .collect()
     }
+}
+
+/// Puts the keys in lower case and moves nothing, so that an error keeps its line and column.
+fn lower_keys(json: &str) -> String {
+    let (mut lowered, mut open, mut escaped) = (json.to_owned(), None, false);
+    for (at, byte) in json.bytes().enumerate() {
+        if byte == b'"' && !escaped {
+            match open.take() {
+                None => open = Some(at),
+                Some(start) if json[at + 1..].trim_start().starts_with(':') => {
+                    lowered[start..at].make_ascii_lowercase()
+                }
+                Some(_) => {}
+            }
+        }
+        escaped = byte == b'\\' && !escaped;
+    }
+    lowered
 }
 
 fn another_build(evidence: String) -> Problem {

@@ -36,7 +36,7 @@ fn an_empty_result_says_why() {
     let ran = hints(["disasm", JAR, "--method=absent"]).exits(1);
     assert!(ran.stderr.contains("nothing matches"), "{}", ran.stderr);
     let ran = hints(["disasm", "testdata/wasm/plain.wasm"]).exits(1);
-    assert!(ran.stderr.contains("there is no disassembly of this wasm file"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("there is no disassembly of anything in it"), "{}", ran.stderr);
 }
 
 #[test]

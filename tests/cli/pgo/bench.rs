@@ -33,10 +33,13 @@ fn the_flag_reaches_the_program_and_the_hints_are_seen_to_be_honoured() {
                 .json();
         let order = if has_flag { format!("AB{}", "ABBA".repeat(4)) } else { "A".repeat(18) };
         assert_eq!(fs::read_to_string(log).unwrap(), order, "Node {version}");
-        assert_eq!(outcome["a"], json!({"path": MODULE, "eager_functions": 0, "honoured": 0}));
+        assert_eq!(
+            outcome["a"],
+            json!({"path": MODULE, "eager_functions": 0, "honoured": 0, "warm_up": false})
+        );
         assert_eq!(
             outcome["b"],
-            json!({"path": fast, "eager_functions": 3, "honoured": 3 * u8::from(has_flag)})
+            json!({"path": fast, "eager_functions": 3, "honoured": 3 * u8::from(has_flag), "warm_up": false})
         );
     }
 }
@@ -64,4 +67,19 @@ fn a_program_that_fails_or_ignores_the_module_is_not_timed() {
         "Error: broken",
     );
     refused(bench([MODULE, DEMO], &[], 24, &["-e", "0", "{}"]), 1, "no Node process of");
+}
+
+#[test]
+#[ignore = "needs Node 22, 24 and 26"]
+fn without_the_flag_it_counts_what_the_warm_up_compiles() {
+    let scratch = Scratch::new();
+    let (warmed, _) = warm(&scratch, MODULE, &["--from", PROFILE]);
+    for version in VERSIONS {
+        let ran = bench([MODULE, &warmed], &["--no-flag"], version, &[PROGRAM, "{}"]);
+        assert!(
+            ran.text().contains("3 of 3 hinted functions compiled by warmUp()"),
+            "{}",
+            ran.text()
+        );
+    }
 }

@@ -81,7 +81,7 @@ fn changed_code_is_not_changed_again() {
     let (out, _) = warm(&scratch, MODULE, &["--from", PROFILE]);
     assert!(fs::read_to_string(scratch.path("warm-up.d.mts")).unwrap().contains("warmUp(module"));
     let (script, twin) = (scratch.path("script.js"), scratch.path("twin.wasm"));
-    let reason = "--warmup has changed the code of this module";
+    let reason = "--warmup has changed the code of the module";
     refused(hints(["inject", &out, "--from", PROFILE]).run(), 1, reason);
     refused(hints(["inject", &out, "--set=all=eager", "--warmup", &script]).run(), 1, reason);
     refused(hints(["record", &out, "--page", &script, "-o", &twin]).run(), 1, reason);

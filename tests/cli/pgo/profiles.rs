@@ -168,7 +168,7 @@ fn wrong_usage_is_named_before_anything_is_written() {
         (&["inject", MODULE, "--from", &rules, "--optimize-hot"], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--from", &rules], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--warmup", &copy], "must end in .mjs or .js"),
-        (&["record", &copy, "--page", &script, "-o", &copy], "named for two different files"),
+        (&["record", &copy, "--page", &script, "-o", &copy], "both an input and the output"),
         (&["record", MODULE], "required"),
         (&["bench", MODULE, MODULE, "--runs=3", "--", "node"], "8..=1000"),
     ];
@@ -176,4 +176,15 @@ fn wrong_usage_is_named_before_anything_is_written() {
         refused(hints(args).run(), 2, reason);
     }
     assert_eq!(fs::read(copy).unwrap(), module());
+}
+
+#[test]
+fn a_module_that_was_made_from_the_recorded_one_is_not_called_stale() {
+    let scratch = Scratch::new();
+    let (warmed, _) = warm(&scratch, MODULE, &["--from", PROFILE]);
+    let twin = scratch.path("twin.wasm");
+    hints(["record", MODULE, "--page", &scratch.path("record.js"), "-o", &twin]).succeeds();
+    for (module, cause) in [(warmed, "--warmup has changed"), (twin, "is a twin")] {
+        says(&hints(["read", PROFILE, "--with", &module]).exits(1), cause);
+    }
 }

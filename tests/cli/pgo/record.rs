@@ -26,7 +26,7 @@ fn the_profile_in_testdata_has_the_right_counts() {
 #[ignore = "needs Node 22, 24 and 26"]
 fn the_counts_are_exact_however_a_program_loads_the_module_and_ends() {
     let ways = "compile instantiate compileStreaming instantiateStreaming view exit \
-                terminatedWorker abandonedWorker workerWithOwnEnvironment helper server";
+                terminatedWorker abandonedWorker workerWithOwnEnvironment helper server service";
     for version in VERSIONS {
         for way in ways.split(' ') {
             let (profile, _) =

@@ -42,5 +42,6 @@ await {
   },
   linger: () => [console.log(run()), setTimeout(() => {}, 300)],
   server: () => [run(), forever(), process.kill(process.ppid, "SIGINT"), process.kill(process.pid, "SIGINT")],
+  service: () => [run(), forever(), process.kill(process.ppid, "SIGTERM")],
   throws: () => Promise.reject(new Error(`failed after ${run()}`)),
 }[way]();

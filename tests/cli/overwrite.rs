@@ -1,0 +1,99 @@
+//! No slip with an output destroys another of the user's files.
+
+use crate::hints_fixtures::{PLAIN, plain, refused};
+use crate::pack::zip;
+use crate::support::{Run, Scratch, hints, testdata};
+use std::fs;
+
+const SHOP: &str = "testdata/dotnet/Shop.dll";
+const FILTER: &str = "testdata/pgo/filter.wasm";
+
+/// Runs the words, in which `@` stands for a file with this content, and gives the message.
+#[track_caller]
+fn survives(name: &str, content: &[u8], words: &str) -> String {
+    let scratch = Scratch::new();
+    let path = scratch.file(name, content);
+    let words = words.split(' ').map(|word| word.replace('@', &path).replace('%', scratch.root()));
+    let ran = hints(words).exits(2);
+    assert_eq!(fs::read(path).unwrap(), content);
+    ran.stderr
+}
+
+#[test]
+fn no_file_that_a_command_reads_is_replaced() {
+    for words in [
+        "size @ -o @".into(),
+        "list @ -o @".into(),
+        "inspect @ -o @".into(),
+        "check @ -o @".into(),
+        "batch @ -o @".into(),
+        "read @ -o @".into(),
+        "disasm @ -o %/./a.zip".into(),
+        "size @!/a.wasm -o @".into(),
+        "strip @!/a.wasm -o @".into(),
+        "batch % -o @".into(),
+        "size % -o @".into(),
+        "batch --files-from @ -o @".into(),
+        format!("inspect {PLAIN} --plugin @ -o @"),
+        format!("diff {PLAIN} {PLAIN} --budget @ -o @"),
+        format!("diff {PLAIN} {PLAIN} --old-with @ -o @"),
+        format!("inject {PLAIN} --from @ -o @"),
+        format!("strip {PLAIN} --source-map @ -o @"),
+        format!("inject {PLAIN} --names-from @ -o @"),
+        format!("patch {SHOP} --method Tax --il @ -o @"),
+        format!("record {PLAIN} -o @ -- node @"),
+        format!("bench {PLAIN} @ -o @ -- node"),
+        "profile repair testdata/jit-profile/net10.profile --with @ -o @".into(),
+    ] {
+        let message = survives("a.zip", &zip(&[("a.wasm", &plain())]), &words);
+        assert!(message.contains("both an input and the output"), "{words}: {message}");
+    }
+}
+
+#[test]
+fn each_edit_may_replace_what_it_edits() {
+    let profile = "jit-profile/net10.profile";
+    for (source, words) in [
+        ("wasm/demo.wasm", "strip @"),
+        ("wasm/plain.wasm", "inject @ --set all=eager"),
+        ("wasm/plain.wasm", "inject -i @ --set all=eager"),
+        ("dotnet/Shop.dll", "patch @ --method Tax --il -"),
+        ("jit-profile/nul.profile", "profile repair @"),
+        (profile, "profile prune @ --keep App"),
+        ("jit-profile/pack.profile", "profile merge testdata/jit-profile/weigh.profile @"),
+    ] {
+        let scratch = Scratch::new();
+        let path = scratch.file("file", testdata(source));
+        let mut command = hints(words.split(' ').map(|word| word.replace('@', &path)));
+        let ran = command.args(["-o", &path]).feed(b"ldarg.0\nret");
+        assert_ne!(fs::read(path).unwrap(), testdata(source), "{words}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_report_in_a_folder_is_replaced_by_the_next() {
+    let scratch = Scratch::new();
+    scratch.file("a.wasm", plain());
+    let report = scratch.file("report.jsonl", "old");
+    hints(["batch", scratch.root(), "-o", &report]).succeeds();
+    assert!(fs::read_to_string(report).unwrap().contains("a.wasm"));
+}
+
+#[test]
+fn a_script_replaces_only_one_that_hints_wrote() {
+    let warm = format!("inject {FILTER} --set all=eager -o %/out.wasm --warmup %/app.mjs");
+    let page = format!("record {FILTER} -o %/out.wasm --page %/app.js");
+    for (name, words) in [("app.mjs", &warm), ("app.d.mts", &warm), ("app.js", &page)] {
+        assert!(survives(name, b"export {};", words).contains("would be lost"));
+        let scratch = Scratch::new();
+        for _ in 0..2 {
+            hints(words.split(' ').map(|word| word.replace('%', scratch.root()))).succeeds();
+        }
+    }
+}
+
+#[test]
+fn a_recording_does_not_start_if_it_cannot_be_saved() {
+    let ran = hints(["record", FILTER, "-o", "no/such/a.profile", "--", "no-such-program"]).run();
+    refused(ran, 1, "cannot write no/such/a.profile");
+}
