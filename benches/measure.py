@@ -12,7 +12,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 # Rounds go on until this many seconds have passed, within these bounds.
-SECONDS, FEWEST_ROUNDS, MOST_ROUNDS = 3, 3, 41
+SECONDS, FEWEST_ROUNDS, MOST_ROUNDS = 5, 5, 41
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,11 @@ def once(command: Command, remove: Path | None) -> Cost:
 
 def in_turn(*commands: Command, remove: Path | None = None) -> list[Cost]:
     """The first round only warms the caches, unless it is so long that they do not matter."""
+    # The inputs that were just made would otherwise go to disk during the rounds.
+    os.sync()
     started = time.perf_counter()
     rounds = [[once(command, remove) for command in commands]]
-    if time.perf_counter() - started < 10:
+    if time.perf_counter() - started < 15:
         started, rounds = time.perf_counter(), []
         while len(rounds) < FEWEST_ROUNDS or (time.perf_counter() - started < SECONDS and len(rounds) < MOST_ROUNDS):
             rounds.append([once(command, remove) for command in commands])

@@ -108,15 +108,11 @@ def sandbox(scratch: Path) -> None:
     def beside_native(work: str, files: list[Path]) -> None:
         row(work, "native", *in_turn([hints(), "batch", "--jobs=1", *files], [peers.native(), *files]))
 
-    def packed(files: list[Path], copies: int) -> list[Path]:
-        entries = [(file.name, file.read_bytes()) for file in files]
-        return [inputs.archive(entries, copies, zipfile.ZIP_STORED, scratch / "stored.zip")]
-
     classes = list(inputs.classes(peers.jmods()))
     beside_native("the JDK's jmods", peers.jmods())
     beside_native("their classes, not compressed", [inputs.archive(classes, 1, zipfile.ZIP_STORED, scratch / "a.jar")])
     beside_native(".NET's shared framework", peers.framework())
-    beside_native("JIT profiles", packed(sorted(SHARED.glob("dotnet/samples/profiles/*.profile")), 100))
+    beside_native("JIT profiles", sorted(SHARED.glob("dotnet/samples/profiles/*.profile")) * 100)
     beside_native("IL2CPP metadata", sorted(SHARED.glob("il2cpp/samples/*.dat")) * 10)
     pair: Command = [UNITY / "unity.data", "--with", UNITY / "unity.wasm"]
     row("IL2CPP with its module", "native", *in_turn([hints(), "inspect", *pair], [peers.native(), *pair]))

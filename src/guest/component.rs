@@ -7,6 +7,10 @@ use crate::input::{Input, Output};
 use crate::model::{Model, Problem};
 use crate::{find, formats};
 
+/// Unlike the older copy in Rust's standard library, this one uses the heap that the memory starts with.
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 pub struct Component;
 
 type Pairs = Vec<(String, String)>;

@@ -12,6 +12,8 @@ use std::{env, fs};
 use wasm_encoder::{ComponentSection, CustomSection};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// Enough for a small file. Growing a memory, and shrinking it for the next file, stops every core.
+const INITIAL_HEAP: u32 = 512 << 10;
 
 fn main() -> Result<()> {
     if env::args().any(|arg| arg == "--if-stale") && digest::is_fresh()? {
@@ -58,6 +60,7 @@ fn compile(root: &Path) -> Result<PathBuf> {
     ]);
     cargo.args(["--target", TARGET, "--target-dir"]).arg(&target);
     cargo.arg("--").arg(format!("--remap-path-prefix={}=", root.display()));
+    cargo.arg(format!("-Clink-arg=--initial-heap={INITIAL_HEAP}"));
     let status = cargo.status().context("cannot run cargo")?;
     ensure!(status.success(), "the build failed; it needs `rustup target add {TARGET}`");
     Ok(target.join(TARGET).join("guest/hints_guest.wasm"))

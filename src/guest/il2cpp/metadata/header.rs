@@ -16,6 +16,24 @@ pub struct Place {
     pub width: u8,
 }
 
+impl Place {
+    /// 0 if the version lacks the column.
+    #[inline(always)]
+    pub fn read(self, row: &[u8]) -> u32 {
+        match (self.width, &row[self.at.into()..]) {
+            (4, &[a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]),
+            (2, &[a, b, ..]) => u16::from_le_bytes([a, b]).into(),
+            (1, &[a, ..]) => a.into(),
+            _ => 0,
+        }
+    }
+
+    /// The value that stands for no row: all ones.
+    pub fn none(self) -> u32 {
+        ((1u64 << (8 * self.width)) - 1) as u32
+    }
+}
+
 /// A table as it is in one file.
 pub struct Shape {
     pub table: Table,

@@ -1,50 +1,51 @@
 //! Holds the tables to what their layout says of them, so that no later step can fail on an index.
 
+use super::Metadata;
 use super::layout::{Field, LAYOUTS, Link, Table};
-use super::{Metadata, Row};
 use crate::model::{Error, Result};
 
 pub fn verify(metadata: &Metadata) -> Result<()> {
     for layout in LAYOUTS {
-        for &(place, link) in &metadata.shape(layout.table).links {
-            let mut rows = metadata.rows(layout.table);
+        let (table, places) = (layout.table, &metadata.shape(layout.table).places);
+        for &(place, link) in &metadata.shape(table).links {
+            let mut values = metadata.column(table, place);
+            let fault = |index: usize, what: &str, target: Table| {
+                let row = metadata.rows(table).nth(index).expect("a value has its row");
+                Err(row.error(format!(
+                    "it {what} the {}; the file is damaged or protected",
+                    target.title()
+                )))
+            };
             match link {
                 Link::None => {}
                 Link::Row(target) => {
-                    let end = metadata.count(target);
+                    let (end, none) = (metadata.count(target), place.none());
                     // A constant of no bytes may lie at the very end.
                     let end = end.saturating_add((target == Table::Constants).into());
-                    if let Some(row) =
-                        rows.find(|row| row.optional(place).is_some_and(|index| index >= end))
-                    {
-                        return Err(fault(row, "points past the end of", target));
+                    if let Some(index) = values.position(|value| value >= end && value != none) {
+                        return fault(index, "points past the end of", target);
                     }
                 }
                 Link::List(target, count) => {
                     let (end, mut total) = (u64::from(metadata.count(target)), 0);
-                    for row in rows {
-                        let count = u64::from(row.get(count));
-                        if count > 0 && u64::from(row.read(place)) + count > end {
-                            return Err(fault(row, "points past the end of", target));
+                    let counts = metadata.column(table, places[count as usize]).map(u64::from);
+                    for (index, (start, count)) in values.zip(counts).enumerate() {
+                        if count > 0 && u64::from(start) + count > end {
+                            return fault(index, "points past the end of", target);
                         }
                         // Rows that shared their lists could make the work grow with the square of the file.
                         total += count;
                         if total > end {
-                            return Err(fault(row, "claims more than is left of", target));
+                            return fault(index, "claims more than is left of", target);
                         }
                     }
                 }
                 Link::Run(target) => {
-                    let mut start = 0;
-                    for row in rows {
-                        if !(start..=metadata.count(target)).contains(&row.read(place)) {
-                            return Err(fault(
-                                row,
-                                "is out of order, or points past the end of",
-                                target,
-                            ));
-                        }
-                        start = row.read(place);
+                    let (mut start, end) = (0, metadata.count(target));
+                    let is_wrong =
+                        |next| !(std::mem::replace(&mut start, next)..=end).contains(&next);
+                    if let Some(index) = values.position(is_wrong) {
+                        return fault(index, "is out of order, or points past the end of", target);
                     }
                 }
             }
@@ -55,8 +56,4 @@ pub fn verify(metadata: &Metadata) -> Result<()> {
         return Err(Error::at(metadata.shape(Table::Names).offset as u64, message));
     }
     Ok(())
-}
-
-fn fault(row: Row, what: &str, target: Table) -> Error {
-    row.error(format!("it {what} the {}; the file is damaged or protected", target.title()))
 }

@@ -82,6 +82,12 @@ impl Metadata {
         Rows { metadata: self, shape: self.shape(table), range: 0..self.count(table) }
     }
 
+    /// One value of each row. In the sandbox this is several times faster than going through [`Row`]s.
+    fn column(&self, table: Table, place: Place) -> impl Iterator<Item = u32> {
+        let rows = self.rows(table);
+        rows.bytes().rest().chunks_exact(rows.shape.row_size.max(1)).map(move |row| place.read(row))
+    }
+
     /// Where a literal runs to the start of the next, one more row ends the last.
     pub fn literals(&self) -> Rows<'_> {
         let mut rows = self.rows(Table::Literals);
@@ -163,16 +169,11 @@ impl<'a> Row<'a> {
     }
 
     fn read(self, place: Place) -> u32 {
-        match self.metadata.file[self.offset() + usize::from(place.at)..][..place.width.into()] {
-            [a] => a.into(),
-            [a, b] => u16::from_le_bytes([a, b]).into(),
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
-            _ => 0,
-        }
+        place.read(&self.metadata.file[self.offset()..])
     }
 
     fn optional(self, place: Place) -> Option<u32> {
-        Some(self.read(place)).filter(|&value| u64::from(value) != (1 << (8 * place.width)) - 1)
+        Some(self.read(place)).filter(|&value| value != place.none())
     }
 
     /// 0 if this version lacks the column.
