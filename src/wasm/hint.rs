@@ -132,6 +132,11 @@ impl Draft {
                 let byte = u8::from_str_radix(digits, radix).map_err(|_| wrong("0 to 0xff"))?;
                 self.legacy = Some(Legacy(byte));
             }
+            "compilation_priority" | "optimization_priority" if self.priority == Some(None) => {
+                return Err(Problem::error(format!(
+                    "any {field} has the function compiled ahead, so it goes with `eager` or `optimize`"
+                )));
+            }
             "compilation_priority" => {
                 self.priority().compilation =
                     value.parse().map_err(|_| wrong("a number from 0"))?;

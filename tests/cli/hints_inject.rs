@@ -69,6 +69,7 @@ fn a_rule_that_cannot_work_is_refused_with_advice() {
         ("all=tier=1", 2, "not a field"),
         ("all=byte=0x0e", 2, "no tier 3"),
         ("all=optimization_priority=128", 2, "at most 127"),
+        ("all=lazy,compilation_priority=1", 2, "goes with `eager` or `optimize`"),
     ] {
         refused(pipe("inject", &plain(), &["--set", rule]), code, advice);
     }

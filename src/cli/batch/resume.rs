@@ -51,7 +51,10 @@ pub fn open(path: &Path, format: Format) -> Result<(File, Option<Done>)> {
     let (opening, header) = (format.opening()?, format.header()?.len() as u64);
     let mut start = Vec::new();
     (&file).take(opening.len() as u64).read_to_end(&mut start)?;
-    ensure!(opening.starts_with(&start), "it is not the output of a batch in this --format");
+    ensure!(
+        opening.starts_with(&start),
+        "it is not the output of a batch in this --format, or another program has saved it since"
+    );
 
     let (mut done, mut keep) = (Done::default(), if start == opening { header } else { 0 });
     let mut end = file.seek(SeekFrom::Start(header))?;
