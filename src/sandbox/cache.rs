@@ -3,19 +3,40 @@
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-pub fn compile(engine: &Engine, bytes: &[u8]) -> Result<Component> {
+/// A component, and the name that it has in the cache.
+pub struct Code<'a> {
+    bytes: &'a [u8],
+    name: String,
+}
+
+impl<'a> Code<'a> {
+    /// Named so that no plugin can take the place of another.
+    pub fn untrusted(bytes: &'a [u8]) -> Self {
+        Code { bytes, name: format!("{:x}", Sha256::digest(bytes)) }
+    }
+
+    /// On a processor with no instructions for it, SHA-256 would be a third of a short run.
+    pub fn built_in(bytes: &'static [u8]) -> Self {
+        Code { bytes, name: format!("built-in-{}", quick_hash(bytes)) }
+    }
+}
+
+fn quick_hash(value: impl Hash) -> String {
+    format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(value))
+}
+
+pub fn compile(engine: &Engine, Code { bytes, name }: Code) -> Result<Component> {
     let Some(folder) = folder() else {
         return Ok(Component::from_binary(engine, bytes)?);
     };
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let path = folder.join(format!("{:x}-{:016x}.cwasm", Sha256::digest(bytes), settings.finish()));
+    let settings = quick_hash(engine.precompile_compatibility_hash());
+    let path = folder.join(format!("{name}-{settings}.cwasm"));
     if let Some(component) = load(engine, &path) {
         return Ok(component);
     }

@@ -83,7 +83,8 @@ impl Sandbox {
     pub fn builtin(&self) -> Result<&Arc<Plugin>, &str> {
         let loaded = self.builtin.get_or_init(|| {
             // The user's limits are for inputs, and may be too tight even to list the formats.
-            let plugin = Plugin::new("built-in".into(), BUILTIN, Limits::default());
+            let code = cache::Code::built_in(BUILTIN);
+            let plugin = Plugin::new("built-in".into(), code, Limits::default());
             plugin.map_err(|error| format!("cannot load the built-in decoders: {error:#}"))
         });
         loaded.as_ref().map_err(String::as_str)

@@ -1,8 +1,9 @@
 //! A loaded component and the formats that it declares.
 
+use super::cache::{self, Code};
 use super::instance::{Linked, catalog};
 use super::limits::{Budget, Limits, MAX_CATALOG_ITEMS, MAX_LABEL_BYTES, MAX_PLUGIN_BYTES};
-use super::{Fault, Role, cache, engine};
+use super::{Fault, Role, engine};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::fs::File;
 use std::io::Read;
@@ -44,12 +45,12 @@ impl Plugin {
             "it is a core module, not a component: run `wasm-tools component new` on it"
         );
         ensure!(wasmparser::Parser::is_component(&bytes), "it is not a WebAssembly component");
-        Plugin::new(path.display().to_string(), &bytes, limits)
+        Plugin::new(path.display().to_string(), Code::untrusted(&bytes), limits)
     }
 
-    pub(super) fn new(origin: String, bytes: &[u8], limits: Limits) -> Result<Arc<Self>> {
+    pub(super) fn new(origin: String, code: Code, limits: Limits) -> Result<Arc<Self>> {
         let engine = engine::get()?;
-        let component = cache::compile(engine, bytes)?;
+        let component = cache::compile(engine, code)?;
         for (import, _) in component.component_type().imports(engine) {
             ensure!(
                 import.starts_with("hints:plugin/"),
