@@ -1,6 +1,7 @@
 //! Writes hint sections.
 
-use super::{Kind, Layout, metadata};
+use super::metadata::{self, number};
+use super::{Kind, Layout};
 use crate::wasm::hints::{Hints, Site};
 use std::collections::BTreeMap;
 use wasm_encoder::{CustomSection, Encode, Section};
@@ -27,15 +28,15 @@ fn payload(hints: &Hints, kind: Kind) -> Option<Vec<u8>> {
                 Some((Site { function, offset: 0 }, hint.priority?))
             });
             metadata::payload(hints.priority?, entries, |priority, out| {
-                priority.compilation.encode(out);
-                priority.optimization.inspect(|optimization| optimization.encode(out));
+                number(priority.compilation, out);
+                priority.optimization.inspect(|optimization| number(*optimization, out));
             })
         }
         Kind::Frequency => on_instructions(&hints.frequencies, |value, out| out.push(*value)),
         Kind::Targets => on_instructions(&hints.targets, |targets, out| {
             for target in targets {
-                target.function.encode(out);
-                target.percent.encode(out);
+                number(target.function, out);
+                number(target.percent, out);
             }
         }),
         Kind::Branch => on_instructions(&hints.branches, |likely, out| out.push(u8::from(*likely))),

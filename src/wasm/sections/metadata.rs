@@ -5,7 +5,6 @@ use crate::model::Problem;
 use crate::wasm::binary::Section;
 use crate::wasm::hints::Site;
 use crate::wasm::{Findings, Result, within};
-use wasm_encoder::Encode;
 use wasmparser::BinaryReader;
 
 /// Calls `visit` with the place and the data of each hint.
@@ -90,28 +89,31 @@ pub fn payload<T>(
     write: impl Fn(T, &mut Vec<u8>),
 ) -> Option<Vec<u8>> {
     let mut hints = hints.peekable();
-    let (mut functions, mut entries) = (0_u32, Vec::new());
-    let (mut group, mut data) = (Vec::new(), Vec::new());
+    let (mut functions, mut entries, mut data) = (0, Vec::new(), Vec::new());
     while let Some(function) = hints.peek().map(|(site, _)| site.function) {
-        let mut count = 0_u32;
+        number(function, &mut entries);
+        let (mut count, start) = (0, entries.len());
         while let Some((site, hint)) = hints.next_if(|(site, _)| site.function == function) {
-            data.clear();
             write(hint, &mut data);
-            site.offset.encode(&mut group);
-            data.as_slice().encode(&mut group);
+            number(site.offset, &mut entries);
+            number(data.len() as u32, &mut entries);
+            entries.append(&mut data);
             count += 1;
         }
-        function.encode(&mut entries);
         if layout == Layout::Proposal {
-            count.encode(&mut entries);
+            number(count, &mut data);
+            entries.splice(start..start, data.drain(..));
         }
-        entries.append(&mut group);
         functions += 1;
     }
     (functions > 0).then(|| {
-        let mut payload = Vec::new();
-        functions.encode(&mut payload);
-        payload.append(&mut entries);
-        payload
+        number(functions, &mut data);
+        data.append(&mut entries);
+        data
     })
+}
+
+/// Unlike wasm-encoder's, this LEB128 writer is inlined, which counts with a hint for every function.
+pub fn number(value: u32, out: &mut Vec<u8>) {
+    leb128::write::unsigned(out, value.into()).expect("a Vec takes every write");
 }
