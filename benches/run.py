@@ -29,7 +29,7 @@ def versus(work: str, peer: str, sides: Callable[[int], tuple[Command, Command]]
     usual, tenfold = (in_turn(*sides(times), remove=remove) for times in SIZES)
     row(work, peer, *usual)
     row("ten times that", peer, *tenfold)
-    row("ten times that", "the usual size", tenfold[0], usual[0])
+    row("ten times that", "the usual size", *in_turn(sides(10)[0], sides(1)[0], remove=remove))
 
 
 def edits(scratch: Path) -> None:
