@@ -80,7 +80,8 @@ pub fn listing<'a>(readers: &'a [Reader], path: &str) -> Vec<&'a Reader> {
 
 /// Whether the user would expect a file of this name to be read.
 pub fn is_named_like_a_format(session: &Session, name: &str) -> Result<bool, Fault> {
-    let is_packed = [".zst", ".xz", ".bz2"].iter().any(|end| name.to_lowercase().ends_with(end));
+    let lower = name.to_lowercase();
+    let is_packed = [".zst", ".xz", ".bz2"].iter().any(|end| lower.ends_with(end));
     Ok(is_packed
         || wasm::is_named_like_wasm(name)
         || !listing(&all_readers(session)?, name).is_empty())

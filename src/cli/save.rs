@@ -5,7 +5,6 @@ use super::overwrite::keep_apart;
 use super::{Usage, message, output};
 use crate::wasm::{self, Binary, Edit};
 use anyhow::{Context, Result};
-use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -129,6 +128,5 @@ impl Save {
 
 /// Whether writing to `output` may replace `input`. Standard input can be any file.
 fn replaces(input: Option<&Path>, output: &Path) -> bool {
-    let same = |input| fs::canonicalize(input).ok() == fs::canonicalize(output).ok();
-    output.is_file() && input.is_none_or(same)
+    output.is_file() && input.is_none_or(|input| output::same_file(input, output))
 }

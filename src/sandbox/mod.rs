@@ -82,8 +82,8 @@ impl Sandbox {
 
     pub fn builtin(&self) -> Result<&Arc<Plugin>, &str> {
         let loaded = self.builtin.get_or_init(|| {
-            // The user's limits are for inputs, and may be too tight even to list the formats.
             let code = cache::Code::built_in(BUILTIN);
+            // The user's limits are for inputs, and may be too tight even to list the formats.
             let plugin = Plugin::new("built-in".into(), code, Limits::default());
             plugin.map_err(|error| format!("cannot load the built-in decoders: {error:#}"))
         });

@@ -147,3 +147,8 @@ impl<'a> Binary<'a> {
         Ok(sections)
     }
 }
+
+/// Unlike wasm-encoder's, this LEB128 writer is inlined, which counts with a hint for every function.
+pub fn number(value: u32, out: &mut Vec<u8>) {
+    leb128::write::unsigned(out, value.into()).expect("a Vec takes every write");
+}

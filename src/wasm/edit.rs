@@ -1,7 +1,7 @@
 //! Changes to a file, kept as a list so that all other bytes can be copied as they are.
 
 use super::Result;
-use super::binary::Binary;
+use super::binary::{Binary, number};
 use crate::model::Problem;
 use std::ops::Range;
 
@@ -97,7 +97,7 @@ impl Edit {
 /// A size field that stays padded if the old one was, so that undoing an edit restores it.
 fn resize(old: &[u8], size: u32) -> Vec<u8> {
     let mut field = Vec::new();
-    leb128::write::unsigned(&mut field, size.into()).expect("a Vec takes every write");
+    number(size, &mut field);
     let is_padded = old.len() > 1 && old.ends_with(&[0]);
     if is_padded && field.len() < old.len() {
         field.resize(old.len(), 0);

@@ -1,7 +1,7 @@
 //! Writes hint sections.
 
-use super::metadata::{self, number};
-use super::{Kind, Layout};
+use super::{Kind, Layout, metadata};
+use crate::wasm::binary::number;
 use crate::wasm::hints::{Hints, Site};
 use std::collections::BTreeMap;
 use wasm_encoder::{CustomSection, Encode, Section};

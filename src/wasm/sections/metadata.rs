@@ -2,7 +2,7 @@
 
 use super::{Kind, Layout, REDO};
 use crate::model::Problem;
-use crate::wasm::binary::Section;
+use crate::wasm::binary::{Section, number};
 use crate::wasm::hints::Site;
 use crate::wasm::{Findings, Result, within};
 use wasmparser::BinaryReader;
@@ -111,9 +111,4 @@ pub fn payload<T>(
         data.append(&mut entries);
         data
     })
-}
-
-/// Unlike wasm-encoder's, this LEB128 writer is inlined, which counts with a hint for every function.
-pub fn number(value: u32, out: &mut Vec<u8>) {
-    leb128::write::unsigned(out, value.into()).expect("a Vec takes every write");
 }
