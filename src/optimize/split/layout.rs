@@ -1,14 +1,12 @@
 //! Decides which part each function goes to, and gives out the slots of the table that links them.
 
+use super::share::Graph;
 use super::uses::{self, Body, Mention, Uses};
 use crate::optimize::Result;
 use crate::wasm::Spaces;
 use std::collections::{BTreeMap, BTreeSet};
 use wasm_encoder::SectionId;
 use wasmparser::{Data, DataKind};
-
-/// A stub would be no shorter than a body of this size.
-const TINY_BYTES: usize = 12;
 
 /// A later part that holds code.
 pub struct Part {
@@ -106,40 +104,14 @@ impl<'s, 'a> Layout<'s, 'a> {
         self.bodies.iter().any(|body| body.uses.tail_calls)
     }
 
-    /// Cuts the other functions into parts of even size. They keep their order, in which callers
-    /// and callees are often close, and in which they compress best.
     fn share_out(&mut self, needed: &BTreeSet<u32>, part_bytes: usize) {
-        let module = self.spaces.module;
-        let mut names: BTreeMap<u32, usize> = BTreeMap::new();
-        for (function, name) in module.names().all() {
-            *names.entry(*function).or_default() += name.len();
-        }
-        let can_wait = |(function, Body { bytes, uses, .. }): &(u32, &Body)| {
-            let is_tiny = bytes.len() <= TINY_BYTES && uses.functions.is_empty();
-            !needed.contains(function) && !uses.segments && !is_tiny
-        };
-        // An index can be two bytes longer in the part.
-        let weigh = |(function, body): (u32, &Body)| {
-            let name = names.get(&function).unwrap_or(&0);
-            (function, body.range().len() + 2 * body.uses.functions.len() + name)
-        };
-        let later: Vec<_> =
-            module.functions.clone().zip(&self.bodies).filter(can_wait).map(weigh).collect();
-        let total: usize = later.iter().map(|(_, weight)| weight).sum();
-        let share = total.div_ceil(total.div_ceil(part_bytes).max(1));
-
-        let mut filled = usize::MAX;
-        for (function, weight) in later {
-            if filled >= share || filled + weight > part_bytes {
-                let number = u32::from(self.has_data) + self.parts.len() as u32;
-                let [functions, imports, stubs, entries] = Default::default();
-                self.parts.push(Part { number, functions, imports, stubs, entries });
-                filled = 0;
-            }
-            filled += weight;
-            let part = self.parts.last_mut().expect("the first function starts a part");
-            part.functions.push(function);
-            self.homes.insert(function, part.number);
+        let graph = Graph::new(self.spaces.module, &self.bodies);
+        let roots = self.outside_code.iter().map(|mention| mention.function);
+        let numbers = u32::from(self.has_data)..;
+        for (number, functions) in numbers.zip(graph.parts(needed, roots, part_bytes)) {
+            self.homes.extend(functions.iter().map(|function| (*function, number)));
+            let [imports, stubs, entries] = Default::default();
+            self.parts.push(Part { number, functions, imports, stubs, entries });
         }
     }
 
@@ -167,8 +139,8 @@ impl<'s, 'a> Layout<'s, 'a> {
         for part in &mut parts {
             part.entries = part.functions.iter().copied().filter(|f| entries.contains(f)).collect();
         }
-        // The parts are in the order of their functions, so each one's entries are in a row here.
-        self.slots = entries.into_iter().zip(lent.len() as u32..).collect();
+        let entries = parts.iter().flat_map(|part| part.entries.iter().copied());
+        self.slots = entries.zip(lent.len() as u32..).collect();
         (self.parts, self.first_stubs, self.lent) = (parts, first_stubs, Vec::from_iter(lent));
     }
 }

@@ -11,6 +11,7 @@
 mod first;
 mod later;
 mod layout;
+mod share;
 mod stubs;
 mod uses;
 
