@@ -2,11 +2,19 @@
 //! them may span lines or hold `/**` or `\"`, and a `//` comment needs a line of its own.
 
 /// Drops comments, most spaces, and the imports and exports that are there for the type checker.
+/// A constant that is a number takes the place of its name, which must be part of no other word.
 pub fn compact(source: &str) -> String {
     let mut pieces = source.split("/**");
     let start = pieces.next().unwrap_or_default();
     let after_comments = pieces.map(|piece| piece.split_once("*/").map_or("", |(_, code)| code));
-    let code: String = [start].into_iter().chain(after_comments).collect();
+    let mut code: String = [start].into_iter().chain(after_comments).collect();
+    for line in source.lines() {
+        let constant =
+            line.strip_prefix("const ").and_then(|rest| rest.strip_suffix(';')?.split_once(" = "));
+        if let Some((name, number)) = constant.filter(|(_, value)| value.parse::<u32>().is_ok()) {
+            code = code.replace(line, "").replace(name, number);
+        }
+    }
     let is_code =
         |line: &&str| !line.is_empty() && !line.starts_with("//") && !line.starts_with("import ");
     let lines = code.lines().map(str::trim).filter(is_code);

@@ -1,7 +1,7 @@
 // Links the later parts to each instance of a first part, and hides what the split added.
 
-import { Instance, Module, compile, ignore, wrap } from "./base.mjs";
-import { firstPartIn, laterPart, laterPartAtOnce, othersDone, partsWithCode, servedAs } from "./parts.mjs";
+import { Instance, Module, compile, wrap } from "./base.mjs";
+import { fetchRest, firstPartIn, laterPart, laterPartAtOnce, servedAs } from "./parts.mjs";
 
 const PREFIX = "__hints";
 /** @param {string} name */
@@ -42,7 +42,7 @@ const linker = (served, imports) => {
     for (const [name, value] of Object.entries(instance.exports)) (isOurs(name) ? hidden : exports)[name] = value;
     Object.defineProperty(instance, "exports", { value: Object.freeze(exports), configurable: true });
     if (served.data) linkPart(0);
-    othersDone.then(() => partsWithCode(served).forEach((number) => laterPart(served, number).catch(ignore)));
+    fetchRest(served);
     hidden[`${PREFIX}_start`]?.();
     return instance;
   };

@@ -2,7 +2,7 @@
 
 import { config } from "./given.mjs";
 import { Module, Worker, compile, compileStreaming, document, fetch, ignore } from "./base.mjs";
-import { inSite, leadsTo, post, tag } from "./base.mjs";
+import { inSite, leadsTo, post, root, tag } from "./base.mjs";
 
 /**
  * @typedef {import("./given.mjs").Part} Part
@@ -20,6 +20,8 @@ const ATTEMPTS = 3;
 const MAX_WARMERS = 4;
 /** The rest of the code waits no longer for a page's other files, which this visit may never ask for. */
 const PATIENCE_MS = 5000;
+/** A worker leaves the processor to its first task for so long, if it has no download to start. */
+const FIRST_TASK_MS = 2000;
 
 /** @type {Served[]} */
 export const modules = config.modules.map((split) => ({ ...split, later: [], parts: [], compiling: [] }));
@@ -63,6 +65,9 @@ const nearlyDone = async (part) => {
   reader.cancel().catch(ignore);
 };
 
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
+
 /** @param {number} status */
 const expectOk = (status) => {
   if (status !== 200) throw new Error(`the server answered ${status}`);
@@ -94,7 +99,7 @@ export const laterPart = (served, number) =>
           throw failure(part, cause);
         }
         options = { ...options, cache: "reload" };
-        await new Promise((resume) => setTimeout(resume, 100 * attempt));
+        await sleep(100 * attempt);
       }
     }
   })());
@@ -182,12 +187,12 @@ export const prepare = (served) =>
   })());
 
 /** @param {Served} served */
-export const partsWithCode = (served) => [...served.later.keys()].slice(served.data ? 1 : 0);
+const partsWithCode = (served) => [...served.later.keys()].slice(served.data ? 1 : 0);
 
 const page = config.pages[+(tag?.dataset.page ?? -1)];
 
 /** Resolves when the page has the other large files that its first result needs. */
-export const othersDone = new Promise((resolve) => {
+const othersDone = new Promise((resolve) => {
   let paths = page?.others ?? [];
   if (paths.length === 0) return resolve(0);
   setTimeout(resolve, PATIENCE_MS);
@@ -197,8 +202,24 @@ export const othersDone = new Promise((resolve) => {
   }).observe({ type: "resource", buffered: true });
 });
 
+/**
+ * A reply that the server has only confirmed counts as 300 bytes.
+ * @param {string} url
+ */
+const wasCached = (url) => /** @type {any} */ (performance.getEntriesByName(url)[0])?.transferSize <= 300;
+
+/**
+ * Gets the code that a new instance lacks, in the background.
+ * @param {Served} served
+ */
+export const fetchRest = async (served) => {
+  await (!document && wasCached(inSite(served.first.path)) ? sleep(FIRST_TASK_MS) : othersDone);
+  partsWithCode(served).forEach((number) => laterPart(served, number).catch(ignore));
+};
+
 // The early start. A worker that asks for a part later gets it from the browser's cache.
-const wanted = (page?.modules ?? []).map((index) => modules[index]);
+// A visitor who had this very page and its loader has the parts too, and to read them twice would only cost time.
+const wanted = (page && ![root, location.href].every(wasCached) ? page.modules : []).map((index) => modules[index]);
 wanted.forEach(prepare);
 Promise.all([link, othersDone]).then(async () => {
   const rest = () => wanted.flatMap((served) => partsWithCode(served).map((number) => served.later[number]));
