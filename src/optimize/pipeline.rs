@@ -38,7 +38,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    fn into_edit(self, binary: &Binary, is_part: bool) -> Result<Edit, Problem> {
+    fn into_edit(self, binary: &Binary) -> Result<Edit, Problem> {
         let mut edit = Edit::new(binary, self.splices)?;
         if let Some(numbering) = &self.numbering {
             edit = follow(binary, edit, numbering)?;
@@ -48,33 +48,7 @@ impl Draft {
         if let Some(excess) = excess.filter(|_| edit.growth() > 0) {
             return Err(refused(excess));
         }
-        // A change to custom sections alone can pass no other limit, and so needs no copy.
-        if is_part || self.numbering.is_some() {
-            check_limits(binary, &edit.apply(binary.bytes))?;
-        }
         Ok(edit)
-    }
-}
-
-/// Fails if some V8 that takes the old module would refuse the new one.
-///
-/// The old one was validated, and the passes write no long instructions, so those are not read again.
-fn check_limits(old: &Binary, new: &[u8]) -> Result<(), Problem> {
-    // An offset in the new module would mean nothing to the user.
-    let unreadable = |problem: Problem| {
-        Problem::error(format!("V8 would refuse the result: {}", problem.message))
-    };
-    let new = &Binary::parse(new).map_err(unreadable)?.modules[0];
-    for excess in v8_limits::of_structure(new).map_err(unreadable)? {
-        let before = v8_limits::of_structure(&old.modules[0])?;
-        if before.iter().all(|earlier| earlier.limit != excess.limit) {
-            return Err(refused(excess));
-        }
-    }
-    let mut names = HashSet::new();
-    match new.export_names().map_err(unreadable)?.into_iter().find(|name| !names.insert(*name)) {
-        Some(name) => Err(refused(format_args!("two exports named {name}"))),
-        None => Ok(()),
     }
 }
 
@@ -126,13 +100,25 @@ impl<'a> Pipeline<'a> {
         let outcome = pass.run(&binary);
         self.valid_with = binary.valid_with.get();
         let (change, summary) = outcome.map_err(|refusal| self.in_input(refusal))?;
-        let of_input = |draft: Draft, is_part| match draft.into_edit(&binary, is_part) {
+        let of_input = |draft: Draft| match draft.into_edit(&binary) {
             Ok(edit) => Ok(self.edit.then(edit)),
             Err(problem) => Err(self.in_input(problem.into())),
         };
-        let parts = change.parts.into_iter().map(|part| of_input(part, true));
-        let parts = parts.collect::<Result<Vec<_>, _>>()?;
-        self.edit = of_input(change.module, false)?;
+        let changes_code = change.module.numbering.is_some();
+        let parts = change.parts.into_iter().map(of_input).collect::<Result<Vec<_>, _>>()?;
+        let module = of_input(change.module)?;
+        // A change to custom sections alone can pass no limit but that on size, and so needs no copy.
+        let checked = Vec::from_iter(parts.iter().chain(changes_code.then_some(&module)));
+        if !checked.is_empty() {
+            drop(binary);
+            // Fresh pages would cost more than the copy does.
+            let mut buffer = if let Cow::Owned(bytes) = bytes { bytes } else { Vec::new() };
+            for edit in checked {
+                edit.apply_into(self.input, &mut buffer);
+                self.check_limits(&buffer)?;
+            }
+        }
+        self.edit = module;
         self.parts.extend(parts);
         Ok(summary)
     }
@@ -150,6 +136,29 @@ impl<'a> Pipeline<'a> {
     /// The further modules that the passes have written, in their order.
     pub fn parts(&self) -> impl Iterator<Item = Vec<u8>> {
         self.parts.iter().map(|edit| edit.apply(self.input))
+    }
+
+    /// Fails if some V8 that takes the module as it is now would refuse the new one.
+    ///
+    /// The old one was validated, and the passes write no long instructions, so those are not read again.
+    fn check_limits(&self, new: &[u8]) -> Result<(), Problem> {
+        // An offset in the new module would mean nothing to the user.
+        let unreadable = |problem: Problem| {
+            Problem::error(format!("V8 would refuse the result: {}", problem.message))
+        };
+        let new = &Binary::parse(new).map_err(unreadable)?.modules[0];
+        for excess in v8_limits::of_structure(new).map_err(unreadable)? {
+            let old = v8_limits::of_structure(&Binary::parse(&self.bytes())?.modules[0])?;
+            if old.iter().all(|earlier| earlier.limit != excess.limit) {
+                return Err(refused(excess));
+            }
+        }
+        let mut names = HashSet::new();
+        match new.export_names().map_err(unreadable)?.into_iter().find(|name| !names.insert(*name))
+        {
+            Some(name) => Err(refused(format_args!("two exports named {name}"))),
+            None => Ok(()),
+        }
     }
 
     /// The user has only the input, so an offset in a message must count from that.

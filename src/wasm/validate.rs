@@ -4,11 +4,16 @@ use super::edit::encode::{custom_section, encoded, section_head};
 use super::{Binary, Edit, Module, Result, Splice, v8_limits, within};
 use crate::model::Problem;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Mutex;
+use std::thread;
 use wasm_encoder::SectionId;
-use wasmparser::{Validator, WasmFeatures};
+use wasmparser::{Parser, ValidPayload, Validator, WasmFeatures};
 
 /// wasmparser reads no longer name. V8 does, and a string constant is the name of an import.
 const MAX_NAME_BYTES: usize = 100_000;
+
+/// Less code than this is not worth a thread of its own.
+const THREAD_BYTES: usize = 1 << 20;
 
 /// How wasmparser's messages start for those of its limits that are lower than V8's.
 const VALIDATOR_LIMITS: [&str; 8] = [
@@ -23,7 +28,8 @@ const VALIDATOR_LIMITS: [&str; 8] = [
 ];
 
 /// Fails at the first reason why it is not. Else it gives a warning for each limit of an older V8.
-pub fn validate(binary: &Binary, features: WasmFeatures) -> Result<Vec<Problem>> {
+/// The functions are shared out among so many threads.
+pub fn validate(binary: &Binary, features: WasmFeatures, threads: usize) -> Result<Vec<Problem>> {
     let mut warnings = Vec::new();
     for module in &binary.modules {
         for excess in v8_limits::of_structure(module).map_err(invalid)? {
@@ -40,7 +46,7 @@ pub fn validate(binary: &Binary, features: WasmFeatures) -> Result<Vec<Problem>>
     let edit = Edit::new(binary, splices)?;
     let shortened = (!edit.is_empty()).then(|| edit.apply(binary.bytes));
     let bytes = shortened.as_deref().unwrap_or(binary.bytes);
-    if let Err(error) = Validator::new_with_features(features).validate_all(bytes) {
+    if let Err(error) = validate_all(bytes, features, threads) {
         let problem = Problem::error(error.message()).at(edit.shift_back(error.offset()));
         return Err(
             match VALIDATOR_LIMITS.iter().any(|start| problem.message.starts_with(start)) {
@@ -51,6 +57,36 @@ pub fn validate(binary: &Binary, features: WasmFeatures) -> Result<Vec<Problem>>
     }
     binary.modules.iter().try_for_each(v8_limits::check_instructions)?;
     Ok(warnings)
+}
+
+/// Gives the same error as `Validator::validate_all`, whatever the number of threads.
+fn validate_all(bytes: &[u8], features: WasmFeatures, threads: usize) -> wasmparser::Result<()> {
+    let (mut validator, mut parser) = (Validator::new_with_features(features), Parser::new(0));
+    parser.set_features(features);
+    let mut functions = Vec::new();
+    for payload in parser.parse_all(bytes) {
+        if let ValidPayload::Func(function, body) = validator.payload(&payload?)? {
+            functions.push((function, body));
+        }
+    }
+    let queue = Mutex::new(functions.into_iter());
+    let work = || -> wasmparser::Result<()> {
+        let (mut allocations, next) = (Default::default(), || queue.lock().unwrap().next());
+        while let Some((function, body)) = next() {
+            let mut validator = function.into_validator(allocations);
+            validator.validate(&body)?;
+            allocations = validator.into_allocations();
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let threads = threads.min(bytes.len() / THREAD_BYTES);
+        // If the system gives fewer threads, it only takes longer.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let helpers = Vec::from_iter((1..threads).map_while(spawn));
+        let results = [work()].into_iter().chain(helpers.into_iter().map(|h| h.join().unwrap()));
+        results.filter_map(|result| result.err()).min_by_key(|e| e.offset()).map_or(Ok(()), Err)
+    })
 }
 
 fn invalid(problem: Problem) -> Problem {
@@ -100,4 +136,38 @@ fn start_of_length(file: &[u8], end: usize, length: usize) -> usize {
         leb128::read::unsigned(&mut &file[start..end]).is_ok_and(|value| value == length as u64)
     };
     (end.saturating_sub(5)..end).rev().find(reads_so).unwrap_or(end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use wasm_encoder::{CodeSection, Function, FunctionSection, TypeSection};
+
+    #[test]
+    fn threads_find_the_error_that_wasmparser_finds_alone() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for faults in 0..4 {
+            let bad = Vec::from_iter((0..faults).map(|_| rng.usize(..64)));
+            let (mut types, mut functions, mut code) =
+                (TypeSection::new(), FunctionSection::new(), CodeSection::new());
+            types.ty().function([], []);
+            for index in 0..64 {
+                let mut body = Function::new([]);
+                body.raw(vec![0x01; 3 * THREAD_BYTES / 64]);
+                if bad.contains(&index) {
+                    body.instructions().drop();
+                }
+                body.instructions().end();
+                functions.function(0);
+                code.function(&body);
+            }
+            let mut module = wasm_encoder::Module::new();
+            module.section(&types).section(&functions).section(&code);
+            let (bytes, features) = (module.finish(), WasmFeatures::all());
+            let alone = Validator::new_with_features(features).validate_all(&bytes).err();
+            let shared = validate_all(&bytes, features, 3).err();
+            assert_eq!(alone.is_some(), faults > 0);
+            assert_eq!(shared.map(|e| e.to_string()), alone.map(|e| e.to_string()));
+        }
+    }
 }

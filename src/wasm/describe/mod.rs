@@ -150,7 +150,8 @@ fn check_count(binary: &Binary) -> Result<()> {
 
 fn is_valid(binary: &Binary, findings: &mut Findings) -> bool {
     // Every proposal is allowed, since a module is not wrong for using one that some engine lacks.
-    let result = validate(binary, WasmFeatures::all());
+    // This may run in a forked child, which must start no thread.
+    let result = validate(binary, WasmFeatures::all(), 1);
     let is_valid = result.is_ok();
     result.unwrap_or_else(|error| vec![error]).into_iter().for_each(|found| findings.push(found));
     is_valid

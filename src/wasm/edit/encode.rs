@@ -29,7 +29,7 @@ pub fn core_module_with<'b, 'a>(
         return Err(Problem::error("the module declares no functions"));
     }
     if !binary.valid_with.get().is_some_and(|known| features.contains(known)) {
-        validate(binary, features)?;
+        validate(binary, features, std::thread::available_parallelism().map_or(1, usize::from))?;
         binary.valid_with.set(Some(features));
     }
     Ok(module)

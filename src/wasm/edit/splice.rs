@@ -176,11 +176,21 @@ impl Edit {
 
     /// The new file, in memory.
     pub fn apply(&self, old: &[u8]) -> Vec<u8> {
-        let slices = self.pieces().into_iter().map(|piece| match piece {
-            Piece::Kept(range) => &old[range],
-            Piece::New(bytes) => bytes,
-        });
-        slices.collect::<Vec<_>>().concat()
+        let mut new = Vec::new();
+        self.apply_into(old, &mut new);
+        new
+    }
+
+    /// The same, in the place of what `new` holds.
+    pub fn apply_into(&self, old: &[u8], new: &mut Vec<u8>) {
+        new.clear();
+        new.reserve_exact(self.old_len.saturating_add_signed(self.growth() as isize));
+        for piece in self.pieces() {
+            new.extend_from_slice(match piece {
+                Piece::Kept(range) => &old[range],
+                Piece::New(bytes) => bytes,
+            });
+        }
     }
 }
 
