@@ -24,6 +24,7 @@ mod jvm;
 mod layers;
 #[cfg(unix)]
 mod native;
+#[cfg(unix)]
 mod nothing_lost;
 mod opening;
 mod optimize;
