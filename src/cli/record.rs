@@ -124,7 +124,11 @@ impl Opts {
             false => Browser::new(options)?.record(&site),
         }?;
         warnings.iter().for_each(message::warning);
-        ensure!(!profile.modules.is_empty(), "{}: no module was recorded", site.name);
+        ensure!(
+            !profile.modules.is_empty(),
+            "{}: no module was recorded; the recording must end after the page has used one",
+            site.name
+        );
         // Other recordings may have been added meanwhile, so the file is read again.
         let _turn = self.append.then(|| disk::lock(path)).transpose()?;
         let profile = SiteProfile::merge(read_old()?.into_iter().chain([profile]).collect());

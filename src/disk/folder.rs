@@ -22,6 +22,9 @@ impl StagedFolder {
             if inputs::is_any_under(path) {
                 bail!(Refused::input(path));
             }
+            if !path.is_dir() {
+                bail!(Refused(format!("{} is a file; name a folder", path.display())));
+            }
             let is_empty = fs::read_dir(path).with_context(cannot_write)?.next().is_none();
             if !is_empty && !is_earlier_output(path) {
                 let flaw =
