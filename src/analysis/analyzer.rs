@@ -48,6 +48,7 @@ impl Analyzer {
 
     /// Analyses a file, a folder as one container, an entry such as `app.jar!/A.class`, or `-`.
     pub fn analyze(&self, path: &Path, request: &Request) -> Analysis {
+        request.with.iter().for_each(|path| disk::spare(path));
         let mut analysis =
             self.analyze_with(path, request, |session| locate::named(session, path, &request.with));
         if analysis.report.status == Status::Unknown && analysis.report.problems.is_empty() {
@@ -132,7 +133,7 @@ impl Analyzer {
         let scope =
             locate::scope(&session, &request.with).map_err(|fault| failure(first, fault))?;
         let mut inputs = Vec::new();
-        let mut editor = None;
+        let (mut editor, mut warnings) = (None, Vec::new());
         for path in paths {
             let peeled =
                 locate::file(&session, path, &scope).and_then(|input| claim::peel(&session, input));
@@ -151,6 +152,9 @@ impl Analyzer {
                     bail!("{}: it is not a {} file, as the first is", shown(path), editor.name)
                 }
             }
+            warnings.extend(peeled.compression.filter(|_| inputs.is_empty()).map(|packing| {
+                Problem::warning(format!("it is packed as {packing}, and the new file is not"))
+            }));
             let mut input = peeled.input;
             if inputs.len() >= MAX_OPEN_FILES {
                 let source = input.source.into_memory(&session.account);
@@ -159,9 +163,10 @@ impl Analyzer {
             inputs.push(input);
         }
         let editor = editor.context("there is no file to edit")?;
-        session
-            .edit(&editor, operation, inputs, &request.options)
-            .map_err(|fault| failure(first, fault))
+        let edited = session.edit(&editor, operation, inputs, &request.options);
+        let (bytes, mut report) = edited.map_err(|fault| failure(first, fault))?;
+        report.problems.extend(warnings);
+        Ok((bytes, report))
     }
 }
 

@@ -159,7 +159,7 @@ impl Archive {
 
     /// The path of an entry inside the input that the user named.
     pub fn path(&self, index: usize) -> String {
-        format!("{}{}", self.prefix, self.entries[index].path)
+        [&*self.prefix, &self.entries[index].path].concat()
     }
 
     /// The entry that [`Self::path`] calls `path`. If several have that path, it is the last, as for the JDK.

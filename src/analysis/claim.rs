@@ -45,9 +45,12 @@ impl Reader {
 
 /// A pattern that ends in a dot is for names that have none, as `level*.` is for `level0`.
 fn matches(pattern: &str, name: &str) -> bool {
+    // Each entry of an archive meets every pattern, and the last letter rules out nearly all.
+    if pattern.as_bytes().last() != name.as_bytes().last() && !pattern.ends_with(['*', '.']) {
+        return false;
+    }
     let pattern = pattern.strip_suffix('.').filter(|_| !name.contains('.')).unwrap_or(pattern);
-    // Nearly all patterns are endings, and each entry of an archive meets every one.
-    match pattern.strip_prefix('*').map(|end| ("", end)).or_else(|| pattern.split_once('*')) {
+    match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => pattern == name,
     }

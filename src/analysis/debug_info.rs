@@ -42,7 +42,7 @@ pub fn with_names(
             return Ok(None);
         }
     };
-    let names = items.into_iter().filter_map(|item| match item.attributes.get("function") {
+    let names = items.unpack().filter_map(|item| match item.attributes.get("function") {
         Some(&Value::Number(index)) => Some((index.try_into().ok()?, item.name)),
         _ => None,
     });

@@ -1,7 +1,7 @@
 //! What is known of a file or of several entries, and how that adds up.
 
 use super::tree::{Body, Costs, Cover};
-use crate::model::{Facts, Item, Problem, Report, Status};
+use crate::model::{Facts, Items, Problem, Report, Status};
 use crate::sandbox::{Account, Exceeded, Limit};
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub struct Found {
     pub entries: Option<u64>,
     pub facts: Facts,
     pub problems: Vec<Problem>,
-    pub items: Vec<Item>,
+    pub items: Items,
     pub text: Option<String>,
     pub reports: Vec<Report>,
     pub body: Body,
@@ -34,11 +34,7 @@ impl Found {
         self.entries = Some(self.entries.unwrap_or(0) + other.entries.unwrap_or(0));
         self.facts.add(other.facts);
         self.problems.extend(other.problems);
-        // A copy would hold the items of a large entry twice.
-        match self.items.is_empty() {
-            true => self.items = other.items,
-            false => self.items.extend(other.items),
-        }
+        self.items.append(other.items);
         self.reports.extend(other.reports);
         self.covered.extend(other.covered);
         if let Some(text) = other.text {
@@ -66,14 +62,14 @@ impl Found {
 
     pub fn add_items(
         &mut self,
-        mut items: Vec<Item>,
+        mut items: Items,
         entry: Option<&str>,
         account: &Account,
     ) -> Result<(), Exceeded> {
         if let Some(entry) = entry.map(Arc::<str>::from) {
             // The items share one copy of the path, but the output repeats it for each.
             account.spend_output(entry.len().saturating_mul(items.len()))?;
-            items.iter_mut().for_each(|item| item.entry = Some(entry.clone()));
+            items.move_to(|_| entry.clone());
         }
         self.items = items;
         Ok(())

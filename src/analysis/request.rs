@@ -2,7 +2,7 @@
 
 use super::mapping::Mapping;
 use super::tree::Plan;
-use crate::model::{Item, Node, Report, Survey, Want};
+use crate::model::{Items, Node, Report, Survey, Want};
 use crate::sandbox::Options;
 use crate::wasm::Extras;
 use std::path::PathBuf;
@@ -69,7 +69,7 @@ pub struct Analysis {
     /// Sorted, the largest first.
     pub tree: Option<Node>,
     pub survey: Survey,
-    pub items: Vec<Item>,
+    pub items: Items,
     /// The view, unless no decoder that was reached has it.
     pub text: Option<String>,
     pub entries: Vec<Report>,
@@ -81,7 +81,7 @@ impl From<Report> for Analysis {
             report,
             tree: None,
             survey: Survey::default(),
-            items: Vec::new(),
+            items: Items::default(),
             text: None,
             entries: Vec::new(),
         }

@@ -26,9 +26,7 @@ impl Analysis {
             for problem in &mut report.problems {
                 problem.entry = Some(whole(problem.entry.as_deref()));
             }
-            for item in &mut items {
-                item.entry = Some(whole(item.entry.as_deref()).into());
-            }
+            items.move_to(|entry| whole(entry).into());
             for unread in survey.unread.iter_mut().filter(|unread| unread.path != report.path) {
                 unread.path = whole(Some(&unread.path));
             }
@@ -47,7 +45,7 @@ impl Analysis {
             all.report.size += report.size;
             all.report.facts.add(report.facts);
             all.report.problems.extend(report.problems);
-            all.items.extend(items);
+            all.items.append(items);
         }
         if has_profile {
             roots.iter_mut().for_each(|root| root.total_up(Figure::Ran));

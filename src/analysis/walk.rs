@@ -240,9 +240,10 @@ impl Walk<'_> {
         if place.seat == Seat::Alone || nodes.iter().any(Node::has_ranges) {
             found.costs = self.costs(source, place.seat)?;
         }
-        let [nameless, lacks] = [Signal::Nameless, Signal::Lacks]
-            .map(|signal| model.facts.signal(signal).map(ToString::to_string));
-        (found.body, found.covered) = (Body::Decoded { nodes, nameless, lacks }, covers);
+        let gap = [Signal::Lacks, Signal::Obfuscated, Signal::Nameless]
+            .into_iter()
+            .find_map(|signal| Some((signal, model.facts.signal(signal)?.to_string())));
+        (found.body, found.covered) = (Body::Decoded { nodes, gap }, covers);
         Ok(())
     }
 

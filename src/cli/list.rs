@@ -4,7 +4,7 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::inspect::Format;
 use super::output::Output;
 use super::{exit_code, message, symbols};
-use crate::model::{Item, Want};
+use crate::model::{Items, Want};
 use crate::report::items;
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -54,12 +54,12 @@ impl Opts {
         warn_of_absent_kinds(&self.kind, &found);
         found.retain(|item| {
             self.kind.is_empty()
-                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&item.kind))
+                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(item.kind))
         });
         if let Some(glob) = self.filter.as_deref().filter(|_| !found.is_empty()) {
             let matcher = WildMatch::new(glob);
             found.retain(|item| {
-                matcher.matches(&item.name) || matcher.matches(&item.name.replace("::", "."))
+                matcher.matches(item.name) || matcher.matches(&item.name.replace("::", "."))
             });
             if found.is_empty() {
                 message::warning(format_args!("no whole name matches `{glob}`"));
@@ -76,11 +76,11 @@ impl Opts {
     }
 }
 
-fn warn_of_absent_kinds(kinds: &[String], items: &[Item]) {
+fn warn_of_absent_kinds(kinds: &[String], items: &Items) {
     const MAX_NAMED: usize = 20;
     for kind in kinds {
-        if !items.is_empty() && !items.iter().any(|item| kind.eq_ignore_ascii_case(&item.kind)) {
-            let present: BTreeSet<&str> = items.iter().map(|item| &*item.kind).collect();
+        if !items.is_empty() && !items.iter().any(|item| kind.eq_ignore_ascii_case(item.kind)) {
+            let present: BTreeSet<&str> = items.iter().map(|item| item.kind).collect();
             let present = Vec::from_iter(present.into_iter().take(MAX_NAMED)).join(", ");
             message::warning(format_args!("no item is of the kind `{kind}`; it has {present}"));
         }

@@ -35,7 +35,7 @@ impl NamesFrom {
         let analysis = open.analyzer(None)?.analyze(data, &request);
         ensure!(tell_problems(&analysis.report), "nothing was written");
         // A Build folder also lists the module's own functions.
-        let methods = analysis.items.into_iter().filter(|item| item.kind != "function");
+        let methods = analysis.items.unpack().filter(|item| item.kind != "function");
         let names: BTreeMap<u32, String> =
             methods.filter_map(|item| Some((function(&item)?, item.name))).collect();
         ensure!(!names.is_empty(), "{} names no function of {}", data.display(), input.name());

@@ -161,7 +161,7 @@ impl Opts {
         let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
         let (Analysis { report, items: mut found, .. }, ok) =
             self.analyze(&self.with_symbols(request)?)?;
-        found.retain(|item| item.attributes.get("path").is_some());
+        found.retain(|item| item.get("path").is_some());
         match self.format {
             Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
             _ if found.is_empty() => {}

@@ -5,7 +5,6 @@ use super::by::By;
 use super::output::Output;
 use super::{message, symbols};
 use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
-use crate::disk;
 use crate::model::budget::{Budgets, Measure, Side, Standing};
 use crate::model::outline::{self, Outline};
 use crate::model::{Excluded, Node, Signal, Status};
@@ -198,10 +197,7 @@ impl View<'_> {
 pub fn analyze(analyzer: &Analyzer, path: &Path, request: &Request) -> Analysis {
     let map = path.with_added_extension("map");
     match request.by_source && request.with.is_empty() && map.is_file() {
-        true => {
-            disk::spare(&map);
-            analyzer.analyze(path, &Request { with: vec![map], ..request.clone() })
-        }
+        true => analyzer.analyze(path, &Request { with: vec![map], ..request.clone() }),
         false => analyzer.analyze(path, request),
     }
 }

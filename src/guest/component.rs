@@ -8,7 +8,7 @@ use crate::bindings::hints::plugin::{host, types};
 use crate::catalog::{find, formats};
 use crate::format::{Claim, Confidence, Entry, Options, Page, Rendering, Want};
 use crate::input::{Input, Output};
-use crate::model::Problem;
+use crate::model::{Model, Problem};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -30,6 +30,13 @@ const _: () = {
 };
 
 type Pairs = Vec<(String, String)>;
+
+impl From<Model> for types::Model {
+    fn from(Model { facts, problems, nodes, mut items, covers, .. }: Model) -> Self {
+        items.send();
+        types::Model { facts, problems, nodes, items: Vec::new(), covers }
+    }
+}
 
 impl catalog::Guest for Component {
     fn formats() -> Vec<catalog::Format> {

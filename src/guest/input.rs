@@ -128,6 +128,15 @@ impl<'a> Stream<'a> {
         Stream { block_size, ..self }
     }
 
+    /// Cuts down a stream of which nothing was consumed, and keeps what it has fetched of `range`.
+    pub fn narrow(mut self, range: Range<u64>) -> Self {
+        let fetched = |offset: u64| (offset.min(self.rest.start) - self.start) as usize;
+        self.used = fetched(range.start);
+        self.block.truncate(fetched(range.end));
+        let rest = self.rest.start.clamp(range.start, range.end)..range.end;
+        Stream { start: range.start, rest, ..self }
+    }
+
     /// The offset in the input of the next byte.
     pub fn offset(&self) -> u64 {
         self.rest.start - (self.block.len() - self.used) as u64
@@ -173,5 +182,27 @@ impl Seek for Stream<'_> {
         self.rest.start = offset.filter(|&o| o >= self.start).ok_or(io::ErrorKind::InvalidInput)?;
         self.used = self.block.len();
         Ok(self.rest.start - self.start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrowed_stream_gives_its_range_whatever_it_had_fetched() {
+        let (mut rng, bytes) = (fastrand::Rng::with_seed(3), Vec::from_iter(0..40));
+        let input = Memory::new("", &bytes);
+        for _ in 0..1000 {
+            let mut cuts = [(); 3].map(|()| rng.u64(..50));
+            cuts.sort_unstable();
+            let [from, start, end] = cuts;
+            let mut stream = Stream::new(&input, from..u64::MAX).with_block_size(rng.usize(1..30));
+            stream.peek();
+            let (mut stream, mut read) = (stream.narrow(start..end), Vec::new());
+            assert_eq!(stream.offset(), start);
+            stream.read_to_end(&mut read).unwrap();
+            assert_eq!(read, bytes[start.min(40) as usize..end.min(40) as usize]);
+        }
     }
 }

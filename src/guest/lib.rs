@@ -12,6 +12,7 @@ mod dotnet;
 pub mod format;
 mod il2cpp;
 pub mod input;
+mod items;
 mod java;
 mod jvm;
 mod listing;

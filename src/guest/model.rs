@@ -4,7 +4,8 @@ use crate::bindings::hints::plugin::types;
 use std::fmt;
 use std::ops::Range;
 
-pub use types::{Item, Node, Problem, Severity, Value};
+pub use crate::items::Items;
+pub use types::{Node, Problem, Severity, Value};
 
 /// A badly damaged file can have millions of problems. Only this many are kept, since more would
 /// not help anyone.
@@ -64,16 +65,10 @@ pub struct Model {
     pub facts: Vec<(String, Value)>,
     pub problems: Vec<Problem>,
     pub nodes: Vec<Node>,
-    pub items: Vec<Item>,
+    pub items: Items,
     pub covers: Vec<String>,
     /// Where bytes lie in the file, each with the index of the node that they belong to.
     pub ranges: Vec<(u32, Range<u64>)>,
-}
-
-impl From<Model> for types::Model {
-    fn from(Model { facts, problems, nodes, items, covers, .. }: Model) -> Self {
-        types::Model { facts, problems, nodes, items, covers }
-    }
 }
 
 /// The parts of a file that one node takes. They do not overlap.
@@ -150,20 +145,8 @@ impl Model {
         }
     }
 
-    pub fn item(&mut self, kind: &str, name: impl Into<String>, bytes: Option<u64>) -> &mut Item {
-        self.items.push_mut(Item {
-            kind: kind.into(),
-            name: name.into(),
-            bytes,
-            attributes: vec![],
-        })
-    }
-}
-
-impl Item {
-    pub fn with(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
-        self.attributes.push((key.into(), value.into()));
-        self
+    pub fn item(&mut self, kind: &str, name: impl AsRef<str>, bytes: Option<u64>) -> &mut Items {
+        self.items.add(kind, name.as_ref(), bytes)
     }
 }
 

@@ -1,8 +1,6 @@
 //! What a reader is asked for, and what it answers.
 
-use super::{Node, Pairs, Problem};
-use std::borrow::Cow;
-use std::sync::Arc;
+use super::{Items, Node, Pairs, Problem};
 
 /// What a reader fills in besides facts and the problems that it meets on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +28,7 @@ pub struct Model {
     pub problems: Vec<Problem>,
     /// The top level of the size tree. What it leaves of the file gets a node later.
     pub nodes: Vec<Node>,
-    pub items: Vec<Item>,
+    pub items: Items,
     /// The companions whose bytes `nodes` accounts for, besides the file's own.
     pub covers: Vec<String>,
 }
@@ -46,40 +44,9 @@ impl Model {
                 + size_of_val(&of.ranges[..])
                 + of.children.iter().map(node).sum::<usize>()
         }
-        let item =
-            |of: &Item| size_of::<Item>() + of.kind.len() + of.name.len() + of.attributes.weight();
         let problems = self.problems.iter().map(|of| size_of::<Problem>() + of.message.len());
         let covers = self.covers.iter().map(|path| size_of::<String>() + path.len());
-        self.nodes
-            .iter()
-            .map(node)
-            .chain(self.items.iter().map(item))
-            .chain(problems)
-            .chain(covers)
-            .sum()
+        self.items.weight()
+            + self.nodes.iter().map(node).chain(problems).chain(covers).sum::<usize>()
     }
-}
-
-/// One thing in a file, such as a type or a function.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
-pub struct Item {
-    pub kind: Cow<'static, str>,
-    /// Fully qualified.
-    pub name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bytes: Option<u64>,
-    /// Its path inside the container that the user named, which the items of one entry share.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "shared_text")]
-    pub entry: Option<Arc<str>>,
-    #[serde(flatten)]
-    pub attributes: Pairs,
-}
-
-impl Item {
-    /// The keys that an attribute cannot have, since it stands beside them in JSON.
-    pub const FIELDS: [&str; 4] = ["kind", "name", "bytes", "entry"];
-}
-
-fn shared_text<S: serde::Serializer>(text: &Option<Arc<str>>, to: S) -> Result<S::Ok, S::Error> {
-    serde::Serialize::serialize(&text.as_deref(), to)
 }

@@ -19,6 +19,17 @@ pub enum Value {
     Mixed,
 }
 
+impl Value {
+    /// How many bytes of text it holds.
+    pub fn weight(&self) -> usize {
+        match self {
+            Value::Label(label) => label.len(),
+            Value::Path(steps) => steps.iter().map(String::len).sum(),
+            _ => 0,
+        }
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -41,6 +52,8 @@ pub enum Signal {
     NamesOthers,
     /// Most of the file's code has no names. The label says how to get them.
     Nameless,
+    /// The names of the file's classes are made up. The label says how to get the real ones.
+    Obfuscated,
     /// Some bytes of its nodes are in a file that is missing. The label is that file's name.
     Lacks,
     /// A table in the file may have the names of its code, and another decoder reads that.
@@ -55,6 +68,7 @@ impl Signal {
             Signal::Unpaired => "hints:unpaired",
             Signal::NamesOthers => "hints:names-others",
             Signal::Nameless => "hints:nameless",
+            Signal::Obfuscated => "hints:obfuscated",
             Signal::Lacks => "hints:lacks",
             Signal::NameTable => "hints:name-table",
         }
@@ -100,23 +114,23 @@ impl Pairs {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let shown = self.0.iter().filter(|(key, value)| {
-            let is_repeat = |key| self.0.iter().any(|(k, own)| k == key && own == value);
-            *value != Value::Mixed
-                && !key.starts_with(Signal::PREFIX)
-                && !key.strip_prefix(HIGHEST).is_some_and(is_repeat)
-        });
+        let shown = self.0.iter().filter(|(key, value)| self.shows(key, value));
         shown.map(|(key, value)| (key.as_ref(), value))
     }
 
-    /// About how many bytes they take.
-    pub fn weight(&self) -> usize {
-        let text = |value: &Value| match value {
-            Value::Label(label) => label.len(),
-            Value::Path(steps) => steps.iter().map(String::len).sum(),
-            _ => 0,
-        };
-        self.0.iter().map(|pair| size_of_val(pair) + pair.0.len() + text(&pair.1)).sum()
+    /// Without the pairs that `iter` leaves out.
+    pub fn into_shown(self) -> Pairs {
+        match self.iter().count() == self.0.len() {
+            true => self,
+            false => Pairs(self.iter().map(|(k, v)| (k.to_owned().into(), v.clone())).collect()),
+        }
+    }
+
+    fn shows(&self, key: &str, value: &Value) -> bool {
+        let is_repeat = |key| self.0.iter().any(|(k, own)| k == key && own == value);
+        *value != Value::Mixed
+            && !key.starts_with(Signal::PREFIX)
+            && !key.strip_prefix(HIGHEST).is_some_and(is_repeat)
     }
 
     /// Sums the counts, and keeps any other value only if both sides agree on it.

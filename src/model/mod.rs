@@ -6,6 +6,7 @@ pub mod budget;
 mod description;
 pub mod diff;
 mod facts;
+pub mod items;
 mod nest;
 pub mod optimized;
 pub mod outline;
@@ -20,8 +21,9 @@ mod testing;
 mod tree;
 pub mod turnover;
 
-pub use description::{Item, Model, Want};
+pub use description::{Model, Want};
 pub use facts::{Facts, Pairs, Signal, Value};
+pub use items::{Item, Items};
 pub use problem::{Problem, Severity};
 pub use regroup::{EXCLUDED, VARIANT};
 pub use report::{Report, SCHEMA, Status};

@@ -3,22 +3,28 @@
 use super::escape;
 use std::io::{self, Write};
 
-pub struct Csv<W: Write>(csv::Writer<W>);
+pub struct Csv<W: Write> {
+    writer: csv::Writer<W>,
+    /// The writer is faster with a whole record than with one field at a time.
+    record: csv::ByteRecord,
+}
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
-        Csv(csv::Writer::from_writer(out))
+        let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
+        Csv { writer, record: csv::ByteRecord::new() }
     }
 
     pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> io::Result<()> {
+        self.record.clear();
         for cell in cells {
-            self.0.write_field(escape::cell(cell.as_ref()).as_bytes()).map_err(plain)?;
+            self.record.push_field(escape::cell(cell.as_ref()).as_bytes());
         }
-        self.0.write_record(None::<&[u8]>).map_err(plain)
+        self.writer.write_byte_record(&self.record).map_err(plain)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.0.flush()
+        self.writer.flush()
     }
 }
 

@@ -1,11 +1,11 @@
 //! What an editor says of the file that it made.
 
 use super::{Document, escape};
-use crate::model::{Item, Model, Report, Value};
+use crate::model::{Items, Model, Report, Value};
 use std::io::{self, Write};
 
 /// A way to print the items of an edit as text.
-pub type PrintItems = fn(&mut dyn Write, &[Item]) -> io::Result<()>;
+pub type PrintItems = fn(&mut dyn Write, &Items) -> io::Result<()>;
 
 pub fn json(out: &mut dyn Write, report: &Report, output: &str, edit: &Model) -> io::Result<()> {
     let body = serde_json::json!({"output": output, "facts": edit.facts, "items": edit.items});
@@ -20,7 +20,7 @@ pub fn text(out: &mut dyn Write, edit: &Model, print: PrintItems) -> io::Result<
 }
 
 /// What the assembly gained, and then the map from old offsets to new ones.
-pub fn moved_code(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
+pub fn moved_code(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let (code, others): (Vec<_>, Vec<_>) =
         items.iter().partition(|item| item.kind == "instruction");
     for item in others {
@@ -28,11 +28,11 @@ pub fn moved_code(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
     }
     writeln!(out, "\nold      new")?;
     for item in code {
-        let [old, new] = ["old", "new"].map(|key| match item.attributes.get(key) {
+        let [old, new] = ["old", "new"].map(|key| match item.value(key) {
             Some(Value::Number(offset)) => format!("IL_{offset:04x}"),
             _ => "-".into(),
         });
-        writeln!(out, "{old:7}  {new:7}  {}", escape::line(&item.name))?;
+        writeln!(out, "{old:7}  {new:7}  {}", escape::line(item.name))?;
     }
     Ok(())
 }

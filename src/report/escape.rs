@@ -28,7 +28,7 @@ fn replace(text: &str, bad: impl Fn(char) -> bool, with: impl Fn(char) -> String
 /// For one line of a terminal: `\n`, `\u{1b}`.
 pub fn line(text: &str) -> Cow<'_, str> {
     // With no early exit, this looks at many bytes at once.
-    if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+    if text.bytes().fold(0, |most, byte| byte.wrapping_sub(b' ').max(most)) <= b'~' - b' ' {
         return text.into();
     }
     replace(text, is_active, |c| c.escape_default().to_string())

@@ -3,39 +3,43 @@
 use super::csv::Csv;
 use super::table::{Align, Table};
 use super::{Document, grouped};
-use crate::model::{Item, Report};
+use crate::model::{Item, Items, Report};
 use serde::Serialize;
 use std::io::{self, Write};
 
 /// A plugin could give each item keys of its own. JSON has them all.
 const MAX_ATTRIBUTE_COLUMNS: usize = 64;
 
-pub fn json(out: &mut dyn Write, report: &Report, items: &[Item]) -> io::Result<()> {
+pub fn json(out: &mut dyn Write, report: &Report, items: &Items) -> io::Result<()> {
     #[derive(Serialize)]
-    struct Items<'a> {
-        items: &'a [Item],
+    struct Body<'a> {
+        items: &'a Items,
     }
-    super::json(out, &Document::new(report, Items { items }))
+    super::json(out, &Document::new(report, Body { items }))
 }
 
-pub fn text(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
+pub fn text(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let mut table = Table::new(&[
         ("kind", Align::Left),
         ("bytes", Align::Right),
         ("name", Align::Left),
         ("", Align::Left),
     ]);
-    let many_entries = items.iter().any(|item| item.entry != items[0].entry);
-    for item in items {
-        let mut attributes: Vec<_> =
-            item.attributes.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        let entry = item.entry.as_deref().filter(|entry| many_entries && !tells(&item.name, entry));
-        attributes.extend(entry.map(|entry| format!("entry={entry}")));
+    let first_entry = items.iter().next().and_then(|item| item.entry);
+    let many_entries = items.iter().any(|item| item.entry != first_entry);
+    let mut attributes = String::new();
+    for item in items.iter() {
+        let entry = item.entry.filter(|entry| many_entries && !tells(item.name, entry));
+        let pairs = item.attributes().map(|(key, value)| (key, value.text()));
+        attributes.clear();
+        for (key, value) in pairs.chain(entry.map(|entry| ("entry", entry.into()))) {
+            attributes.extend([if attributes.is_empty() { "" } else { " " }, key, "=", &value]);
+        }
         table.row([
-            &*item.kind,
+            item.kind,
             &item.bytes.map(grouped).unwrap_or_default(),
-            &item.name,
-            &attributes.join(" "),
+            item.name,
+            &attributes,
         ]);
     }
     table.write(out)
@@ -47,23 +51,23 @@ fn tells(name: &str, entry: &str) -> bool {
     class.is_some_and(|class| name.split('.').any(|part| part == class))
 }
 
-pub fn csv(out: &mut dyn Write, items: &[Item]) -> io::Result<()> {
+pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let mut keys = Vec::new();
-    for (key, _) in items.iter().flat_map(|item| item.attributes.iter()) {
+    for (key, _) in items.iter().flat_map(|item| item.attributes()) {
         if keys.len() < MAX_ATTRIBUTE_COLUMNS && !keys.contains(&key) {
             keys.push(key);
         }
     }
     let mut csv = Csv::new(out);
     csv.row(Item::FIELDS.iter().chain(&keys))?;
-    for item in items {
+    for item in items.iter() {
         let fields = [
-            Some(item.kind.to_string()),
-            Some(item.name.clone()),
-            item.bytes.map(|b| b.to_string()),
-            item.entry.as_deref().map(Into::into),
+            Some(item.kind.into()),
+            Some(item.name.into()),
+            item.bytes.map(|bytes| bytes.to_string().into()),
+            item.entry.map(Into::into),
         ];
-        let attributes = keys.iter().map(|key| item.attributes.get(key).map(ToString::to_string));
+        let attributes = keys.iter().map(|key| Some(item.get(key)?.text()));
         csv.row(fields.into_iter().chain(attributes).map(Option::unwrap_or_default))?;
     }
     csv.finish()

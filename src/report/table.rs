@@ -15,32 +15,42 @@ pub enum Align {
 
 pub struct Table {
     aligns: Vec<Align>,
-    rows: Vec<Vec<String>>,
+    /// The cells of all rows. Each ends in a tab and each row in a line feed, which no escaped cell has.
+    text: String,
 }
 
 impl Table {
     pub fn new(columns: &[(&str, Align)]) -> Self {
-        let mut table = Table { aligns: columns.iter().map(|c| c.1).collect(), rows: Vec::new() };
+        let mut table =
+            Table { aligns: columns.iter().map(|c| c.1).collect(), text: String::new() };
         table.row(columns.iter().map(|c| c.0));
         table
     }
 
     /// Adds a row, escaping each cell.
     pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
-        self.rows.push(cells.into_iter().map(|c| escape::line(c.as_ref()).into_owned()).collect());
+        for cell in cells {
+            self.text.push_str(&escape::line(cell.as_ref()));
+            self.text.push('\t');
+        }
+        self.text.push('\n');
+    }
+
+    fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+        self.text.split_terminator('\n').map(|row| row.split_terminator('\t'))
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut widths = vec![0; self.aligns.len()];
-        for row in &self.rows {
+        for row in self.rows() {
             for (width, cell) in widths.iter_mut().zip(row) {
                 *width = width_of(cell).min(MAX_PADDED_WIDTH).max(*width);
             }
         }
         let (spaces, mut line) = (" ".repeat(MAX_PADDED_WIDTH), String::new());
-        for (index, row) in self.rows.iter().enumerate() {
+        for (index, row) in self.rows().enumerate() {
             line.clear();
-            for ((cell, width), align) in row.iter().zip(&widths).zip(&self.aligns) {
+            for ((cell, width), align) in row.zip(&widths).zip(&self.aligns) {
                 let padding = &spaces[..width.saturating_sub(width_of(cell))];
                 line.extend(match align {
                     Align::Left => [cell, padding, "  "],

@@ -12,6 +12,6 @@ wasmtime::component::bindgen!({
 
 pub use exports::hints::plugin::{catalog, container, decoder, editor};
 
-pub use self::hints::extras::nearby;
+pub use self::hints::extras::{listing, nearby};
 pub use self::hints::plugin::{host, types};
 pub use exports::hints::extras::ranges;

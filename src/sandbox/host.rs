@@ -1,11 +1,13 @@
 //! All that a guest can call, and the state of its store.
 
-use super::bindings::{host, nearby, types};
+use super::bindings::{host, listing, nearby, types};
 use super::fault::Fault;
 use super::input::Input;
-use super::limits::{Account, Held, Limit, MAX_CORE_ITEMS, MAX_HANDLES};
+use super::lift;
+use super::limits::{Account, Held, MAX_CORE_ITEMS, MAX_HANDLES};
 use super::source::Spool;
 use super::system::{self, Shortage};
+use crate::model::Items;
 use std::sync::Arc;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime::{ResourceLimiter, Result, bail};
@@ -15,6 +17,8 @@ pub struct State {
     pub account: Arc<Account>,
     /// Why the host stopped the guest, when that was not the guest's doing.
     pub fault: Option<Fault>,
+    /// What the running call has listed. It counts against the output limit already.
+    pub items: Items,
     memory: Held,
     /// Whether the growth that is under way is within all limits but the system's.
     may_grow: bool,
@@ -28,6 +32,7 @@ impl State {
             table,
             account: account.clone(),
             fault: None,
+            items: Items::default(),
             memory: Held::new(account),
             may_grow: false,
         }
@@ -52,16 +57,8 @@ impl host::HostInput for State {
         Ok(self.table.get(&input)?.source.size())
     }
 
-    fn read(&mut self, input: Resource<Input>, offset: u64, length: u32) -> Result<Vec<u8>> {
-        let source = &self.table.get(&input)?.source;
-        // A read that is larger than the guest's memory may be is refused before the host allocates for it.
-        if source.size().saturating_sub(offset).min(length.into()) > self.account.limits.memory {
-            bail!(self.account.exceed(Limit::Memory));
-        }
-        match source.read(offset, length.into()) {
-            Ok(bytes) => Ok(bytes.into_owned()),
-            Err(error) => self.stop(error),
-        }
+    fn read(&mut self, _: Resource<Input>, _: u64, _: u32) -> Result<Vec<u8>> {
+        unreachable!("the linker has the function of `stretch` in its place")
     }
 
     fn companions(&mut self, input: Resource<Input>) -> Result<Vec<String>> {
@@ -92,6 +89,14 @@ impl nearby::Host for State {
     ) -> Result<Vec<String>> {
         let companions = self.table.get(&input)?.companions.as_ref();
         Ok(companions.map(|all| all.nearby(&patterns, limit as usize)).unwrap_or_default())
+    }
+}
+
+impl listing::Host for State {
+    fn add(&mut self, page: listing::Page) -> Result<()> {
+        let page = lift::page(page, &self.account).or_else(|fault| self.stop(fault))?;
+        self.items.add_page(page);
+        Ok(())
     }
 }
 

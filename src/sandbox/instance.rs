@@ -6,7 +6,9 @@ use super::host::State;
 use super::input::Input;
 use super::limits::{Account, Limit, Limits};
 use super::source::{Source, Spool};
+use super::stretch;
 use super::system::{self, Shortage};
+use crate::model::Items;
 use std::sync::Arc;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker, Resource};
 use wasmtime::{Result, Store, Trap, UpdateDeadline, format_err};
@@ -25,6 +27,7 @@ impl Linked {
     pub fn new(component: &Component) -> Result<Self> {
         let mut linker = Linker::new(component.engine());
         ExtendedPlugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        stretch::add_to_linker(&mut linker)?;
         let pre = linker.instantiate_pre(component)?;
         Ok(Linked {
             catalog: catalog::GuestIndices::new(&pre)?,
@@ -130,6 +133,11 @@ impl Instance {
         ranges.call_last_ranges(store)
     }
 
+    /// Takes the items that it has listed.
+    pub fn listed(&mut self) -> Items {
+        std::mem::take(&mut self.store.data_mut().items)
+    }
+
     pub fn catalog(&mut self) -> (&catalog::Guest, &mut Store<State>) {
         (&self.catalog, &mut self.store)
     }
@@ -146,6 +154,8 @@ impl Instance {
     ) -> Result<T> {
         let owned = self.store.data_mut().table.push(input.clone())?;
         let result = call(self, Resource::new_borrow(owned.rep()))?;
+        // What a call has listed is not for the next one.
+        self.listed();
         self.store.data_mut().table.delete(owned)?;
         Ok(result)
     }
@@ -162,7 +172,11 @@ impl Instance {
     }
 
     /// Why a call failed. The instance is of no more use.
-    pub fn into_fault(mut self, error: &wasmtime::Error) -> Fault {
+    pub fn into_fault(mut self, error: wasmtime::Error) -> Fault {
+        let error = &match error.downcast::<std::io::Error>() {
+            Ok(unread) => return unread.into(),
+            Err(error) => error,
+        };
         let state = self.store.data_mut();
         let is_unexplained =
             state.fault.is_none() && state.account.check().is_ok() && !error.is::<Trap>();

@@ -1,9 +1,10 @@
 //! Turns what a guest returned into the model: bounded in size, and checked in shape.
 
-use super::bindings::{ranges, types};
+use super::bindings::{listing, ranges, types};
 use super::fault::Fault;
 use super::limits::{Account, Exceeded, MAX_LABEL_BYTES, MAX_PAIRS, MAX_TREE_DEPTH};
-use crate::model::{Item, Model, Node, Pairs, Problem, Severity, Value};
+use crate::model::items::{Cell, Content, Page, Row};
+use crate::model::{Item, Items, Model, Node, Pairs, Problem, Severity, Value};
 
 pub fn invalid(problem: types::Problem, account: &Account) -> Fault {
     match problems([problem], account) {
@@ -32,6 +33,7 @@ fn problem(problem: types::Problem) -> Problem {
 /// Wasmtime bounds the size of each result alone. This also counts it against the input's account.
 pub fn model(
     result: Result<types::Model, types::Problem>,
+    mut listed: Items,
     ranges: Vec<ranges::Range>,
     account: &Account,
 ) -> Result<Model, Fault> {
@@ -52,18 +54,31 @@ pub fn model(
         return Err(Fault::malformed("a fact is too long"));
     }
     account.spend_output(model.weight())?;
-    Ok(model)
+    listed.append(model.items);
+    Ok(Model { items: listed, ..model })
 }
 
-fn pairs(pairs: types::Pairs) -> Result<Pairs, Fault> {
+fn check_keys<'a, T>(pairs: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Result<(), Fault> {
     if pairs.len() > MAX_PAIRS {
         return Err(Fault::malformed("too many facts or attributes"));
     }
-    for (index, (key, _)) in pairs.iter().enumerate() {
-        if key.len() > MAX_LABEL_BYTES || pairs[..index].iter().any(|(earlier, _)| earlier == key) {
+    for (index, own) in pairs.iter().map(&key).enumerate() {
+        if own.len() > MAX_LABEL_BYTES || pairs[..index].iter().any(|earlier| key(earlier) == own) {
             return Err(Fault::malformed("a key is too long, or comes twice"));
         }
     }
+    Ok(())
+}
+
+fn check_attribute(key: &str) -> Result<(), Fault> {
+    match Item::FIELDS.contains(&key) {
+        true => Err(Fault::malformed("an attribute has the name of a field of its item")),
+        false => Ok(()),
+    }
+}
+
+fn pairs(pairs: types::Pairs) -> Result<Pairs, Fault> {
+    check_keys(&pairs, |(key, _)| key)?;
     let lift = |value| match value {
         types::Value::Count(count) => Value::Count(count),
         types::Value::Number(number) => Value::Number(number),
@@ -74,16 +89,46 @@ fn pairs(pairs: types::Pairs) -> Result<Pairs, Fault> {
 }
 
 fn item(item: types::Item) -> Result<Item, Fault> {
-    if item.attributes.iter().any(|(key, _)| Item::FIELDS.contains(&key.as_str())) {
-        return Err(Fault::malformed("an attribute has the name of a field of its item"));
+    item.attributes.iter().try_for_each(|(key, _)| check_attribute(key))?;
+    let attributes = pairs(item.attributes)?.into_shown();
+    Ok(Item { kind: item.kind.into(), name: item.name, bytes: item.bytes, attributes })
+}
+
+pub fn page(page: listing::Page, account: &Account) -> Result<Page, Fault> {
+    let listing::Page { words, text, rows, cells } = page;
+    let misfit = || Fault::malformed("a page of items does not fit its words, text or cells");
+    let word = |index: u32| Some(index as usize).filter(|&i| i < words.len()).ok_or_else(misfit);
+    let mut end = 0_usize;
+    let mut take = |length: u32| {
+        let range = end..end.saturating_add(length as usize);
+        end = range.end;
+        text.is_char_boundary(end).then_some(range).ok_or_else(misfit)
+    };
+    let mut page = Page {
+        rows: Vec::with_capacity(rows.len()),
+        cells: Vec::with_capacity(cells.len()),
+        ..Page::default()
+    };
+    for row in rows {
+        let (name, first) = (take(row.name)?, page.cells.len());
+        for cell in cells[first..].get(..row.cells as usize).ok_or_else(misfit)? {
+            let content = match cell.content {
+                listing::Content::Count(count) => Content::Other(Value::Count(count)),
+                listing::Content::Number(number) => Content::Other(Value::Number(number)),
+                listing::Content::Label(length) => Content::Label(take(length)?),
+                listing::Content::Flag(flag) => Content::Other(Value::Flag(flag)),
+            };
+            let key = word(cell.key)?;
+            check_attribute(&words[key])?;
+            page.cells.push(Cell { key, content });
+        }
+        check_keys(&page.cells[first..], |cell| &words[cell.key])?;
+        let cells = first..page.cells.len();
+        page.rows.push(Row { kind: word(row.kind)?, name, bytes: row.bytes, cells });
     }
-    Ok(Item {
-        kind: item.kind.into(),
-        name: item.name,
-        bytes: item.bytes,
-        entry: None,
-        attributes: pairs(item.attributes)?,
-    })
+    let page = Page { words: words.into_iter().map(Into::into).collect(), text, ..page };
+    account.spend_output(size_of::<Page>() + page.weight())?;
+    Ok(page)
 }
 
 /// Builds the top level of the tree, adding each node's bytes to those of its parents.
@@ -137,4 +182,46 @@ fn tree(flat: Vec<types::Node>, ranges: Vec<ranges::Range>) -> Result<Vec<Node>,
     }
     top.reverse();
     Ok(top)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::Limits;
+
+    type Change = fn(&mut listing::Page);
+
+    fn lifted(change: Change) -> Result<String, Fault> {
+        let mut sent = listing::Page {
+            words: vec!["type".into(), "form".into(), "name".into()],
+            text: "Äclass".into(),
+            rows: vec![listing::Row { kind: 0, name: 2, bytes: Some(7), cells: 1 }],
+            cells: vec![listing::Cell { key: 1, content: listing::Content::Label(5) }],
+        };
+        change(&mut sent);
+        let mut items = Items::default();
+        items.add_page(page(sent, &Account::new(Limits::default()))?);
+        Ok(serde_json::to_string(&items).unwrap())
+    }
+
+    #[test]
+    fn a_page_is_taken_only_if_its_parts_fit() {
+        let expected = r#"[{"kind":"type","name":"Ä","bytes":7,"form":"class"}]"#;
+        assert_eq!(lifted(|_| {}).unwrap(), expected);
+        let changes: [Change; 7] = [
+            |page| page.rows[0].kind = 3,
+            |page| page.rows[0].name = 1,
+            |page| page.rows[0].cells = 2,
+            |page| page.cells[0].key = 3,
+            |page| page.cells[0].key = 2,
+            |page| page.cells[0].content = listing::Content::Label(u32::MAX),
+            |page| {
+                page.cells.push(listing::Cell { key: 1, content: listing::Content::Flag(true) });
+                page.rows[0].cells = 2;
+            },
+        ];
+        for (number, change) in changes.into_iter().enumerate() {
+            assert!(matches!(lifted(change), Err(Fault::Crashed(_))), "change {number}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 //! A failed allocation cannot be caught, so going over the allowance ends the process. Where only
 //! one input of many may be lost, that is a process of its own: see `isolate`.
 
-use super::system::Shortage;
+use super::system::{self, Shortage};
 use crate::disk::halt;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -59,8 +59,12 @@ fn charge(bytes: i64) {
 }
 
 #[inline]
-fn granted(block: *mut u8) -> *mut u8 {
-    if block.is_null() { end(Lack::System) } else { block }
+fn granted(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() {
+        end(Lack::System);
+    }
+    system::prefer_huge_pages(block, size);
+    block
 }
 
 #[cold]
@@ -78,19 +82,19 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         charge((layout.size() as i64).saturating_add(OVERHEAD));
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         charge((layout.size() as i64).saturating_add(OVERHEAD));
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         charge(size as i64 - layout.size() as i64);
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     #[inline]

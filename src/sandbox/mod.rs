@@ -17,6 +17,7 @@ mod meter;
 mod plugin;
 mod session;
 mod source;
+mod stretch;
 pub mod system;
 #[cfg(unix)]
 mod wire;

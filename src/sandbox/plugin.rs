@@ -84,7 +84,7 @@ impl Plugin {
 fn declared_formats(linked: &Arc<Linked>, limits: Limits) -> Result<Vec<catalog::Format>, Fault> {
     let mut instance = linked.instantiate(&Account::new(limits))?;
     let (catalog, store) = instance.catalog();
-    catalog.call_formats(store).map_err(|error| instance.into_fault(&error))
+    catalog.call_formats(store).map_err(|error| instance.into_fault(error))
 }
 
 fn accept(format: catalog::Format, linked: &Arc<Linked>) -> Result<Arc<Format>> {

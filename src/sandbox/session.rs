@@ -110,14 +110,18 @@ impl Session {
             Want::Items => decoder::Want::Items,
         };
         let is_asked = options.iter().any(|(key, _)| key == "ranges");
-        let (model, ranges) = self.call(format, input, |instance, input| {
+        let (model, items, ranges) = self.call(format, input, |instance, input| {
             let (decoder, store) = instance.decoder()?;
             let model = decoder.call_decode(store, &format.name, input, want, options)?;
             // A node that covers part of a companion is matched to that file's own nodes by its ranges.
             let is_needed = model.as_ref().is_ok_and(|model| is_asked || !model.covers.is_empty());
-            Ok((model, if is_needed { instance.last_ranges()? } else { Vec::new() }))
+            Ok((
+                model,
+                instance.listed(),
+                if is_needed { instance.last_ranges()? } else { Vec::new() },
+            ))
         })?;
-        lift::model(model, ranges, &self.account)
+        lift::model(model, items, ranges, &self.account)
     }
 
     /// The text of a view and the problems met on the way, or `None` if the format has no such view.
@@ -157,8 +161,9 @@ impl Session {
             let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
             editor.call_edit(store, &format.name, operation, &inputs, options, output)
         });
-        let (report, bytes) = edited.map_err(|error| instance.into_fault(&error))?;
-        Ok((bytes, lift::model(report, Vec::new(), &self.account)?))
+        let items = instance.listed();
+        let (report, bytes) = edited.map_err(|error| instance.into_fault(error))?;
+        Ok((bytes, lift::model(report, items, Vec::new(), &self.account)?))
     }
 
     /// Takes an idle instance or makes one, and keeps it unless it trapped.
@@ -184,7 +189,7 @@ impl Session {
                 self.idle.lock().unwrap().push(instance);
                 Ok(result)
             }
-            Err(error) => Err(instance.into_fault(&error)),
+            Err(error) => Err(instance.into_fault(error)),
         }
     }
 }

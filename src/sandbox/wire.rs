@@ -1,12 +1,11 @@
 //! Carries a model from a forked child to its parent. Both are the same program at the same
 //! addresses, so the encoding has no version, and static data is sent as its address.
 
-use crate::model::{Grade, Item, Model, Node, Pairs, Problem, Scale, Severity, Value};
+use crate::model::{Grade, Item, Items, Model, Node, Pairs, Problem, Scale, Severity, Value};
 use std::borrow::Cow;
 use std::io::{Error, Read, Result, Write};
 use std::num::NonZeroU64;
 use std::ops::Range;
-use std::sync::Arc;
 
 pub(super) trait Wire: Sized {
     fn send(&self, out: &mut impl Write) -> Result<()>;
@@ -33,7 +32,7 @@ macro_rules! structs {
 structs! {
     Model { facts, problems, nodes, items, covers }
     Node { name, kind, bytes, stored, compressed, ran, count, index, notes, grade, ranges, digest, children }
-    Item { kind, name, bytes, entry, attributes }
+    Item { kind, name, bytes, attributes }
     Problem { severity, entry, offset, message }
     Grade { rank, scale }
 }
@@ -101,7 +100,6 @@ converted! {
     bool as u64: |flag| u64::from(*flag), |number| number != 0;
     Range<u64> as (u64, u64): |range| (range.start, range.end), |(start, end)| start..end;
     NonZeroU64 as u64: |number| number.get(), |number| number.try_into().map_err(Error::other)?;
-    Arc<str> as String: |text| text.to_string(), |text| text.into();
     Pairs as Vec<(Cow<'static, str>, Value)>: |pairs| pairs.0, |pairs| Pairs(pairs);
     // SAFETY of both: Readers leak nothing, so what is static in the child was there before the fork.
     &'static Scale as usize: |scale| std::ptr::from_ref(*scale).expose_provenance(),
@@ -149,6 +147,17 @@ impl<T: Wire> Wire for Vec<T> {
             elements.push(T::receive(from)?);
         }
         Ok(elements)
+    }
+}
+
+impl Wire for Items {
+    fn send(&self, out: &mut impl Write) -> Result<()> {
+        self.len().send(out)?;
+        self.iter().try_for_each(|item| Item::from(item).send(out))
+    }
+
+    fn receive(from: &mut impl Read) -> Result<Self> {
+        (0..usize::receive(from)?).map(|_| Item::receive(from)).collect()
     }
 }
 

@@ -9,6 +9,8 @@ const DECODERS: [&str; 2] = ["dex", "jvm"];
 /// The key of the facts that say how well the mapping fits.
 const FACTS: &str = "mapping";
 const DEFAULT_PACKAGE: &str = "(default package)";
+/// R8 needs longer names only after about 17,000 classes in one package.
+const MAX_SHORT_NAME: usize = 3;
 
 struct Restorer<'a> {
     mapping: &'a Mapping,
@@ -41,17 +43,19 @@ impl Mapping {
         }
         let mut restorer = Restorer { mapping, classes: 0, unlisted: 0, fit: Fit::default() };
         restorer.nodes(&mut model.nodes);
-        restorer.items(&mut model.items);
+        let mut items = Vec::from_iter(take(&mut model.items).unpack());
+        restorer.items(&mut items);
+        model.items.extend(items);
         let Restorer { classes, unlisted, fit, .. } = restorer;
         let is_ours = classes > 0 || id.as_ref().is_some_and(|id| self.ids.contains(id));
-        if is_ours && unlisted > 0 && model.facts.signal(Signal::Nameless).is_some() {
+        if is_ours && unlisted > 0 && model.facts.signal(Signal::Obfuscated).is_some() {
             model.problems.push(Problem::warning(format!(
                 "the mapping may be cut off: it lacks {unlisted} of the classes with short names"
             )));
         }
         // A few may be a library's, which came obfuscated and kept their names.
         if is_ours && 3 * unlisted <= classes {
-            model.facts.0.retain(|(key, _)| key != Signal::Nameless.key());
+            model.facts.0.retain(|(key, _)| key != Signal::Obfuscated.key());
         }
         let mut facts = Pairs::default();
         // A tree by structure has no class to restore.
@@ -106,7 +110,7 @@ impl Restorer<'_> {
         let original = self.mapping.original(name);
         self.classes += u64::from(original.is_some());
         let simple = name.rsplit('.').next().unwrap_or(name);
-        let is_short = simple.len() <= 2 && simple.starts_with(char::is_lowercase);
+        let is_short = simple.len() <= MAX_SHORT_NAME && simple.starts_with(char::is_lowercase);
         self.unlisted += u64::from(original.is_none() && is_short);
         original.unwrap_or(name).into()
     }

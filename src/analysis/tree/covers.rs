@@ -2,7 +2,7 @@
 //! Those nodes move to the companion, so that each byte is counted once, under the file that holds it.
 
 use super::part::{Body, Part, uncompressed_name};
-use crate::model::{Node, Problem};
+use crate::model::{Node, Problem, Signal};
 use crate::sandbox::Fault;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -77,7 +77,7 @@ pub fn apply(root: &mut Part, given: &mut [Part], covers: Vec<Cover>) -> Vec<Pro
 fn replace_body(part: &mut Part, nodes: Option<Vec<Node>>) {
     let own = match std::mem::take(&mut part.body) {
         excluded @ Body::Excluded(_) => return part.body = excluded,
-        Body::Decoded { nodes, nameless: None, .. } => nodes,
+        Body::Decoded { nodes, gap: None | Some((Signal::Lacks, _)) } => nodes,
         _ => Vec::new(),
     };
     let Some(nodes) = nodes else { return part.name += " (counted with its metadata)" };
@@ -87,7 +87,7 @@ fn replace_body(part: &mut Part, nodes: Option<Vec<Node>>) {
             open(leaf, own.take().unwrap_or_default());
         }
     });
-    part.body = Body::Decoded { nodes: file.children, nameless: None, lacks: None };
+    part.body = Body::Decoded { nodes: file.children, gap: None };
 }
 
 /// Puts below a remainder all of the file's `own` tree that lies in its ranges.

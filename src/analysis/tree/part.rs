@@ -1,7 +1,7 @@
 //! A file or an entry, and what is known of its bytes.
 
 use super::costs::Costs;
-use crate::model::{EXCLUDED, Figure, Node};
+use crate::model::{EXCLUDED, Figure, Node, Signal};
 use std::num::NonZeroU64;
 
 #[derive(Default)]
@@ -27,8 +27,8 @@ pub enum Body {
     Opaque(u64),
     /// The same, because the user excludes it.
     Excluded(u64),
-    /// Nodes that explain all its bytes and, if most of its code has no names, how to get them.
-    Decoded { nodes: Vec<Node>, nameless: Option<String>, lacks: Option<String> },
+    /// Nodes that explain all its bytes and, if they miss names or data, the decoder's signal of that with its label.
+    Decoded { nodes: Vec<Node>, gap: Option<(Signal, String)> },
     /// Entries, the container's own size, and what to call its bytes that are in no entry.
     Entries { parts: Vec<Part>, size: u64, rest: String },
 }

@@ -1,7 +1,7 @@
 //! Finds what a size tree does not show, and how much of its code ran.
 
 use super::part::{Body, Part};
-use crate::model::{Coverage, Hides, Node, Problem, Unread};
+use crate::model::{Coverage, Hides, Node, Problem, Signal, Unread};
 
 /// Files with packages, types or assets that no decoder reads.
 const NAMED_INSIDE: [&str; 6] =
@@ -39,18 +39,18 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
                 Hides::Names,
                 "may hold code, and no decoder reads it",
             )),
-            Body::Decoded { lacks: Some(other), .. } => unread.push(file(
+            Body::Decoded { gap: Some((Signal::Lacks, other)), .. } => unread.push(file(
                 &part.path,
                 Hides::Names,
                 &format!("has data in {other}, which is missing"),
             )),
             // An app's own code is in its dex files, whatever else it has.
-            Body::Decoded { nameless: Some(advice), .. } if ends(&[".dex"]) => unread.push(file(
+            Body::Decoded { gap: Some((Signal::Obfuscated, advice)), .. } => unread.push(file(
                 &part.path,
                 Hides::Names,
                 &format!("has obfuscated names; {advice}"),
             )),
-            Body::Decoded { nameless: Some(advice), .. } => lesser.push(file(
+            Body::Decoded { gap: Some((_, advice)), .. } => lesser.push(file(
                 &part.path,
                 Hides::Functions,
                 &format!("has code without names; {advice}"),

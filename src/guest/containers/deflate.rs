@@ -9,7 +9,7 @@ use std::io::BufRead;
 thread_local! {
     // The decompressor and its buffer are reused, because setting them up costs more than inflating
     // a small class.
-    static STATE: RefCell<(Decompress, Vec<u8>)> = RefCell::new((Decompress::new(false), vec![0; 1 << 16]));
+    static STATE: RefCell<(Decompress, Vec<u8>)> = RefCell::new((Decompress::new(false), vec![0; 1 << 18]));
 }
 
 pub fn inflate(mut from: Stream, to: &mut dyn Output) -> Result<()> {

@@ -9,8 +9,7 @@ const CONST_STRING_JUMBO: u8 = 0x1b;
 const INVOKE_POLYMORPHIC: [u8; 2] = [0xfa, 0xfb];
 
 /// The length of an instruction in two-byte units, and the table that its second unit indexes.
-#[inline]
-fn form(opcode: u8) -> Option<(u64, Option<Kind>)> {
+const fn form(opcode: u8) -> Option<(u8, Option<Kind>)> {
     Some(match opcode {
         0x1a => (2, Some(Kind::String)),
         CONST_STRING_JUMBO => (3, Some(Kind::String)),
@@ -32,6 +31,16 @@ fn form(opcode: u8) -> Option<(u64, Option<Kind>)> {
     })
 }
 
+/// A table costs no jump, which the processor would often guess wrong.
+static FORMS: [Option<(u8, Option<Kind>)>; 256] = {
+    let (mut forms, mut opcode) = ([None; 256], 0);
+    while opcode < 256 {
+        forms[opcode] = form(opcode as u8);
+        opcode += 1;
+    }
+    forms
+};
+
 /// Tells the visitor of every row that the instructions name.
 pub fn walk(mut code: Reader, visitor: &mut impl Visitor) -> Result<()> {
     while !code.is_empty() {
@@ -45,7 +54,10 @@ pub fn walk(mut code: Reader, visitor: &mut impl Visitor) -> Result<()> {
                 let bytes = u64::from(operands.u16()?) * u64::from(operands.u32()?);
                 (4 + bytes.div_ceil(2), None)
             }
-            _ => form(opcode).ok_or_else(|| code.error(format!("unknown opcode {opcode:#04x}")))?,
+            _ => match FORMS[usize::from(opcode)] {
+                Some((units, table)) => (units.into(), table),
+                None => return Err(code.error(format!("unknown opcode {opcode:#04x}"))),
+            },
         };
         code.table(usize::try_from(units).unwrap_or(usize::MAX), 2)?;
         match table {

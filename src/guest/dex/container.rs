@@ -149,9 +149,13 @@ impl<'a> File<'a> {
     /// A cursor at `offset`, which was read at `from`.
     #[inline]
     pub fn at(&self, offset: u32, from: u64) -> Result<Reader<'a>> {
+        #[cold]
+        fn outside(offset: u32, from: u64) -> Error {
+            Error::at(from, format!("offset {offset:#x} is past the end of the file"))
+        }
         match self.bytes.get(offset as usize..) {
             Some(rest) => Ok(Reader::new(rest, offset.into())),
-            None => Err(Error::at(from, format!("offset {offset:#x} is past the end of the file"))),
+            None => Err(outside(offset, from)),
         }
     }
 
@@ -164,12 +168,15 @@ impl<'a> File<'a> {
     /// Fails unless the table of this kind has the row `index`, which was read at `from`.
     #[inline]
     pub fn expect_row(&self, kind: Kind, index: u32, from: u64) -> Result<()> {
-        let missing = || Error::at(from, format!("`{}` has no row {index}", kind.name()));
-        if index < self.count(kind) { Ok(()) } else { Err(missing()) }
+        #[cold]
+        fn missing(kind: Kind, index: u32, from: u64) -> Error {
+            Error::at(from, format!("`{}` has no row {index}", kind.name()))
+        }
+        if index < self.count(kind) { Ok(()) } else { Err(missing(kind, index, from)) }
     }
 
     /// A cursor at a row of a table.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, kind: Kind, index: u32) -> Result<Reader<'a>> {
         let (span, Shape::Row(size)) = (self.span(kind), kind.shape()) else { unreachable!() };
         self.expect_row(kind, index, span.offset.into())?;

@@ -43,6 +43,7 @@ pub fn items(
 ) -> Result<()> {
     let kinds = Vec::from_iter(options.all("kind"));
     let wants_all = kinds.is_empty() || kinds.iter().any(|kind| !ITEM_KINDS.contains(kind));
+    let mut name = String::new();
     each_class(container, classes, |class, position, owner, speller| {
         let (file, size) = (&container.files[class.file], &sizes.classes[position]);
         let item = model.item("class", owner, Some(size.own + size.members.iter().sum::<u64>()));
@@ -52,14 +53,15 @@ pub fn items(
         if class.access & ACC_INTERFACE != 0 {
             item.with("interface", true);
         }
+        name.clear();
+        name.extend([owner, "."]);
         let members = class.members.iter().zip(&size.members);
         for (member, &bytes) in
             members.filter(|(member, _)| wants_all || kinds.contains(&member.word()))
         {
-            let mut name = [owner, "."].concat();
+            name.truncate(owner.len() + 1);
             let descriptor = speller.member(member, &mut name)?;
-            let item = model.item(member.word(), name, Some(bytes));
-            item.attributes.reserve_exact(2);
+            let item = model.item(member.word(), &name, Some(bytes));
             item.with("descriptor", descriptor);
             if member.code != 0 {
                 let mut code = file.at(member.code, member.offset)?;

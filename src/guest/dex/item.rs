@@ -7,6 +7,7 @@ use super::{class, code, header, value};
 use crate::model::Result;
 use crate::reader::Reader;
 
+#[inline(always)]
 pub fn read(
     file: &File,
     kind: Kind,

@@ -18,7 +18,7 @@ pub struct Layout<'a> {
 pub struct Bounds<'a>(pub &'a File<'a>);
 
 impl Visitor for Bounds<'_> {
-    #[inline]
+    #[inline(always)]
     fn refer(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
         match kind.shape() {
             Shape::Row(_) => self.0.expect_row(kind, target, from),
@@ -42,13 +42,21 @@ impl<'a> Layout<'a> {
         )
     }
 
-    /// The section that a reference of `file` leads to, and the position of the item in it.
+    /// The section that a reference of `file` leads to, and the position of the item in it. That
+    /// is found sooner if it is `guess`.
     #[inline]
-    pub fn find(&self, file: &File, kind: Kind, target: u32) -> Option<(usize, usize)> {
+    pub fn find(
+        &self,
+        file: &File,
+        kind: Kind,
+        target: u32,
+        guess: usize,
+    ) -> Option<(usize, usize)> {
         let section = file.section(kind)?;
         let items = &self.items[section];
         let position = match kind.shape() {
             Shape::Row(_) => Some(target as usize).filter(|&row| row < items.len()),
+            _ if items.get(guess).is_some_and(|item| item.start == target) => Some(guess),
             Shape::Aligned(_) => items.binary_search_by_key(&target, |item| item.start).ok(),
         };
         Some((section, position?))
@@ -56,6 +64,7 @@ impl<'a> Layout<'a> {
 }
 
 /// The error for a reference that [`Layout::find`] does not find.
+#[cold]
 pub fn dangling(kind: Kind, target: u32, from: u64) -> Error {
     let message = match kind.shape() {
         Shape::Row(_) => format!("`{}` has no row {target}", kind.name()),

@@ -58,8 +58,10 @@ impl Format for Dex {
             Want::Structure => trees::structure(&layout, options, &mut model),
             Want::Owners => {
                 if marker.is_some() && marker::are_obfuscated(&container, &classes)? {
-                    model
-                        .fact("hints:nameless", "its mapping.txt, given as symbols, restores them");
+                    model.fact(
+                        "hints:obfuscated",
+                        "its mapping.txt, given as symbols, restores them",
+                    );
                 }
                 trees::owners(&layout, &classes, &sizes()?, options, &mut model)?;
             }

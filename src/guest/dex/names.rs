@@ -7,6 +7,8 @@ use super::kind::Kind;
 use crate::java::{descriptor, mutf8};
 use crate::model::Result;
 use crate::reader::Reader;
+use std::borrow::Cow;
+use std::ops::Range;
 
 impl<'a> File<'a> {
     pub fn string(&self, index: u32) -> Result<&'a [u8]> {
@@ -31,9 +33,12 @@ impl<'a> File<'a> {
 
     /// The name of a type, such as `java.util.Map$Entry` or `int[]`.
     pub fn type_name(&self, index: u32) -> Result<String> {
-        let text = mutf8::borrowed(self.descriptor(index)?);
-        Ok(descriptor::field_type(&text).unwrap_or_else(|| text.into()))
+        Ok(name_of(&mutf8::borrowed(self.descriptor(index)?)))
     }
+}
+
+fn name_of(descriptor: &str) -> String {
+    descriptor::field_type(descriptor).unwrap_or_else(|| descriptor.into())
 }
 
 pub struct Prototype<'a> {
@@ -57,39 +62,78 @@ impl<'a> TypeList<'a> {
     }
 }
 
-/// What follows the name of a member, such as `(int, long)` or nothing, and its descriptor.
-pub struct Signature {
-    pub parameters: String,
-    pub descriptor: String,
-}
+/// The descriptor and the name of each type that was spelled so far.
+type Types<'a> = Vec<Option<(Cow<'a, str>, String)>>;
 
-/// Spells the members of one file. Many members share a signature, so each is spelled once.
+/// Spells the members of one file. Many members share a type or a prototype, so each is spelled once.
 pub struct Speller<'a> {
     file: &'a File<'a>,
-    of_types: Vec<Option<Signature>>,
-    of_prototypes: Vec<Option<Signature>>,
+    types: Types<'a>,
+    /// Where in the two texts each prototype is, as `(int, long)` and as a descriptor.
+    prototypes: Vec<Option<[Range<usize>; 2]>>,
+    parameters: String,
+    descriptors: String,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(file: &'a File<'a>) -> Self {
-        Speller { file, of_types: Vec::new(), of_prototypes: Vec::new() }
+        let (types, prototypes, parameters, descriptors) = Default::default();
+        Speller { file, types, prototypes, parameters, descriptors }
     }
 
     /// Adds the name of a member to `name`, as `size` or `put(int, long)`, and gives its descriptor.
     pub fn member(&mut self, member: &Member, name: &mut String) -> Result<&str> {
-        let (file, kind) = (self.file, member.kind());
-        let id = Id::read(file, kind, member.id)?;
-        let known = if kind == Kind::Field { &mut self.of_types } else { &mut self.of_prototypes };
-        known.resize_with(known.len().max(id.signature as usize + 1), || None);
-        let signature = match &mut known[id.signature as usize] {
-            Some(signature) => signature,
-            unknown => unknown.insert(signature(file, kind, id.signature)?),
+        let id = Id::read(self.file, member.kind(), member.id)?;
+        name.push_str(&mutf8::borrowed(self.file.string(id.name)?));
+        if member.kind() == Kind::Field {
+            return Ok(&spelled(&mut self.types, self.file, id.signature)?.0);
+        }
+        let index = id.signature as usize;
+        self.prototypes.resize(self.prototypes.len().max(index + 1), None);
+        let [parameters, descriptor] = match self.prototypes[index].clone() {
+            Some(known) => known,
+            None => self.add_prototype(id.signature)?,
         };
-        let own = mutf8::borrowed(file.string(id.name)?);
-        name.reserve_exact(own.len() + signature.parameters.len());
-        name.extend([&*own, &signature.parameters]);
-        Ok(&signature.descriptor)
+        name.push_str(&self.parameters[parameters]);
+        Ok(&self.descriptors[descriptor])
     }
+
+    fn add_prototype(&mut self, index: u32) -> Result<[Range<usize>; 2]> {
+        let Speller { file, types, prototypes, parameters, descriptors } = self;
+        let (prototype, starts) = (file.prototype(index)?, (parameters.len(), descriptors.len()));
+        parameters.push('(');
+        descriptors.push('(');
+        for (position, parameter) in prototype.parameters.iter().enumerate() {
+            let (descriptor, name) = spelled(types, file, parameter)?;
+            if position > 0 {
+                parameters.push_str(", ");
+            }
+            parameters.push_str(name);
+            descriptors.push_str(descriptor);
+        }
+        parameters.push(')');
+        descriptors.push(')');
+        descriptors.push_str(&spelled(types, file, prototype.result)?.0);
+        let ranges = [starts.0..parameters.len(), starts.1..descriptors.len()];
+        Ok(prototypes[index as usize].insert(ranges).clone())
+    }
+}
+
+fn spelled<'t, 'a>(
+    types: &'t mut Types<'a>,
+    file: &File<'a>,
+    index: u32,
+) -> Result<&'t (Cow<'a, str>, String)> {
+    file.expect_row(Kind::Type, index, file.span(Kind::Type).offset.into())?;
+    types.resize(types.len().max(index as usize + 1), None);
+    Ok(match &mut types[index as usize] {
+        Some(known) => known,
+        unknown => {
+            let text = mutf8::borrowed(file.descriptor(index)?);
+            let name = name_of(&text);
+            unknown.insert((text, name))
+        }
+    })
 }
 
 /// Calls `each` with every class, its position, its name and the speller of its file.
@@ -107,19 +151,4 @@ pub fn each_class<'a>(
         }
     }
     Ok(())
-}
-
-fn signature(file: &File, kind: Kind, index: u32) -> Result<Signature> {
-    let descriptor = |index| file.descriptor(index).map(mutf8::text);
-    if kind == Kind::Field {
-        return Ok(Signature { parameters: String::new(), descriptor: descriptor(index)? });
-    }
-    let Prototype { result, parameters, .. } = file.prototype(index)?;
-    let names: Vec<_> =
-        parameters.iter().map(|index| file.type_name(index)).collect::<Result<_>>()?;
-    let types: String = parameters.iter().map(descriptor).collect::<Result<_>>()?;
-    Ok(Signature {
-        parameters: format!("({})", names.join(", ")),
-        descriptor: format!("({types}){}", descriptor(result)?),
-    })
 }

@@ -5,7 +5,7 @@
 
 use super::class::Class;
 use super::container::{File, Section};
-use super::kind::Kind;
+use super::kind::{Kind, Shape};
 use super::layout::{Layout, dangling};
 use super::visitor::Visitor;
 use super::{bytecode, item};
@@ -13,7 +13,7 @@ use crate::model::Result;
 use crate::reader::Reader;
 use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Owner {
     Nobody,
     /// A class by its position among all classes, and one of its members by its position there.
@@ -22,25 +22,48 @@ pub enum Owner {
     Several,
 }
 
-impl Owner {
-    /// The smallest owner that includes both.
-    #[inline]
-    fn and(self, other: Owner) -> Owner {
-        use Owner::*;
-        match (self, other) {
-            _ if self == other => self,
-            (Nobody, one) | (one, Nobody) => one,
-            (Member(a, _) | Class(a), Member(b, _) | Class(b)) if a == b => Class(a),
-            _ => Several,
-        }
-    }
-}
-
+/// An [`Owner`] in two numbers, which can be joined without a jump: there is one for each reference.
 #[derive(Clone, Copy)]
 struct Claim {
-    owner: Owner,
-    /// The id and the name of a class, and the id of a member, are their own whoever else uses them.
-    is_final: bool,
+    class: u32,
+    member: u32,
+}
+
+impl Claim {
+    /// In either number, there are several. As a class, the number below it means that there is none.
+    const MANY: u32 = u32::MAX >> 1;
+    const NOBODY: Claim = Claim { class: Claim::MANY - 1, member: 0 };
+    const SEVERAL: Claim = Claim { class: Claim::MANY, member: Claim::MANY };
+    /// A bit of `member`. The id and the name of a class, and the id of a member, are their own whoever else uses them.
+    const FINAL: u32 = !Claim::MANY;
+
+    fn is_final(self) -> bool {
+        self.member & Claim::FINAL != 0
+    }
+
+    /// The same owner, as the user of other items.
+    fn as_user(self) -> Claim {
+        Claim { member: self.member & !Claim::FINAL, ..self }
+    }
+
+    /// The smallest owner that includes this one and `user`.
+    #[inline]
+    fn and(self, user: Claim) -> Claim {
+        let join = |a, b| if a == b { a } else { Claim::MANY };
+        let both =
+            Claim { class: join(self.class, user.class), member: join(self.member, user.member) };
+        let open = if self.class == Claim::NOBODY.class { user } else { both };
+        if self.is_final() | (user.class == Claim::NOBODY.class) { self } else { open }
+    }
+
+    fn owner(self) -> Owner {
+        match (self.class, self.as_user().member) {
+            (Claim::MANY, _) => Owner::Several,
+            (class, _) if class == Claim::NOBODY.class => Owner::Nobody,
+            (class, Claim::MANY) => Owner::Class(class),
+            (class, member) => Owner::Member(class, member),
+        }
+    }
 }
 
 /// The bytes and the number of some items.
@@ -60,16 +83,31 @@ pub struct Sizes {
     pub shared: [Sum; Kind::COUNT],
     /// By kind, what no class uses.
     pub unused: [Sum; Kind::COUNT],
-    claims: Vec<Vec<Claim>>,
+    claims: Vec<Claim>,
 }
 
 struct Charger<'a> {
     layout: &'a Layout<'a>,
-    /// One for each item of the layout.
-    claims: Vec<Vec<Claim>>,
+    /// One for each item of the layout, section after section.
+    claims: Vec<Claim>,
+    /// Where the claims of each section start.
+    starts: Vec<usize>,
     /// The file of the item that is being read, and who its references are on behalf of.
     file: &'a File<'a>,
-    user: Owner,
+    user: Claim,
+    /// For each kind that is a table in that file, the claims of its rows.
+    rows: [Range<usize>; Kind::COUNT],
+    /// For each other kind, the position after the item that was referred to last. That one is often next.
+    next: [usize; Kind::COUNT],
+}
+
+/// Where the claims of each section start, and then their number.
+fn starts(layout: &Layout) -> Vec<usize> {
+    let ends = layout.items.iter().scan(0, |end, items| {
+        *end += items.len();
+        Some(*end)
+    });
+    [0].into_iter().chain(ends).collect()
 }
 
 /// All but the headers and the maps, each with its position.
@@ -88,15 +126,15 @@ impl Sizes {
         sections.sort_by_key(|(_, section)| section.kind);
         for (index, section) in sections {
             let (kind, file) = (section.kind, &container.files[section.file]);
-            for (position, range) in layout.items[index].iter().enumerate() {
+            charger.enter(file);
+            for (at, range) in (charger.starts[index]..).zip(&layout.items[index]) {
                 // The hidden API flags are one item, with a part for each class.
                 if kind == Kind::HiddenApi {
-                    charger.claims[index][position].owner = Owner::Several;
+                    charger.claims[at] = Claim::SEVERAL;
                 }
-                let owner = charger.claims[index][position].owner;
-                sizes.add(owner, kind, range.len() as u64);
+                charger.user = charger.claims[at].as_user();
+                sizes.add(charger.user.owner(), kind, range.len() as u64);
                 if kind != Kind::StringData {
-                    (charger.file, charger.user) = (file, owner);
                     let read = item::read(file, kind, &mut layout.content(range), &mut charger);
                     read.map_err(|error| error.within(kind.name()))?;
                 }
@@ -107,9 +145,10 @@ impl Sizes {
 
     /// Calls `each` with every item that was charged, in the order of the file.
     pub fn each_item(&self, layout: &Layout, mut each: impl FnMut(Owner, Kind, &Range<u32>)) {
+        let starts = starts(layout);
         for (index, section) in charged_sections(layout) {
-            for (claim, range) in self.claims[index].iter().zip(&layout.items[index]) {
-                each(claim.owner, section.kind, range);
+            for (claim, range) in self.claims[starts[index]..].iter().zip(&layout.items[index]) {
+                each(claim.owner(), section.kind, range);
             }
         }
     }
@@ -129,55 +168,72 @@ impl Sizes {
 
 impl<'a> Charger<'a> {
     fn new(layout: &'a Layout<'a>, classes: &[Class]) -> Result<Self> {
-        let (files, open) =
-            (&layout.container.files, Claim { owner: Owner::Nobody, is_final: false });
-        let claims = layout.items.iter().map(|items| vec![open; items.len()]).collect();
-        let mut charger = Charger { layout, claims, file: &files[0], user: Owner::Nobody };
+        let (files, starts) = (&layout.container.files, starts(layout));
+        let claims = vec![Claim::NOBODY; starts[layout.items.len()]];
+        let (rows, next, user) = (Default::default(), Default::default(), Claim::NOBODY);
+        let mut charger = Charger { layout, claims, starts, file: &files[0], user, rows, next };
         for (class, index) in classes.iter().zip(0..) {
-            charger.file = &files[class.file];
+            charger.enter(&files[class.file]);
             let name = charger.file.row(Kind::Type, class.own_type)?.u32()?;
             for (kind, row) in
                 [(Kind::Class, class.row), (Kind::Type, class.own_type), (Kind::String, name)]
             {
-                charger.settle(kind, row, Owner::Class(index));
+                charger.settle(kind, row, index, Claim::MANY);
             }
             for (member, position) in class.members.iter().zip(0..) {
-                charger.settle(member.kind(), member.id, Owner::Member(index, position));
+                charger.settle(member.kind(), member.id, index, position);
             }
         }
         Ok(charger)
     }
 
-    fn settle(&mut self, kind: Kind, row: u32, owner: Owner) {
-        if let Some(claim) = self.claim(kind, row) {
-            *claim = Claim { owner, is_final: true };
+    fn enter(&mut self, file: &'a File<'a>) {
+        self.file = file;
+        self.rows = Kind::ALL.map(|kind| match (kind.shape(), file.section(kind)) {
+            (Shape::Row(_), Some(section)) => self.starts[section]..self.starts[section + 1],
+            _ => 0..0,
+        });
+    }
+
+    fn settle(&mut self, kind: Kind, row: u32, class: u32, member: u32) {
+        if let Some(at) = self.find(kind, row) {
+            self.claims[at] = Claim { class, member: member | Claim::FINAL };
         }
     }
 
-    #[inline]
-    fn claim(&mut self, kind: Kind, target: u32) -> Option<&mut Claim> {
-        let (section, position) = self.layout.find(self.file, kind, target)?;
-        Some(&mut self.claims[section][position])
+    /// Where the claim of an item is.
+    #[inline(always)]
+    fn find(&mut self, kind: Kind, target: u32) -> Option<usize> {
+        let rows = &self.rows[kind as usize];
+        match (target as usize) < rows.end - rows.start {
+            true => Some(rows.start + target as usize),
+            false => self.search(kind, target),
+        }
+    }
+
+    fn search(&mut self, kind: Kind, target: u32) -> Option<usize> {
+        let next = &mut self.next[kind as usize];
+        let (section, position) = self.layout.find(self.file, kind, target, *next)?;
+        *next = position + 1;
+        Some(self.starts[section] + position)
     }
 }
 
 impl Visitor for Charger<'_> {
-    #[inline]
+    #[inline(always)]
     fn refer(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
-        let user = self.user;
-        match self.claim(kind, target) {
-            Some(claim) if !claim.is_final => claim.owner = claim.owner.and(user),
+        match self.find(kind, target) {
+            Some(at) => self.claims[at] = self.claims[at].and(self.user),
             // Android loads a file whose offsets of debug info lead nowhere.
             None if kind != Kind::DebugInfo => return Err(dangling(kind, target, from)),
-            _ => {}
+            None => {}
         }
         Ok(())
     }
 
     fn member(&mut self, kind: Kind, index: u32, _from: u64) -> Result<()> {
-        if let Some(&mut Claim { owner, is_final: true }) = self.claim(kind, index) {
-            self.user = owner;
-        }
+        let claim = self.find(kind, index).map(|at| self.claims[at]);
+        self.user = claim.filter(|claim| claim.is_final()).map_or(self.user, Claim::as_user);
         Ok(())
     }
 

@@ -26,33 +26,33 @@ pub trait Visitor {
 
 /// Ways to read a reference and tell a visitor of it.
 pub trait References: Visitor {
-    #[inline]
+    #[inline(always)]
     fn short(&mut self, kind: Kind, reader: &mut Reader) -> Result<()> {
         let from = reader.offset();
         self.refer(kind, reader.u16()?.into(), from)
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, kind: Kind, reader: &mut Reader) -> Result<()> {
         let from = reader.offset();
         self.refer(kind, reader.u32()?, from)
     }
 
     /// A four-byte reference, which may be `none`.
-    #[inline]
+    #[inline(always)]
     fn optional(&mut self, kind: Kind, none: u32, reader: &mut Reader) -> Result<()> {
         let (from, target) = (reader.offset(), reader.u32()?);
         if target == none { Ok(()) } else { self.refer(kind, target, from) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn leb(&mut self, kind: Kind, reader: &mut Reader) -> Result<u32> {
         let (from, index) = (reader.offset(), uleb(reader)?);
         self.refer(kind, index, from).map(|()| index)
     }
 
     /// A `uleb128p1`: an index plus one, or 0 for none.
-    #[inline]
+    #[inline(always)]
     fn optional_leb(&mut self, kind: Kind, reader: &mut Reader) -> Result<()> {
         let from = reader.offset();
         uleb(reader)?.checked_sub(1).map_or(Ok(()), |index| self.refer(kind, index, from))
@@ -62,7 +62,7 @@ pub trait References: Visitor {
 impl<V: Visitor> References for V {}
 
 /// Reads a `uleb128`. Unlike Wasm, Android ends one after five bytes and drops any excess bits.
-#[inline]
+#[inline(always)]
 pub fn uleb(reader: &mut Reader) -> Result<u32> {
     let mut value = 0;
     for shift in [0, 7, 14, 21, 28] {

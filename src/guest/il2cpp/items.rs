@@ -8,7 +8,7 @@ use super::metadata::{Column, Row, Table};
 use super::modifiers::{self, LITERAL};
 use super::pointers::{Purpose, Use, spec_of};
 use super::program::Program;
-use crate::model::{Item, Model, Value};
+use crate::model::{Items, Model, Value};
 
 pub fn all(program: &Program, map: &CodeMap, model: &mut Model) {
     let defaults = Defaults::new(program.metadata, Table::FieldDefaults);
@@ -64,10 +64,10 @@ fn name(program: &Program, one: &Use) -> String {
     spec_of(program, one).map(|spec| program.instance_name(spec)).unwrap_or_default()
 }
 
-fn locate(program: &Program, function: &Function, item: &mut Item) {
+fn locate(program: &Program, function: &Function, item: &mut Items) {
     let is_wasm =
         program.binary.as_ref().is_some_and(|binary| matches!(binary.code, Code::Wasm(_)));
-    item.bytes = Some(function.bytes);
+    item.set_bytes(function.bytes);
     item.with(if is_wasm { "function" } else { "address" }, Value::Number(function.id as i64));
     if function.methods > 1 {
         item.with("shared_by", function.methods);
@@ -105,7 +105,7 @@ impl Lister<'_> {
         }
     }
 
-    fn add(&mut self, kind: &str, name: String, row: Row) -> &mut Item {
+    fn add(&mut self, kind: &str, name: String, row: Row) -> &mut Items {
         let item = self.model.item(kind, name, None);
         item.with("token", format!("{:#010x}", row.get(Column::Token)));
         labels(
@@ -170,7 +170,7 @@ impl Lister<'_> {
     }
 }
 
-fn labels(item: &mut Item, key: &str, labels: impl Iterator<Item = String>) {
+fn labels(item: &mut Items, key: &str, labels: impl Iterator<Item = String>) {
     let labels: Vec<_> = labels.collect();
     if !labels.is_empty() {
         item.with(key, labels.join(", "));

@@ -1,8 +1,9 @@
 //! On the game of `testdata/il2cpp`, whose sources say what to expect.
 
 use super::*;
+use crate::bindings::hints::plugin::types::Item;
 use crate::input::Memory;
-use crate::model::{Item, Severity, Value};
+use crate::model::{Severity, Value};
 use crate::testing::{count, decode, survives_damage, testdata, unpack_all};
 use std::collections::BTreeMap;
 
@@ -127,8 +128,8 @@ fn each_method_is_where_the_linker_put_it() {
             other => panic!("{other:?}"),
         };
         let model = decode_with(&metadata(version_of(&name)), &binary(&name), Want::Items);
-        let mut found: Vec<_> = model
-            .items
+        let items = model.items.unpack();
+        let mut found: Vec<_> = items
             .iter()
             .filter_map(|item| Some((&*item.kind, &*item.name, place(item)?)))
             .collect();

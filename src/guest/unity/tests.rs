@@ -30,9 +30,9 @@ fn replaced(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
     bytes
 }
 
-fn attribute<'a>(model: &'a Model, name: &str, key: &str) -> Option<&'a Value> {
-    let item = model.items.iter().find(|item| item.name == name).unwrap();
-    item.attributes.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+fn attribute(model: &Model, name: &str, key: &str) -> Option<Value> {
+    let item = model.items.unpack().into_iter().find(|item| item.name == name).unwrap();
+    item.attributes.into_iter().find(|(known, _)| known == key).map(|(_, value)| value)
 }
 
 /// A bundle of one-byte files in one block of LZ4, which holds only literals.
@@ -117,14 +117,14 @@ fn damage_never_panics() {
 #[test]
 fn fields_that_fit_no_layout_leave_names_classes_and_sizes() {
     let known = decode(&Assets, &without_trees(), Want::Items).unwrap();
-    assert_eq!(attribute(&known, "Icon", "width"), Some(&Value::Count(16)));
+    assert_eq!(attribute(&known, "Icon", "width"), Some(Value::Count(16)));
     for unity in [&b"7000.1.10f1"[..], b"2019.4.40f1", b"0.0.0f00000"] {
         let file = replaced(without_trees(), b"2022.3.35f1", unity);
         let model = decode(&Assets, &file, Want::Items).unwrap();
-        assert_eq!(model.items.len(), known.items.len());
-        assert_eq!(attribute(&model, "Icon", "class"), Some(&"Texture2D".into()));
+        assert_eq!(model.items.unpack().len(), known.items.unpack().len());
+        assert_eq!(attribute(&model, "Icon", "class"), Some("Texture2D".into()));
         assert_eq!(attribute(&model, "Icon", "width"), None);
-        assert_eq!(model.items[1].bytes, known.items[1].bytes);
+        assert_eq!(model.items.unpack()[1].bytes, known.items.unpack()[1].bytes);
         assert!(model.problems.iter().all(|problem| problem.severity == Severity::Warning));
         assert!(model.problems[0].message.contains("2 of its Texture2D objects"));
     }

@@ -8,11 +8,15 @@ use crate::wasm::demangle::Demangler;
 /// and `generics` ask. That tree has sections, and below them functions and data.
 pub fn name_symbols(mut model: Model, want: Want, generics: bool) -> Model {
     let demangler = Demangler::default();
-    for item in model.items.iter_mut().filter(|item| item.kind != "section") {
-        if let Some(name) = demangler.demangle(&item.name) {
+    let named = model.items.unpack().map(|mut item| {
+        if item.kind != "section"
+            && let Some(name) = demangler.demangle(&item.name)
+        {
             item.attributes.push("symbol", Value::Label(std::mem::replace(&mut item.name, name)));
         }
-    }
+        item
+    });
+    model.items = named.collect();
     if want == Want::Owners && !generics {
         model.nodes = owners::regroup_symbols(model.nodes, &demangler);
         return model;

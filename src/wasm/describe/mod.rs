@@ -16,7 +16,9 @@ pub use linked::name_symbols;
 pub use overview::{overview, summarize};
 pub use symbols::Symbols;
 
-use crate::model::{Facts, Item, Model, Node, Pairs, Problem, Severity, Signal, Value, Want};
+use crate::model::{
+    Facts, Item, Items, Model, Node, Pairs, Problem, Severity, Signal, Value, Want,
+};
 use crate::wasm::binary::Binary;
 use crate::wasm::hints::instructions;
 use crate::wasm::hints::module_hints::Hints;
@@ -108,7 +110,7 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         }
     }
     if let Some(selector) = &extras.why {
-        model.items = graph::why(&binary, selector, &mut findings)?;
+        model.items = graph::why(&binary, selector, &mut findings)?.into_iter().collect();
     }
     model.facts = facts(&binary, hinted);
     if want.is_tree() || want == Want::Items {
@@ -177,7 +179,7 @@ fn facts(binary: &Binary, hinted: usize) -> Pairs {
 }
 
 fn add_functions(
-    items: &mut Vec<Item>,
+    items: &mut Items,
     module: &Module,
     index: Option<usize>,
     hints: &Hints,
@@ -194,7 +196,7 @@ fn add_functions(
             attributes.push("hint", Value::Label(words));
         }
         let (name, bytes) = (module.names().label(function), Some(body.as_bytes().len() as u64));
-        Item { kind: "function".into(), name, bytes, entry: None, attributes }
+        Item { kind: "function".into(), name, bytes, attributes }
     }));
     Ok(())
 }

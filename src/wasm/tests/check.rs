@@ -122,6 +122,9 @@ fn symbols_that_take_exponential_work_stay_mangled() {
     }
     for symbol in [symbol, format!("_Z1fDT{}", "nw".repeat(44))] {
         let bytes = wat::parse_str(format!("(module (func ${symbol}))")).unwrap();
-        assert_eq!(describe(&bytes, Want::Items).unwrap().items[0].name, symbol);
+        assert_eq!(
+            describe(&bytes, Want::Items).unwrap().items.iter().next().unwrap().name,
+            symbol
+        );
     }
 }

@@ -73,3 +73,13 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
         assert!(ran.stderr.contains(cause) && !Path::new(&out).exists(), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn a_packed_assembly_is_written_unpacked_with_a_warning() {
+    let scratch = Scratch::new();
+    let il = scratch.file("tax.il", hints(["disasm", SHOP, "--method=Tax"]).succeeds().text());
+    let [plain, packed] = [SHOP, "testdata/dotnet/Shop.xalz.dll"]
+        .map(|input| hints(["patch", input, "--method=Tax", "--il", &il, "-o", "-"]).succeeds());
+    assert!(packed.stdout == plain.stdout && !plain.stderr.contains("packed"));
+    assert!(packed.stderr.contains("packed as xalz, and the new file is not"), "{}", packed.stderr);
+}

@@ -73,12 +73,14 @@ impl Format for Zip {
 
     /// Like the JDK, this does not check the CRC.
     fn unpack(&self, input: &dyn Input, entry: &Entry, output: &mut dyn Output) -> Result<()> {
-        let data = data_offset(input, entry.offset)?;
+        // One read brings the local header and, as a rule, all of a small entry.
+        let likely = entry.stored.saturating_add(entry.path.len() as u64 + 128).min(1 << 16);
+        let mut stream =
+            Stream::new(input, entry.offset..u64::MAX).with_block_size(likely as usize);
+        let data = data_offset(stream.peek(), entry.offset)?;
         match entry.packing as u16 {
             _ if entry.packing & ENCRYPTED != 0 => Err(Error::at(data, "the entry is encrypted")),
-            DEFLATED => {
-                inflate(Stream::new(input, data..data.saturating_add(entry.stored)), output)
-            }
+            DEFLATED => inflate(stream.narrow(data..data.saturating_add(entry.stored)), output),
             method => Err(Error::at(
                 entry.offset,
                 format!("compression method {method} is not supported"),
@@ -107,7 +109,7 @@ fn add(input: &dyn Input, directory: &Directory, record: Record, page: &mut Page
     let header = record.header.saturating_add(directory.shift);
     let in_place = record.method == STORED && !record.encrypted;
     // A damaged header is reported by `unpack`, if anything reads the entry.
-    let (offset, packing) = match in_place.then(|| data_offset(input, header)) {
+    let (offset, packing) = match in_place.then(|| data_offset(&input.read(header, 30), header)) {
         Some(Ok(data)) => (data, 0),
         _ => (
             header,
@@ -125,8 +127,7 @@ fn add(input: &dyn Input, directory: &Directory, record: Record, page: &mut Page
 
 /// Finds the data of an entry from its local header, whose name and extra field may differ in
 /// length from those in the directory.
-fn data_offset(input: &dyn Input, header: u64) -> Result<u64> {
-    let bytes = input.read(header, 30);
+fn data_offset(bytes: &[u8], header: u64) -> Result<u64> {
     if bytes.len() < 30 || !bytes.starts_with(LOCAL_HEADER) {
         return Err(Error::at(header, "the entry has no local header"));
     }

@@ -64,7 +64,7 @@ impl Checker<'_> {
 
 impl Visitor for Checker<'_> {
     fn refer(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
-        if self.layout.find(self.file, kind, target).is_none() {
+        if self.layout.find(self.file, kind, target, 0).is_none() {
             let error = dangling(kind, target, from);
             // Android loads a file whose offsets of debug info lead nowhere.
             if kind != Kind::DebugInfo {

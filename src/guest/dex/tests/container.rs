@@ -68,7 +68,7 @@ fn the_files_of_a_container_are_summed_and_their_strings_counted_once() {
     assert_eq!(errors(&bytes), [""; 0]);
     let items = decode(&Dex, &bytes, Want::Items).unwrap();
     assert_eq!(
-        Vec::from_iter(items.items.iter().map(|item| &*item.name)),
+        Vec::from_iter(items.items.unpack().into_iter().map(|item| item.name)),
         ["A", "A.m()", "B", "B.m()"]
     );
     assert_eq!(["files", "classes", "method_references"].map(|key| count(&items, key)), [2; 3]);

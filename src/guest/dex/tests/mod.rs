@@ -92,12 +92,12 @@ fn only_the_marker_of_an_apps_own_r8_gives_the_id_of_a_mapping() {
     let id = mapping.lines().find_map(|line| line.strip_prefix("# pg_map_id: ")).unwrap();
     let app = testdata("mapping/new.dex");
     assert_eq!(fact(&app, "map_id"), Some(Value::from(id)));
-    assert!(fact(&app, "hints:nameless").is_some());
+    assert!(fact(&app, "hints:obfuscated").is_some());
     let at = memchr::memmem::find(&app, br#"~~R8{"backend":"dex""#).unwrap();
     for other in [&br#"~~R8{"backend":"cf" "#[..], b"~~L8", b"~~D8"] {
         let mut bytes = app.clone();
         bytes[at..][..other.len()].copy_from_slice(other);
-        assert_eq!([fact(&bytes, "map_id"), fact(&bytes, "hints:nameless")], [None, None]);
+        assert_eq!([fact(&bytes, "map_id"), fact(&bytes, "hints:obfuscated")], [None, None]);
     }
 }
 

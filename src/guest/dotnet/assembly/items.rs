@@ -3,7 +3,7 @@
 use super::bodies::Assembly;
 use super::facts::version;
 use crate::dotnet::metadata::{Column, Row, Table};
-use crate::model::{Item, Model, Result};
+use crate::model::{Items, Model, Result};
 use std::collections::HashMap;
 
 pub fn add(assembly: &Assembly, model: &mut Model) {
@@ -47,7 +47,7 @@ fn item<'m>(
     row: Row,
     body_sizes: &[Option<u64>],
     model: &'m mut Model,
-) -> Result<&'m mut Item> {
+) -> Result<&'m mut Items> {
     Ok(match row.table {
         Table::AssemblyRef => {
             model.item("reference", row.name()?, None).with("version", version(row))

@@ -24,7 +24,8 @@ fn decode(bytes: &[u8], want: Want) -> Model {
 }
 
 fn names(bytes: &[u8]) -> Vec<String> {
-    let methods = decode(bytes, Want::Items).items.into_iter().filter(|item| item.kind == "method");
+    let methods =
+        decode(bytes, Want::Items).items.unpack().into_iter().filter(|item| item.kind == "method");
     methods.map(|item| item.name).collect()
 }
 

@@ -115,7 +115,9 @@ fn add_offsets(old: &[(u32, Instruction)], new: &Body, model: &mut Model) {
     {
         let item = model.item("instruction", instruction.op.name, Some(instruction.size().into()));
         for (key, offset) in [("old", instruction.origin), ("new", offset)] {
-            item.attributes.extend(offset.map(|offset| (key.into(), Value::Number(offset.into()))));
+            if let Some(offset) = offset {
+                item.with(key, Value::Number(offset.into()));
+            }
         }
     }
 }

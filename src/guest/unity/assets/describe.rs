@@ -21,13 +21,11 @@ pub fn facts(table: &Table, model: &mut Model) {
 }
 
 pub fn items(assets: Vec<Asset>, model: &mut Model) {
-    model.items.reserve_exact(assets.len());
     for asset in assets {
         let streamed = asset.streamed().map_or(0, |data| data.range.end - data.range.start);
         let Asset { class, object, name, details } = asset;
         let bytes = (object.range.end - object.range.start).saturating_add(streamed);
         let item = model.item("asset", name.unwrap_or_default(), Some(bytes));
-        item.attributes.reserve_exact(2);
         // An ID has 64 bits, which is more than a reader of JSON may keep of a number.
         item.with("class", class).with("id", object.id.to_string());
         let Some(fields) = details else { continue };

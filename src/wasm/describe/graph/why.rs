@@ -43,7 +43,7 @@ pub fn why(binary: &Binary, selector: &Selector, findings: &mut Findings) -> Res
             attributes.push("retained", Value::Count(retained[vertex]));
             attributes.push("path", Value::Path(path(&graph, &sources, vertex as u32)));
             let (name, bytes) = (module.names().label(function), Some(own[vertex]));
-            items.push(Item { kind: "function".into(), name, bytes, entry: None, attributes });
+            items.push(Item { kind: "function".into(), name, bytes, attributes });
         }
     }
     if items.is_empty() {
