@@ -32,7 +32,10 @@ impl<'a> Parted<'a> {
         settings: &Settings,
     ) -> Result<Self, String> {
         let Some(original) = &recorded.file else {
-            return Err("it is no file of its own, so its download cannot be changed".into());
+            return Err(match recorded.base64_in {
+                Some(_) => "it is no file of its own, so its download cannot be changed".into(),
+                None => "no file has its bytes: a script makes or unpacks it, as Unity's Decompression Fallback does".into(),
+            });
         };
         let mut requests = site.profile.pages.iter().flat_map(|page| &page.requests);
         if !requests.any(|request| request.file == *original && request.by.is_some()) {

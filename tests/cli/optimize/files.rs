@@ -74,6 +74,19 @@ fn each_lever_can_be_turned_off_and_a_small_module_is_left_alone() {
 }
 
 #[test]
+fn a_module_that_is_no_file_is_left_alone_with_the_cause() {
+    let scratch = app_site(PAGE);
+    let recorded = fs::read_to_string(scratch.path("app.profile")).unwrap();
+    for (source, cause) in
+        [(r#""base64_in":"index.html","#, "no file of its own"), ("", "Decompression Fallback")]
+    {
+        let changed = recorded.replace(r#"{"file":"app.wasm","#, &format!("{{{source}"));
+        scratch.file("app.profile", changed);
+        assert!(optimized(&scratch, &[]).text().contains(cause), "{cause}");
+    }
+}
+
+#[test]
 fn a_stale_profile_is_refused() {
     let scratch = app_site(PAGE);
     // The code is the same, and only the data differs.
