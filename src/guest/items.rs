@@ -6,31 +6,36 @@ use crate::bindings::hints::extras::listing::{self, Content, Page, Row};
 use crate::bindings::hints::plugin::types::Value;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Items(Page);
+pub struct Items {
+    page: Page,
+    /// The words of the page, where they can be told by their addresses.
+    words: Vec<&'static str>,
+}
 
 impl Default for Items {
     fn default() -> Self {
-        Items(Page { words: vec![], text: String::new(), rows: vec![], cells: vec![] })
+        let page = Page { words: vec![], text: String::new(), rows: vec![], cells: vec![] };
+        Items { page, words: vec![] }
     }
 }
 
 impl Items {
     /// Starts an item. The other methods change the one that was started last.
-    pub fn add(&mut self, kind: &str, name: &str, bytes: Option<u64>) -> &mut Self {
+    pub fn add(&mut self, kind: &'static str, name: &str, bytes: Option<u64>) -> &mut Self {
         #[cfg(target_arch = "wasm32")]
-        if self.0.rows.len() >= 512 {
+        if self.page.rows.len() >= 512 {
             self.send();
         }
         let kind = self.word(kind);
-        self.0.text.push_str(name);
-        self.0.rows.push(Row { kind, name: name.len() as u32, bytes, cells: 0 });
+        self.page.text.push_str(name);
+        self.page.rows.push(Row { kind, name: name.len() as u32, bytes, cells: 0 });
         self
     }
 
     #[inline]
-    pub fn with(&mut self, key: &str, value: impl Attribute) -> &mut Self {
-        let (key, content) = (self.word(key), value.store(&mut self.0.text));
-        self.0.cells.push(listing::Cell { key, content });
+    pub fn with(&mut self, key: &'static str, value: impl Attribute) -> &mut Self {
+        let (key, content) = (self.word(key), value.store(&mut self.page.text));
+        self.page.cells.push(listing::Cell { key, content });
         self.last().cells += 1;
         self
     }
@@ -42,18 +47,18 @@ impl Items {
     /// Gives the host the items that it does not have yet.
     #[cfg(target_arch = "wasm32")]
     pub fn send(&mut self) {
-        if !self.0.rows.is_empty() {
-            listing::add(&self.0);
+        if !self.page.rows.is_empty() {
+            listing::add(&self.page);
         }
-        self.0.text.clear();
-        self.0.rows.clear();
-        self.0.cells.clear();
+        self.page.text.clear();
+        self.page.rows.clear();
+        self.page.cells.clear();
     }
 
     /// The items as `wit/plugin.wit` has them.
     #[cfg(test)]
     pub fn unpack(&self) -> Vec<crate::bindings::hints::plugin::types::Item> {
-        let Page { words, text, rows, cells } = &self.0;
+        let Page { words, text, rows, cells } = &self.page;
         let (mut text, mut cells) = (&text[..], cells.iter());
         let mut take = |length: u32| {
             let taken;
@@ -78,18 +83,19 @@ impl Items {
     }
 
     fn last(&mut self) -> &mut Row {
-        self.0.rows.last_mut().expect("an item was started")
+        self.page.rows.last_mut().expect("an item was started")
     }
 
     /// Kinds and keys are a decoder's own, so there are few.
-    #[inline(always)]
-    fn word(&mut self, word: &str) -> u32 {
-        let words = &mut self.0.words;
-        let index = words.iter().position(|known| known == word).unwrap_or_else(|| {
-            words.push(word.into());
-            words.len() - 1
-        });
-        index as u32
+    #[inline]
+    fn word(&mut self, word: &'static str) -> u32 {
+        let same = self.words.iter().position(|&known| std::ptr::eq(known, word));
+        let equal = same.or_else(|| self.words.iter().position(|&known| known == word));
+        equal.unwrap_or_else(|| {
+            self.words.push(word);
+            self.page.words.push(word.into());
+            self.words.len() - 1
+        }) as u32
     }
 }
 

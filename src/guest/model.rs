@@ -145,7 +145,12 @@ impl Model {
         }
     }
 
-    pub fn item(&mut self, kind: &str, name: impl AsRef<str>, bytes: Option<u64>) -> &mut Items {
+    pub fn item(
+        &mut self,
+        kind: &'static str,
+        name: impl AsRef<str>,
+        bytes: Option<u64>,
+    ) -> &mut Items {
         self.items.add(kind, name.as_ref(), bytes)
     }
 }

@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Beyond this many rows, `push` starts a new page.
+/// Beyond this many rows, or this much text, `push` starts a new page.
 const PAGE_ROWS: usize = 1024;
+const PAGE_TEXT: usize = 1 << 20;
 
 /// One thing in a file, in the form in which it is made or changed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,23 +43,27 @@ pub struct Page {
 /// An item. Its indices and ranges must lie inside the lists of its page.
 #[derive(Debug)]
 pub struct Row {
-    pub kind: usize,
-    pub name: Range<usize>,
+    pub kind: u32,
+    pub name: Range<u32>,
     pub bytes: Option<u64>,
-    pub cells: Range<usize>,
+    pub cells: Range<u32>,
 }
 
 /// An attribute.
 #[derive(Debug)]
 pub struct Cell {
-    pub key: usize,
+    pub key: u32,
     pub content: Content,
 }
 
+/// A [`Value`] in half its size.
 #[derive(Debug)]
 pub enum Content {
-    Label(Range<usize>),
-    Other(Value),
+    Label(Range<u32>),
+    Count(u64),
+    Number(i64),
+    Flag(bool),
+    Other(Box<Value>),
 }
 
 /// An item as it is read from its page.
@@ -72,16 +77,18 @@ pub struct Listed<'a> {
     cells: &'a [Cell],
 }
 
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(serde::Serialize)]
 #[serde(untagged)]
 pub enum Attribute<'a> {
     Label(&'a str),
-    Other(&'a Value),
+    Other(Value),
 }
 
 impl Items {
     pub fn push(&mut self, item: Item) {
-        match self.0.last_mut().filter(|page| page.rows.len() < PAGE_ROWS && page.entry.is_none()) {
+        let has_room =
+            |page: &&mut Page| page.rows.len() < PAGE_ROWS && page.text.len() < PAGE_TEXT;
+        match self.0.last_mut().filter(|page| has_room(page) && page.entry.is_none()) {
             Some(page) => page.push(item),
             None => self.0.push_mut(Page::default()).push(item),
         }
@@ -105,6 +112,16 @@ impl Items {
 
     pub fn iter(&self) -> impl Iterator<Item = Listed<'_>> {
         self.0.iter().flat_map(Page::iter)
+    }
+
+    /// The keys of the attributes in the order of their first use, each once for every page that has it.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|page| {
+            let mut is_new = vec![true; page.words.len()];
+            let cells = page.rows.iter().flat_map(|row| &page.cells[wide(&row.cells)]);
+            let keys = cells.map(|cell| cell.key as usize);
+            keys.filter(move |&key| std::mem::take(&mut is_new[key])).map(|key| &*page.words[key])
+        })
     }
 
     /// The items without their entries. Each page is freed once it has been read.
@@ -153,10 +170,11 @@ impl Serialize for Items {
 impl Page {
     /// About how many bytes it takes, with each word as often as the output repeats it.
     pub fn weight(&self) -> usize {
-        let rows = self.rows.iter().map(|row| size_of::<Row>() + self.words[row.kind].len());
+        let rows =
+            self.rows.iter().map(|row| size_of::<Row>() + self.words[row.kind as usize].len());
         let cells = self.cells.iter().map(|cell| {
             let own = if let Content::Other(value) = &cell.content { value.weight() } else { 0 };
-            size_of::<Cell>() + self.words[cell.key].len() + own
+            size_of::<Cell>() + self.words[cell.key as usize].len() + own
         });
         let words = self.words.iter().map(|word| size_of_val(word) + word.len());
         self.text.len() + rows.chain(cells).chain(words).sum::<usize>()
@@ -169,55 +187,71 @@ impl Page {
     #[inline]
     fn listed(&self, row: &Row) -> Listed<'_> {
         Listed {
-            kind: &self.words[row.kind],
-            name: &self.text[row.name.clone()],
+            kind: &self.words[row.kind as usize],
+            name: &self.text[wide(&row.name)],
             bytes: row.bytes,
             entry: self.entry.as_deref(),
             page: self,
-            cells: &self.cells[row.cells.clone()],
+            cells: &self.cells[wide(&row.cells)],
         }
     }
 
     fn push(&mut self, Item { kind, name, bytes, attributes }: Item) {
-        let (kind, name, first) = (self.word(kind), self.add_text(&name), self.cells.len());
+        let (kind, name, first) = (self.word(kind), self.add_text(&name), self.cells.len() as u32);
         for (key, value) in attributes.0 {
             let content = match value {
-                Value::Label(label) => Content::Label(self.add_text(&label)),
-                other => Content::Other(other),
+                Value::Label(label) if label.len() < PAGE_TEXT => {
+                    Content::Label(self.add_text(&label))
+                }
+                Value::Count(count) => Content::Count(count),
+                Value::Number(number) => Content::Number(number),
+                Value::Flag(flag) => Content::Flag(flag),
+                other => Content::Other(other.into()),
             };
             let key = self.word(key);
             self.cells.push(Cell { key, content });
         }
-        self.rows.push(Row { kind, name, bytes, cells: first..self.cells.len() });
+        self.rows.push(Row { kind, name, bytes, cells: first..self.cells.len() as u32 });
     }
 
     /// A plugin could give each item words of its own, so only the first ones are searched.
-    fn word(&mut self, word: Cow<'static, str>) -> usize {
+    fn word(&mut self, word: Cow<'static, str>) -> u32 {
         const SEARCHED: usize = 32;
         self.words.iter().take(SEARCHED).position(|known| *known == word).unwrap_or_else(|| {
             self.words.push(word);
             self.words.len() - 1
-        })
+        }) as u32
     }
 
-    fn add_text(&mut self, text: &str) -> Range<usize> {
+    /// No name comes near 4 GiB, and a long label is kept outside the text.
+    fn add_text(&mut self, text: &str) -> Range<u32> {
+        let start = self.text.len() as u32;
         self.text.push_str(text);
-        self.text.len() - text.len()..self.text.len()
+        start..self.text.len() as u32
     }
+}
+
+#[inline]
+fn wide(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
 }
 
 impl<'a> Listed<'a> {
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, Attribute<'a>)> {
-        self.cells.iter().map(move |cell| (&*self.page.words[cell.key], self.content(cell)))
+        self.cells
+            .iter()
+            .map(move |cell| (&*self.page.words[cell.key as usize], self.content(cell)))
     }
 
     #[inline]
     pub fn get(self, key: &str) -> Option<Attribute<'a>> {
-        Some(self.content(self.cells.iter().find(|cell| self.page.words[cell.key] == key)?))
+        Some(
+            self.content(self.cells.iter().find(|cell| self.page.words[cell.key as usize] == key)?),
+        )
     }
 
     /// An attribute that is no label.
-    pub fn value(self, key: &str) -> Option<&'a Value> {
+    pub fn value(self, key: &str) -> Option<Value> {
         match self.get(key)? {
             Attribute::Label(_) => None,
             Attribute::Other(value) => Some(value),
@@ -227,8 +261,11 @@ impl<'a> Listed<'a> {
     #[inline]
     fn content(self, cell: &'a Cell) -> Attribute<'a> {
         match &cell.content {
-            Content::Label(range) => Attribute::Label(&self.page.text[range.clone()]),
-            Content::Other(value) => Attribute::Other(value),
+            Content::Label(range) => Attribute::Label(&self.page.text[wide(range)]),
+            Content::Count(count) => Attribute::Other(Value::Count(*count)),
+            Content::Number(number) => Attribute::Other(Value::Number(*number)),
+            Content::Flag(flag) => Attribute::Other(Value::Flag(*flag)),
+            Content::Other(value) => Attribute::Other(Value::clone(value)),
         }
     }
 }
@@ -238,9 +275,9 @@ impl From<Listed<'_>> for Item {
         let pair = |cell: &Cell| {
             let value = match item.content(cell) {
                 Attribute::Label(label) => Value::Label(label.into()),
-                Attribute::Other(value) => value.clone(),
+                Attribute::Other(value) => value,
             };
-            (item.page.words[cell.key].clone(), value)
+            (item.page.words[cell.key as usize].clone(), value)
         };
         let attributes = Pairs(item.cells.iter().map(pair).collect());
         Item {
@@ -280,8 +317,13 @@ mod tests {
     fn random(rng: &mut fastrand::Rng) -> Item {
         let text = |rng: &mut fastrand::Rng| (0..rng.usize(..5)).map(|_| rng.char(..)).collect();
         let pair = |_| {
-            let value =
-                if rng.bool() { Value::Label(text(rng)) } else { Value::Count(rng.u64(..)) };
+            let value = match rng.u8(..5) {
+                0 => Value::Label(text(rng)),
+                1 => Value::Count(rng.u64(..)),
+                2 => Value::Number(rng.i64(..)),
+                3 => Value::Flag(rng.bool()),
+                _ => Value::Path(vec![text(rng)]),
+            };
             (rng.u8(..50).to_string().into(), value)
         };
         let attributes = Pairs((0..3).map(pair).collect());

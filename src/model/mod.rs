@@ -23,7 +23,7 @@ pub mod turnover;
 
 pub use description::{Model, Want};
 pub use facts::{Facts, Pairs, Signal, Value};
-pub use items::{Item, Items};
+pub use items::{Attribute, Item, Items};
 pub use problem::{Problem, Severity};
 pub use regroup::{EXCLUDED, VARIANT};
 pub use report::{Report, SCHEMA, Status};

@@ -16,11 +16,23 @@ impl<W: Write> Csv<W> {
     }
 
     pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> io::Result<()> {
+        cells.into_iter().for_each(|cell| self.text(cell.as_ref()));
+        self.end_row()
+    }
+
+    #[inline]
+    pub fn text(&mut self, cell: &str) {
+        self.record.push_field(escape::cell(cell).as_bytes());
+    }
+
+    pub fn count(&mut self, count: u64) {
+        self.record.push_field(itoa::Buffer::new().format(count).as_bytes());
+    }
+
+    pub fn end_row(&mut self) -> io::Result<()> {
+        let written = self.writer.write_byte_record(&self.record).map_err(plain);
         self.record.clear();
-        for cell in cells {
-            self.record.push_field(escape::cell(cell.as_ref()).as_bytes());
-        }
-        self.writer.write_byte_record(&self.record).map_err(plain)
+        written
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -25,10 +25,20 @@ fn replace(text: &str, bad: impl Fn(char) -> bool, with: impl Fn(char) -> String
     out.into()
 }
 
+/// It looks at 16 bytes at once.
+#[inline]
+fn is_printable_ascii(bytes: &[u8]) -> bool {
+    let all = |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    match bytes.last_chunk::<16>() {
+        Some(last) => bytes.as_chunks::<16>().0.iter().all(|chunk| all(chunk)) & all(last),
+        None => all(bytes),
+    }
+}
+
 /// For one line of a terminal: `\n`, `\u{1b}`.
+#[inline]
 pub fn line(text: &str) -> Cow<'_, str> {
-    // With no early exit, this looks at many bytes at once.
-    if text.bytes().fold(0, |most, byte| byte.wrapping_sub(b' ').max(most)) <= b'~' - b' ' {
+    if is_printable_ascii(text.as_bytes()) {
         return text.into();
     }
     replace(text, is_active, |c| c.escape_default().to_string())
@@ -48,9 +58,14 @@ pub fn json(text: &str) -> Cow<'_, str> {
 }
 
 /// For a CSV cell: one line, with an apostrophe before what a spreadsheet would take for a formula.
+#[inline]
 pub fn cell(text: &str) -> Cow<'_, str> {
     let text = line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() {
+    let is_word = text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric);
+    if !is_word
+        && text.trim_start().starts_with(['=', '+', '-', '@'])
+        && text.parse::<i64>().is_err()
+    {
         return format!("'{text}").into();
     }
     text

@@ -3,7 +3,7 @@
 use super::csv::Csv;
 use super::table::{Align, Table};
 use super::{Document, grouped};
-use crate::model::{Item, Items, Report};
+use crate::model::{Attribute, Item, Items, Report, Value};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -53,7 +53,7 @@ fn tells(name: &str, entry: &str) -> bool {
 
 pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let mut keys = Vec::new();
-    for (key, _) in items.iter().flat_map(|item| item.attributes()) {
+    for key in items.keys() {
         if keys.len() < MAX_ATTRIBUTE_COLUMNS && !keys.contains(&key) {
             keys.push(key);
         }
@@ -61,14 +61,20 @@ pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let mut csv = Csv::new(out);
     csv.row(Item::FIELDS.iter().chain(&keys))?;
     for item in items.iter() {
-        let fields = [
-            Some(item.kind.into()),
-            Some(item.name.into()),
-            item.bytes.map(|bytes| bytes.to_string().into()),
-            item.entry.map(Into::into),
-        ];
-        let attributes = keys.iter().map(|key| Some(item.get(key)?.text()));
-        csv.row(fields.into_iter().chain(attributes).map(Option::unwrap_or_default))?;
+        csv.text(item.kind);
+        csv.text(item.name);
+        match item.bytes {
+            Some(bytes) => csv.count(bytes),
+            None => csv.text(""),
+        }
+        csv.text(item.entry.unwrap_or_default());
+        for key in &keys {
+            match item.get(key) {
+                Some(Attribute::Other(Value::Count(count))) => csv.count(count),
+                value => csv.text(&value.map(Attribute::text).unwrap_or_default()),
+            }
+        }
+        csv.end_row()?;
     }
     csv.finish()
 }

@@ -10,7 +10,7 @@ pub fn text(out: &mut dyn Write, functions: &Items) -> io::Result<()> {
         let gap = if index > 0 { "\n" } else { "" };
         let place = function.entry.map(|entry| format!(" in {entry}")).unwrap_or_default();
         let retained = match function.value("retained") {
-            Some(&Value::Count(bytes)) => bytes,
+            Some(Value::Count(bytes)) => bytes,
             _ => 0,
         };
         let [own, retained] = [function.bytes.unwrap_or(0), retained].map(size);

@@ -160,13 +160,14 @@ impl Instance {
         Ok(result)
     }
 
-    /// Lets the guest write to an output for one call.
+    /// Lets the guest write to an output for one call. `expected` is a guess of how many bytes.
     pub fn collect<T>(
         &mut self,
+        expected: u64,
         call: impl FnOnce(&mut Self, Resource<Spool>) -> Result<T>,
     ) -> Result<(T, Source)> {
         let state = self.store.data_mut();
-        let owned = state.table.push(Spool::new(&state.account))?;
+        let owned = state.table.push(Spool::expecting(expected, &state.account))?;
         let result = call(self, Resource::new_borrow(owned.rep()))?;
         Ok((result, self.store.data_mut().table.delete(owned)?.finish()))
     }

@@ -97,13 +97,15 @@ fn item(item: types::Item) -> Result<Item, Fault> {
 pub fn page(page: listing::Page, account: &Account) -> Result<Page, Fault> {
     let listing::Page { words, text, rows, cells } = page;
     let misfit = || Fault::malformed("a page of items does not fit its words, text or cells");
-    let word = |index: u32| Some(index as usize).filter(|&i| i < words.len()).ok_or_else(misfit);
-    let mut end = 0_usize;
+    let word = |index: u32| words.get(index as usize).map(|_| index).ok_or_else(misfit);
+    let mut end = 0_u32;
     let mut take = |length: u32| {
-        let range = end..end.saturating_add(length as usize);
+        let range = end..end.checked_add(length).ok_or_else(misfit)?;
         end = range.end;
-        text.is_char_boundary(end).then_some(range).ok_or_else(misfit)
+        text.is_char_boundary(end as usize).then_some(range).ok_or_else(misfit)
     };
+    // Most rows have the keys of the row before, which need no second check.
+    let mut checked: &[listing::Cell] = &[];
     let mut page = Page {
         rows: Vec::with_capacity(rows.len()),
         cells: Vec::with_capacity(cells.len()),
@@ -111,19 +113,23 @@ pub fn page(page: listing::Page, account: &Account) -> Result<Page, Fault> {
     };
     for row in rows {
         let (name, first) = (take(row.name)?, page.cells.len());
-        for cell in cells[first..].get(..row.cells as usize).ok_or_else(misfit)? {
+        let own = cells[first..].get(..row.cells as usize).ok_or_else(misfit)?;
+        for cell in own {
             let content = match cell.content {
-                listing::Content::Count(count) => Content::Other(Value::Count(count)),
-                listing::Content::Number(number) => Content::Other(Value::Number(number)),
+                listing::Content::Count(count) => Content::Count(count),
+                listing::Content::Number(number) => Content::Number(number),
                 listing::Content::Label(length) => Content::Label(take(length)?),
-                listing::Content::Flag(flag) => Content::Other(Value::Flag(flag)),
+                listing::Content::Flag(flag) => Content::Flag(flag),
             };
-            let key = word(cell.key)?;
-            check_attribute(&words[key])?;
-            page.cells.push(Cell { key, content });
+            page.cells.push(Cell { key: word(cell.key)?, content });
         }
-        check_keys(&page.cells[first..], |cell| &words[cell.key])?;
-        let cells = first..page.cells.len();
+        if !own.iter().map(|cell| cell.key).eq(checked.iter().take(own.len()).map(|cell| cell.key))
+        {
+            check_keys(own, |cell| &words[cell.key as usize])?;
+            own.iter().try_for_each(|cell| check_attribute(&words[cell.key as usize]))?;
+            checked = own;
+        }
+        let cells = first as u32..page.cells.len() as u32;
         page.rows.push(Row { kind: word(row.kind)?, name, bytes: row.bytes, cells });
     }
     let page = Page { words: words.into_iter().map(Into::into).collect(), text, ..page };

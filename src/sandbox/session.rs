@@ -86,8 +86,10 @@ impl Session {
             let window = input.source.window(entry.offset, entry.stored);
             return Ok((window.ok_or_else(|| Fault::Invalid(cut_off()))?.fetch_if_small()?, None));
         }
+        // The declared size may be a lie, so it counts only as far as packing usually goes.
+        let expected = entry.size.unwrap_or(0).min(entry.stored.saturating_mul(8));
         let (result, source) = self.call(format, input, |instance, input| {
-            instance.collect(|instance, output| {
+            instance.collect(expected, |instance, output| {
                 let (container, store) = instance.container()?;
                 container.call_unpack(store, &format.name, input, entry, output)
             })
@@ -154,7 +156,7 @@ impl Session {
     ) -> Result<(Source, Model), Fault> {
         // The guest may keep these inputs, which lead back to this session, so its instance is not kept.
         let mut instance = format.linked.instantiate(&self.account)?;
-        let edited = instance.collect(|instance, output| {
+        let edited = instance.collect(0, |instance, output| {
             let (editor, store) = instance.editor()?;
             store.data_mut().table.set_max_capacity(MAX_HANDLES + inputs.len());
             let inputs = inputs.into_iter().map(|input| store.data_mut().table.push(input));

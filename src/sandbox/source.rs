@@ -178,7 +178,13 @@ pub struct Spool {
 
 impl Spool {
     pub fn new(account: &Arc<Account>) -> Self {
-        let backing = Backing::Memory { bytes: Vec::new(), held: Some(Held::new(account)) };
+        Spool::expecting(0, account)
+    }
+
+    /// Room for `size` bytes is reserved, which takes no memory until they come.
+    pub fn expecting(size: u64, account: &Arc<Account>) -> Self {
+        let bytes = Vec::with_capacity(size.min(MAX_SPOOL_MEMORY as u64) as usize);
+        let backing = Backing::Memory { bytes, held: Some(Held::new(account)) };
         Spool { account: account.clone(), backing, size: 0 }
     }
 

@@ -50,9 +50,12 @@ impl Stretch {
     /// Gives the address and the length. Wasmtime checks that what the guest allocates is in its memory.
     fn copy<T>(&self, guest: &mut LowerContext<'_, T>) -> Result<[u32; 2]> {
         let address = guest.realloc(0, 0, 1, self.length)?;
-        let bytes = &mut guest.as_slice_mut()[address..][..self.length];
-        system::prefer_huge_pages(bytes.as_mut_ptr(), bytes.len());
-        self.source.read_into(self.offset, bytes)?;
+        let rest = &mut guest.as_slice_mut()[address..];
+        // What a decoder makes of a large read is large too, and comes after it.
+        if self.length >= system::HUGE_PAGE {
+            system::prefer_huge_pages(rest.as_mut_ptr(), rest.len());
+        }
+        self.source.read_into(self.offset, &mut rest[..self.length])?;
         Ok([address.try_into()?, self.length.try_into()?])
     }
 }

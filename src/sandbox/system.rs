@@ -85,6 +85,8 @@ pub fn limits_memory() -> bool {
     address_space().or(limit!(RLIMIT_DATA)).is_some()
 }
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 /// Asks Linux to back a large block with large pages, since a fault for each small one costs more
 /// than filling it does.
 #[inline]
@@ -92,7 +94,7 @@ pub fn limits_memory() -> bool {
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub fn prefer_huge_pages(block: *mut u8, size: usize) {
     #[cfg(target_os = "linux")]
-    if size >= 2 << 20 {
+    if size >= HUGE_PAGE {
         // With the whole of its first page, the block stays one mapping, which can grow without a copy.
         let lead = block.addr() % 4096;
         // SAFETY: The advice changes no content, and a failure changes nothing.

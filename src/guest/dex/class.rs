@@ -75,11 +75,11 @@ impl Id {
 }
 
 pub fn all<'a>(container: &Container<'a>) -> Result<Vec<Class<'a>>> {
-    let mut classes = Vec::new();
+    let (mut classes, mut members) = (Vec::new(), Vec::new());
     for section in container.sections.iter().filter(|section| section.kind == Kind::Class) {
         let (file, mut defined) = (&container.files[section.file], BTreeSet::new());
         for row in 0..section.count {
-            let class = class(file, section.file, row)?;
+            let class = class(file, section.file, row, &mut members)?;
             // With the test in `class`, this keeps two classes from sharing their members.
             if !defined.insert(class.own_type) {
                 return Err(Error::at(class.offset, "a class is defined twice"));
@@ -90,13 +90,18 @@ pub fn all<'a>(container: &Container<'a>) -> Result<Vec<Class<'a>>> {
     Ok(classes)
 }
 
-fn class<'a>(file: &File<'a>, file_index: usize, row: u32) -> Result<Class<'a>> {
+/// `members` is room to collect them in, so that the class's own list is allocated once.
+fn class<'a>(
+    file: &File<'a>,
+    file_index: usize,
+    row: u32,
+    members: &mut Vec<Member>,
+) -> Result<Class<'a>> {
     let reader = &mut file.row(Kind::Class, row)?;
     let offset = reader.offset();
     let (own_type, access, superclass) = (reader.u32()?, reader.u32()?, reader.u32()?);
     let (interfaces, _source_file) = (file.follow(reader)?, reader.u32()?);
     let (annotations, data) = (file.follow(reader)?, file.follow(reader)?);
-    let mut members = Vec::new();
     if let Some(mut data) = data {
         class_data(&mut data, |member| {
             file.expect_row(member.kind(), member.id, member.offset)?;
@@ -117,7 +122,7 @@ fn class<'a>(file: &File<'a>, file_index: usize, row: u32) -> Result<Class<'a>> 
         interfaces,
         annotations,
         static_values: file.follow(reader)?,
-        members,
+        members: members.split_off(0),
     })
 }
 

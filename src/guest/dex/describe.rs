@@ -43,28 +43,30 @@ pub fn items(
 ) -> Result<()> {
     let kinds = Vec::from_iter(options.all("kind"));
     let wants_all = kinds.is_empty() || kinds.iter().any(|kind| !ITEM_KINDS.contains(kind));
+    let [wants_fields, wants_methods] =
+        ["field", "method"].map(|kind| wants_all || kinds.contains(&kind));
+    let is_wanted =
+        |member: &Member| if member.kind() == Kind::Field { wants_fields } else { wants_methods };
     let mut name = String::new();
     each_class(container, classes, |class, position, owner, speller| {
-        let (file, size) = (&container.files[class.file], &sizes.classes[position]);
-        let item = model.item("class", owner, Some(size.own + size.members.iter().sum::<u64>()));
+        let (own, members) = sizes.of_class(position);
+        let item = model.item("class", owner, Some(own + members.clone().sum::<u64>()));
         if let Some(superclass) = class.superclass {
-            item.with("extends", file.type_name(superclass)?);
+            item.with("extends", speller.type_name(superclass)?);
         }
         if class.access & ACC_INTERFACE != 0 {
             item.with("interface", true);
         }
         name.clear();
         name.extend([owner, "."]);
-        let members = class.members.iter().zip(&size.members);
-        for (member, &bytes) in
-            members.filter(|(member, _)| wants_all || kinds.contains(&member.word()))
-        {
+        let members = class.members.iter().zip(members);
+        for (member, bytes) in members.filter(|(member, _)| is_wanted(member)) {
             name.truncate(owner.len() + 1);
             let descriptor = speller.member(member, &mut name)?;
             let item = model.item(member.word(), &name, Some(bytes));
             item.with("descriptor", descriptor);
             if member.code != 0 {
-                let mut code = file.at(member.code, member.offset)?;
+                let mut code = container.files[class.file].at(member.code, member.offset)?;
                 code.skip(LENGTH_OFFSET)?;
                 item.with("bytecode", 2 * u64::from(code.u32()?));
             }

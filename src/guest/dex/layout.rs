@@ -6,13 +6,19 @@ use super::kind::{Kind, Shape};
 use super::visitor::Visitor;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 pub struct Layout<'a> {
     pub container: &'a Container<'a>,
     /// The items of each of the container's sections.
     pub items: Vec<Vec<Range<u32>>>,
+    /// For each section that was searched, how many items start before each of its blocks.
+    blocks: Vec<OnceCell<Vec<u32>>>,
 }
+
+/// The bytes of a section that one search looks at.
+const BLOCK: usize = 64;
 
 /// Sees that every index is inside its table.
 pub struct Bounds<'a>(pub &'a File<'a>);
@@ -32,7 +38,8 @@ impl<'a> Layout<'a> {
         let items = container.sections.iter().map(|section| {
             items(container, section).map_err(|error| error.within(section.kind.name()))
         });
-        Ok(Layout { container, items: items.collect::<Result<_>>()? })
+        let blocks = vec![OnceCell::new(); container.sections.len()];
+        Ok(Layout { container, items: items.collect::<Result<_>>()?, blocks })
     }
 
     pub fn content(&self, item: &Range<u32>) -> Reader<'a> {
@@ -57,9 +64,24 @@ impl<'a> Layout<'a> {
         let position = match kind.shape() {
             Shape::Row(_) => Some(target as usize).filter(|&row| row < items.len()),
             _ if items.get(guess).is_some_and(|item| item.start == target) => Some(guess),
-            Shape::Aligned(_) => items.binary_search_by_key(&target, |item| item.start).ok(),
+            Shape::Aligned(_) => self.search(section, target),
         };
         Some((section, position?))
+    }
+
+    /// The position of the item that starts at `target`.
+    fn search(&self, section: usize, target: u32) -> Option<usize> {
+        let items = &self.items[section];
+        let first = items.first()?.start;
+        let block = |offset: u32| offset.wrapping_sub(first) as usize / BLOCK;
+        let before = self.blocks[section].get_or_init(|| {
+            let mut before = vec![0; block(items[items.len() - 1].start) + 2];
+            items.iter().for_each(|item| before[block(item.start) + 1] += 1);
+            (1..before.len()).for_each(|at| before[at] += before[at - 1]);
+            before
+        });
+        let &[from, to] = before.get(block(target)..)?.first_chunk()?;
+        (from as usize..to as usize).find(|&at| items[at].start == target)
     }
 }
 

@@ -27,6 +27,8 @@ use layout::Layout;
 use marker::Marker;
 use owners::Sizes;
 
+const MAX_ROOM: u64 = 16 << 20;
+
 pub struct Dex;
 
 impl Format for Dex {
@@ -44,6 +46,8 @@ impl Format for Dex {
     }
 
     fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
+        // The tables that are made of the file take about as much again.
+        make_room(input.size().min(MAX_ROOM) * 5 / 2);
         let bytes = input.read_all()?;
         let container = Container::read(&bytes)?;
         let layout = Layout::of(&container)?;
@@ -69,4 +73,10 @@ impl Format for Dex {
         }
         Ok(model)
     }
+}
+
+/// Grows the memory in one step, so that the host can back it with huge pages. Growing by little
+/// steps costs a page fault for every 4 kB.
+fn make_room(bytes: u64) {
+    std::hint::black_box(Vec::<u8>::with_capacity(bytes as usize));
 }

@@ -81,6 +81,10 @@ impl<'a> Speller<'a> {
         Speller { file, types, prototypes, parameters, descriptors }
     }
 
+    pub fn type_name(&mut self, index: u32) -> Result<&str> {
+        Ok(&spelled(&mut self.types, self.file, index)?.1)
+    }
+
     /// Adds the name of a member to `name`, as `size` or `put(int, long)`, and gives its descriptor.
     pub fn member(&mut self, member: &Member, name: &mut String) -> Result<&str> {
         let id = Id::read(self.file, member.kind(), member.id)?;
@@ -145,9 +149,10 @@ pub fn each_class<'a>(
     let mut positions = 0..;
     for classes in classes.chunk_by(|a, b| a.file == b.file) {
         let file = &container.files[classes[0].file];
-        let mut speller = Speller::new(file);
+        let (mut speller, mut name) = (Speller::new(file), String::new());
         for (class, position) in classes.iter().zip(&mut positions) {
-            each(class, position, &file.type_name(class.own_type)?, &mut speller)?;
+            speller.type_name(class.own_type)?.clone_into(&mut name);
+            each(class, position, &name, &mut speller)?;
         }
     }
     Ok(())

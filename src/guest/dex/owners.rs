@@ -11,78 +11,66 @@ use super::visitor::Visitor;
 use super::{bytecode, item};
 use crate::model::Result;
 use crate::reader::Reader;
+use std::mem::take;
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Owner {
     Nobody,
-    /// A class by its position among all classes, and one of its members by its position there.
-    Member(u32, u32),
-    Class(u32),
+    /// A class or a member by its place in a list that has each class followed by its members.
+    One(usize),
     Several,
 }
 
-/// An [`Owner`] in two numbers, which can be joined without a jump: there is one for each reference.
-#[derive(Clone, Copy)]
-struct Claim {
-    class: u32,
-    member: u32,
+/// Who owns an item: the index of an [`Account`], perhaps with the bit [`FINAL`].
+type Claim = u32;
+
+const NOBODY: Claim = 0;
+const SEVERAL: Claim = 1;
+const FIRST_CLASS: Claim = 2;
+/// The id and the name of a class, and the id of a member, are their own whoever else uses them.
+const FINAL: Claim = 1 << 31;
+
+/// What one owner is charged.
+#[derive(Clone, Copy, Default)]
+struct Account {
+    bytes: u32,
+    items: u32,
+    /// The account of its class, and how many that class has with those of its members.
+    class: Claim,
+    family: u32,
 }
 
-impl Claim {
-    /// In either number, there are several. As a class, the number below it means that there is none.
-    const MANY: u32 = u32::MAX >> 1;
-    const NOBODY: Claim = Claim { class: Claim::MANY - 1, member: 0 };
-    const SEVERAL: Claim = Claim { class: Claim::MANY, member: Claim::MANY };
-    /// A bit of `member`. The id and the name of a class, and the id of a member, are their own whoever else uses them.
-    const FINAL: u32 = !Claim::MANY;
+/// The owner on whose behalf an item is read.
+#[derive(Clone, Copy, Default)]
+struct User {
+    own: Claim,
+    class: Claim,
+    family: u32,
+}
 
-    fn is_final(self) -> bool {
-        self.member & Claim::FINAL != 0
-    }
-
-    /// The same owner, as the user of other items.
-    fn as_user(self) -> Claim {
-        Claim { member: self.member & !Claim::FINAL, ..self }
-    }
-
-    /// The smallest owner that includes this one and `user`.
+impl User {
+    /// The smallest owner that includes this one and `claim`. It needs no jump, which the processor
+    /// would guess wrong for many references.
     #[inline]
-    fn and(self, user: Claim) -> Claim {
-        let join = |a, b| if a == b { a } else { Claim::MANY };
-        let both =
-            Claim { class: join(self.class, user.class), member: join(self.member, user.member) };
-        let open = if self.class == Claim::NOBODY.class { user } else { both };
-        if self.is_final() | (user.class == Claim::NOBODY.class) { self } else { open }
-    }
-
-    fn owner(self) -> Owner {
-        match (self.class, self.as_user().member) {
-            (Claim::MANY, _) => Owner::Several,
-            (class, _) if class == Claim::NOBODY.class => Owner::Nobody,
-            (class, Claim::MANY) => Owner::Class(class),
-            (class, member) => Owner::Member(class, member),
-        }
+    fn and(self, claim: Claim) -> Claim {
+        let wider = if claim.wrapping_sub(self.class) < self.family { self.class } else { SEVERAL };
+        let joined = if (claim == NOBODY) | (claim == self.own) { self.own } else { wider };
+        if (claim >= FINAL) | (self.own == NOBODY) { claim } else { joined }
     }
 }
 
 /// The bytes and the number of some items.
 pub type Sum = (u64, u64);
 
-#[derive(Default)]
-pub struct ClassSize {
-    /// What belongs to the class, but to none of its members alone.
-    pub own: u64,
-    pub members: Vec<u64>,
-}
-
-#[derive(Default)]
 pub struct Sizes {
-    pub classes: Vec<ClassSize>,
     /// By kind, what several classes use.
     pub shared: [Sum; Kind::COUNT],
     /// By kind, what no class uses.
     pub unused: [Sum; Kind::COUNT],
+    accounts: Vec<Account>,
+    /// The account of each class.
+    classes: Vec<Claim>,
     claims: Vec<Claim>,
 }
 
@@ -90,11 +78,12 @@ struct Charger<'a> {
     layout: &'a Layout<'a>,
     /// One for each item of the layout, section after section.
     claims: Vec<Claim>,
+    accounts: Vec<Account>,
     /// Where the claims of each section start.
     starts: Vec<usize>,
     /// The file of the item that is being read, and who its references are on behalf of.
     file: &'a File<'a>,
-    user: Claim,
+    user: User,
     /// For each kind that is a table in that file, the claims of its rows.
     rows: [Range<usize>; Kind::COUNT],
     /// For each other kind, the position after the item that was referred to last. That one is often next.
@@ -117,30 +106,27 @@ fn charged_sections<'a>(layout: &Layout<'a>) -> impl Iterator<Item = (usize, &'a
 
 impl Sizes {
     pub fn of(layout: &Layout, classes: &[Class]) -> Result<Self> {
-        let (container, mut charger) = (layout.container, Charger::new(layout, classes)?);
-        let class_size =
-            |class: &Class| ClassSize { own: 0, members: vec![0; class.members.len()] };
-        let mut sizes =
-            Sizes { classes: classes.iter().map(class_size).collect(), ..Sizes::default() };
+        let mut charger = Charger::new(layout);
+        let classes = classes.iter().map(|class| charger.open(class)).collect::<Result<_>>()?;
+        let [mut shared, mut unused] = [[(0, 0); Kind::COUNT]; 2];
         let mut sections = Vec::from_iter(charged_sections(layout));
         sections.sort_by_key(|(_, section)| section.kind);
         for (index, section) in sections {
-            let (kind, file) = (section.kind, &container.files[section.file]);
-            charger.enter(file);
-            for (at, range) in (charger.starts[index]..).zip(&layout.items[index]) {
-                // The hidden API flags are one item, with a part for each class.
-                if kind == Kind::HiddenApi {
-                    charger.claims[at] = Claim::SEVERAL;
-                }
-                charger.user = charger.claims[at].as_user();
-                sizes.add(charger.user.owner(), kind, range.len() as u64);
-                if kind != Kind::StringData {
-                    let read = item::read(file, kind, &mut layout.content(range), &mut charger);
-                    read.map_err(|error| error.within(kind.name()))?;
-                }
+            charger.charge(index, section).map_err(|error| error.within(section.kind.name()))?;
+            for (sums, owner) in [(&mut shared, SEVERAL), (&mut unused, NOBODY)] {
+                let Account { bytes, items, .. } = take(&mut charger.accounts[owner as usize]);
+                let sum: &mut Sum = &mut sums[section.kind as usize];
+                *sum = (sum.0 + u64::from(bytes), sum.1 + u64::from(items));
             }
         }
-        Ok(Sizes { claims: charger.claims, ..sizes })
+        Ok(Sizes { shared, unused, classes, accounts: charger.accounts, claims: charger.claims })
+    }
+
+    /// The bytes that belong to a class but to none of its members alone, and those of each member.
+    pub fn of_class(&self, position: usize) -> (u64, impl Iterator<Item = u64> + Clone) {
+        let accounts = &self.accounts[self.classes[position] as usize..];
+        let members = &accounts[1..accounts[0].family as usize];
+        (accounts[0].bytes.into(), members.iter().map(|member| member.bytes.into()))
     }
 
     /// Calls `each` with every item that was charged, in the order of the file.
@@ -148,43 +134,75 @@ impl Sizes {
         let starts = starts(layout);
         for (index, section) in charged_sections(layout) {
             for (claim, range) in self.claims[starts[index]..].iter().zip(&layout.items[index]) {
-                each(claim.owner(), section.kind, range);
+                let owner = match claim & !FINAL {
+                    NOBODY => Owner::Nobody,
+                    SEVERAL => Owner::Several,
+                    one => Owner::One((one - FIRST_CLASS) as usize),
+                };
+                each(owner, section.kind, range);
             }
         }
-    }
-
-    fn add(&mut self, owner: Owner, kind: Kind, bytes: u64) {
-        let sum = match owner {
-            Owner::Member(class, member) => {
-                return self.classes[class as usize].members[member as usize] += bytes;
-            }
-            Owner::Class(class) => return self.classes[class as usize].own += bytes,
-            Owner::Several => &mut self.shared[kind as usize],
-            Owner::Nobody => &mut self.unused[kind as usize],
-        };
-        *sum = (sum.0 + bytes, sum.1 + 1);
     }
 }
 
 impl<'a> Charger<'a> {
-    fn new(layout: &'a Layout<'a>, classes: &[Class]) -> Result<Self> {
-        let (files, starts) = (&layout.container.files, starts(layout));
-        let claims = vec![Claim::NOBODY; starts[layout.items.len()]];
-        let (rows, next, user) = (Default::default(), Default::default(), Claim::NOBODY);
-        let mut charger = Charger { layout, claims, starts, file: &files[0], user, rows, next };
-        for (class, index) in classes.iter().zip(0..) {
-            charger.enter(&files[class.file]);
-            let name = charger.file.row(Kind::Type, class.own_type)?.u32()?;
-            for (kind, row) in
-                [(Kind::Class, class.row), (Kind::Type, class.own_type), (Kind::String, name)]
-            {
-                charger.settle(kind, row, index, Claim::MANY);
+    fn new(layout: &'a Layout<'a>) -> Self {
+        let (file, starts) = (&layout.container.files[0], starts(layout));
+        let claims = vec![NOBODY; starts[layout.items.len()]];
+        let accounts = vec![Account::default(); FIRST_CLASS as usize];
+        let (rows, next, user) = Default::default();
+        let mut charger = Charger { layout, claims, accounts, starts, file, user, rows, next };
+        charger.enter(file);
+        charger
+    }
+
+    /// Opens the accounts of a class and its members, and gives that of the class.
+    fn open(&mut self, class: &Class) -> Result<Claim> {
+        let file = &self.layout.container.files[class.file];
+        if !std::ptr::eq(file, self.file) {
+            self.enter(file);
+        }
+        let (own, family) = (self.accounts.len() as Claim, 1 + class.members.len() as u32);
+        let account = Account { bytes: 0, items: 0, class: own, family };
+        self.accounts.resize((own + family) as usize, account);
+        let name = file.row(Kind::Type, class.own_type)?.u32()?;
+        for (kind, row) in
+            [(Kind::Class, class.row), (Kind::Type, class.own_type), (Kind::String, name)]
+        {
+            self.settle(kind, row, own);
+        }
+        for (member, account) in class.members.iter().zip(own + 1..) {
+            self.settle(member.kind(), member.id, account);
+        }
+        Ok(own)
+    }
+
+    /// Charges the items of a section to their owners, who then claim what those refer to.
+    #[inline(never)]
+    fn charge(&mut self, index: usize, section: &Section) -> Result<()> {
+        let (layout, kind) = (self.layout, section.kind);
+        self.enter(&layout.container.files[section.file]);
+        for (at, range) in (self.starts[index]..).zip(&layout.items[index]) {
+            // The hidden API flags are one item, with a part for each class.
+            if kind == Kind::HiddenApi {
+                self.claims[at] = SEVERAL;
             }
-            for (member, position) in class.members.iter().zip(0..) {
-                charger.settle(member.kind(), member.id, index, position);
+            let account = self.act_for(self.claims[at]);
+            account.bytes += range.end - range.start;
+            account.items += 1;
+            if kind != Kind::StringData {
+                item::read(self.file, kind, &mut layout.content(range), self)?;
             }
         }
-        Ok(charger)
+        Ok(())
+    }
+
+    #[inline]
+    fn act_for(&mut self, claim: Claim) -> &mut Account {
+        let own = claim & !FINAL;
+        let account = &mut self.accounts[own as usize];
+        self.user = User { own, class: account.class, family: account.family };
+        account
     }
 
     fn enter(&mut self, file: &'a File<'a>) {
@@ -195,9 +213,9 @@ impl<'a> Charger<'a> {
         });
     }
 
-    fn settle(&mut self, kind: Kind, row: u32, class: u32, member: u32) {
+    fn settle(&mut self, kind: Kind, row: u32, owner: Claim) {
         if let Some(at) = self.find(kind, row) {
-            self.claims[at] = Claim { class, member: member | Claim::FINAL };
+            self.claims[at] = owner | FINAL;
         }
     }
 
@@ -223,7 +241,7 @@ impl Visitor for Charger<'_> {
     #[inline(always)]
     fn refer(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
         match self.find(kind, target) {
-            Some(at) => self.claims[at] = self.claims[at].and(self.user),
+            Some(at) => self.claims[at] = self.user.and(self.claims[at]),
             // Android loads a file whose offsets of debug info lead nowhere.
             None if kind != Kind::DebugInfo => return Err(dangling(kind, target, from)),
             None => {}
@@ -233,10 +251,13 @@ impl Visitor for Charger<'_> {
 
     fn member(&mut self, kind: Kind, index: u32, _from: u64) -> Result<()> {
         let claim = self.find(kind, index).map(|at| self.claims[at]);
-        self.user = claim.filter(|claim| claim.is_final()).map_or(self.user, Claim::as_user);
+        if let Some(claim @ FINAL..) = claim {
+            self.act_for(claim);
+        }
         Ok(())
     }
 
+    #[inline(never)]
     fn instructions(&mut self, instructions: Reader) -> Result<()> {
         // Packers leave junk in methods that never run. It has a size all the same, and `check` tells of it.
         bytecode::walk(instructions, self).or(Ok(()))

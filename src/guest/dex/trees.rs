@@ -28,15 +28,15 @@ pub fn owners(
     options: &Options,
     model: &mut Model,
 ) -> Result<()> {
-    // The nodes of the members of a class come right after that of its definition.
-    let (mut definitions, style) = (Vec::with_capacity(classes.len()), Style::of(options));
+    let (mut owners, style) = (Vec::new(), Style::of(options));
     each_class(layout.container, classes, |class, position, name, speller| {
-        let (owner, size) = (add_class(name, model), &sizes.classes[position]);
-        definitions.push(model.node(owner, "section", "(definition and common data)", size.own, 1));
-        for (member, &bytes) in class.members.iter().zip(&size.members) {
+        let (owner, (own, members)) = (add_class(name, model), sizes.of_class(position));
+        owners.push(model.node(owner, "section", "(definition and common data)", own, 1));
+        for (member, bytes) in class.members.iter().zip(members) {
             let mut name = String::new();
             let descriptor = speller.member(member, &mut name)?;
-            model.node(owner, member.word(), style.member(name, || descriptor), bytes, 1);
+            let name = style.member(name, || descriptor);
+            owners.push(model.node(owner, member.word(), name, bytes, 1));
         }
         Ok(())
     })?;
@@ -46,10 +46,7 @@ pub fn owners(
     if options.get("ranges").is_some() {
         sizes.each_item(layout, |owner, kind, item| {
             let node = match owner {
-                Owner::Class(class) => definitions[class as usize],
-                Owner::Member(class, member) => {
-                    definitions[class as usize].map(|at| at + 1 + member)
-                }
+                Owner::One(place) => owners[place],
                 Owner::Several => shared[kind as usize],
                 Owner::Nobody => unused[kind as usize],
             };

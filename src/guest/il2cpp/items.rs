@@ -105,7 +105,7 @@ impl Lister<'_> {
         }
     }
 
-    fn add(&mut self, kind: &str, name: String, row: Row) -> &mut Items {
+    fn add(&mut self, kind: &'static str, name: String, row: Row) -> &mut Items {
         let item = self.model.item(kind, name, None);
         item.with("token", format!("{:#010x}", row.get(Column::Token)));
         labels(
@@ -170,7 +170,7 @@ impl Lister<'_> {
     }
 }
 
-fn labels(item: &mut Items, key: &str, labels: impl Iterator<Item = String>) {
+fn labels(item: &mut Items, key: &'static str, labels: impl Iterator<Item = String>) {
     let labels: Vec<_> = labels.collect();
     if !labels.is_empty() {
         item.with(key, labels.join(", "));

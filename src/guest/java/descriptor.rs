@@ -21,7 +21,9 @@ fn next_type(descriptor: &str) -> Option<(String, &str)> {
         }
         _ => return None,
     };
-    Some((name.replace('/', ".") + &"[]".repeat(descriptor.len() - element.len()), rest))
+    let mut name = name.replace('/', ".");
+    name.extend(std::iter::repeat_n("[]", descriptor.len() - element.len()));
+    Some((name, rest))
 }
 
 pub fn field_type(descriptor: &str) -> Option<String> {

@@ -51,6 +51,7 @@ pub fn text(bytes: &[u8]) -> String {
 }
 
 /// The same, without a copy if the name is ASCII, as nearly all are.
+#[inline]
 pub fn borrowed(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
         Ok(text) if text.is_ascii() => text.into(),
