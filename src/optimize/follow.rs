@@ -96,17 +96,17 @@ impl Follower<'_, '_> {
         })
     }
 
-    /// `None` if the new module does not have the instruction.
+    /// `None` if the new module does not have the instruction, or the old function has no such offset.
     fn site(&self, Site { function, offset }: Site) -> Option<Site> {
         let position = function.checked_sub(self.module.functions.start)?;
-        let start = self.bodies.get(position as usize)?.range().start;
+        let Range { start, end } = self.bodies.get(position as usize)?.range();
         let (function, at) = (self.numbering.index(function)?, start + u64::from(offset));
         // The offset 0 stands for the whole function.
         if offset == 0 {
             return Some(Site { function, offset });
         }
-        let offset = (self.edit.shift(at) - self.edit.shift(start)) as u32;
-        self.edit.keeps(at).then_some(Site { function, offset })
+        let offset = || (self.edit.shift(at) - self.edit.shift(start)) as u32;
+        (at < end && self.edit.keeps(at)).then(|| Site { function, offset: offset() })
     }
 
     fn call_targets(&self, data: &[u8]) -> Option<Vec<u8>> {

@@ -40,8 +40,9 @@ fn hints_on_instructions_follow_the_guards() {
 #[test]
 fn metadata_of_an_unknown_kind_follows_too_and_dwarf_gets_a_warning() {
     let scratch = Scratch::new();
-    // On function 1 as a whole, and on its first instruction.
-    let inline = ("metadata.code.inline", "before code", &[1, 1, 2, 0, 1, 7, 1, 1, 9][..]);
+    // On function 1 as a whole, on its first instruction, and past its end, where a hint is dropped.
+    let hints = [1, 1, 3, 0, 1, 7, 1, 1, 9, 0xff, 0x7f, 1, 5];
+    let inline = ("metadata.code.inline", "before code", &hints[..]);
     let module = scratch.file("m.wasm", plain_with(&[inline, (".debug_info", "after last", &[])]));
     let (out, ran) = warm(&scratch, &module, &["--set=start=eager"]);
     says(&ran, "warning: the DWARF no longer matches");
