@@ -11,6 +11,7 @@ use crate::model::{Excluded, Node, Signal, Status};
 use crate::report::{Width, budget};
 use crate::wasm::Extras;
 use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
@@ -152,6 +153,9 @@ impl View<'_> {
             roots.iter_mut().for_each(|root| root.open_variants());
         }
         if let Some(glob) = &self.opts.filter {
+            if self.opts.nest {
+                warn_of_inner_packages(glob, roots[N - 1]);
+            }
             let matcher = WildMatch::new(glob);
             if !roots.each_mut().map(|root| root.filter(&matcher)).contains(&true) {
                 let tree = if self.by == By::Structure {
@@ -189,7 +193,20 @@ impl View<'_> {
     }
 
     pub fn check(&self, old: Option<Side>, new: Side) -> Vec<Standing> {
-        self.budgets.as_ref().map(|budgets| budgets.check(old, new)).unwrap_or_default()
+        let standings = self.budgets.as_ref().map_or(Vec::new(), |all| all.check(old, new));
+        for name in BTreeSet::from_iter(standings.iter().filter_map(|it| it.name.as_deref())) {
+            warn_of_inner_packages(name, new.0);
+        }
+        standings
+    }
+}
+
+/// `--nest` shows a package with those inside it, which its bare name does not match.
+fn warn_of_inner_packages(name: &str, root: &Node) {
+    if root.has_package_inside(name) {
+        message::warning(format_args!(
+            "`{name}` leaves out the packages inside it; `{name}.*` has them too"
+        ));
     }
 }
 

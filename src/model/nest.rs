@@ -1,13 +1,21 @@
 //! Puts packages inside each other, so that a library is one node.
 
 use super::Node;
-use super::outline::{is_nestable, is_remark};
+use super::outline::{PACKAGES, is_nestable, is_remark};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// A name may have any number of parts, and trees are walked by recursion.
 const MAX_LEVELS: usize = 16;
 
 impl Node {
+    /// Whether a package or a namespace below it has a name that starts with `outer` and a dot.
+    pub fn has_package_inside(&self, outer: &str) -> bool {
+        self.children.iter().any(|node| {
+            let is_inside = node.name.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
+            is_inside && PACKAGES.contains(&&*node.kind) || node.has_package_inside(outer)
+        })
+    }
+
     /// Nests the packages of trees that are shown together, at the same names in all of them.
     ///
     /// A start of names gets a node if it is a package itself, or if it leads on in several ways.
