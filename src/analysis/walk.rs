@@ -349,6 +349,11 @@ impl Walk<'_> {
         let (mut found, failed) = match self.open(archive, index, readers, place, &mut report) {
             Ok(Some(found)) => (found, None),
             Ok(None) => {
+                if matches!(self.request.want, Want::Check | Want::Items)
+                    && tree::has_unread_names(&path)
+                {
+                    report.problems.push(Problem::warning("no decoder reads what is in it"));
+                }
                 let mut found = Found { body: Body::Opaque(report.size), ..Found::default() };
                 found.add_problems(std::mem::take(&mut report.problems), place.path, account)?;
                 (found, Some(Status::Unknown))

@@ -63,7 +63,9 @@ impl Opts {
         let (path, ok) = (&analysis.report.path, tell_problems(&analysis.report));
         match analysis.text.as_deref() {
             None | Some("") if !ok => {}
-            None => bail!("{path}: there is no {what} of anything in it"),
+            None => bail!(
+                "{path}: there is no {what} of anything in it; that takes class files or .NET assemblies"
+            ),
             Some("") => bail!(
                 "{path}: nothing matches; `hints list` shows the names, in which letter case counts"
             ),

@@ -32,6 +32,7 @@ Examples:
   hints inject app.wasm --from app.profile --warmup warm-up.mjs -o fast.wasm
   hints inject app.wasm --set all=eager -o fast.wasm
   hints inject app.wasm --set 'parse_*=optimize' --set 7=eager,compilation_priority=2 -o fast.wasm
+  hints inject Build/Game.wasm --names-from Build -o named.wasm
   hints inject app.wasm --from hints.toml -o app.wasm
   hints inject -i app.wasm -x hints.bin -o fast.wasm     # as V8's inject-compilation-hints.py")]
 pub struct Opts {

@@ -11,9 +11,9 @@ pub fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
         let line = match outcome {
             Err(reason) => format!("{module}: left alone, since {reason}"),
             Ok(served) => format!(
-                "{module}: {} of {} first, {} later ({})",
-                size(served.needed_bytes),
+                "{module}, {}: now {} first and {} later ({})",
                 size(served.original_bytes),
+                size(served.needed_bytes),
                 size(served.later_bytes),
                 Vec::from_iter(served.levers.iter().map(ToString::to_string)).join(", ")
             ),

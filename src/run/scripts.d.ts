@@ -19,6 +19,8 @@ declare const config: {
 
   /** Where a page reaches the server. */
   endpoint: string;
+  /** The flags whose code the page runs. */
+  given: string;
   /** Starts the name of the export of any module's counters. */
   prefix: string;
   /** Whether a page sends its counts now and then, and not only at the end. */

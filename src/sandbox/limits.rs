@@ -55,11 +55,16 @@ impl Limits {
     /// What to tell the user when this one is reached.
     pub fn reached(self, limit: Limit) -> String {
         let Limits { memory, time, output, unpacked, entries, depth } = self;
+        // It is told in the unit that it was most likely typed in.
+        let size = |bytes: u64| match bytes.is_multiple_of(1000) {
+            true => ByteSize(bytes).display().si().to_string(),
+            false => ByteSize(bytes).to_string(),
+        };
         let (what, value, flag) = match limit {
-            Limit::Memory => ("memory", ByteSize(memory).to_string(), "memory"),
+            Limit::Memory => ("memory", size(memory), "memory"),
             Limit::Time => ("time", humantime::format_duration(time).to_string(), "time"),
-            Limit::Output => ("output size", ByteSize(output).to_string(), "output"),
-            Limit::Unpacked => ("unpacked bytes", ByteSize(unpacked).to_string(), "unpacked"),
+            Limit::Output => ("output size", size(output), "output"),
+            Limit::Unpacked => ("unpacked bytes", size(unpacked), "unpacked"),
             Limit::Entries => ("entry count", entries.to_string(), "entries"),
             Limit::Depth => ("nesting depth", depth.to_string(), "depth"),
         };

@@ -14,3 +14,4 @@ pub use costs::{Costs, Method, Seat};
 pub use covers::{Cover, split};
 pub use duplicates::digest_functions;
 pub use part::{Body, Part};
+pub use survey::has_unread_names;

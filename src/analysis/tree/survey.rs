@@ -10,6 +10,16 @@ const NAMED_INSIDE: [&str; 6] =
 const CLOSED: [&str; 10] =
     [".so", ".dll", ".dylib", ".exe", ".a", ".zst", ".xz", ".bz2", ".7z", ".rar"];
 
+/// Whether a file of this name has packages, types or assets that no decoder reads.
+pub fn has_unread_names(name: &str) -> bool {
+    has_ending(name, &NAMED_INSIDE)
+}
+
+fn has_ending(name: &str, endings: &[&str]) -> bool {
+    let name = name.to_ascii_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
 /// The files whose names are missing from the tree. `problems` are those of the whole input.
 ///
 /// Many a jar has a native library, and many a site a stripped module, of which no budget on the
@@ -26,15 +36,11 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     unread.dedup();
     let (mut lesser, mut has_names) = (Vec::new(), false);
     root.visit(&mut |part| {
-        let ends = |endings: &[&str]| {
-            let name = part.name.to_ascii_lowercase();
-            endings.iter().any(|ending| name.ends_with(ending))
-        };
         match &part.body {
-            Body::Opaque(_) if ends(&NAMED_INSIDE) => {
+            Body::Opaque(_) if has_unread_names(&part.name) => {
                 unread.push(file(&part.path, Hides::Names, "has names that no decoder reads"))
             }
-            Body::Opaque(_) if ends(&CLOSED) => lesser.push(file(
+            Body::Opaque(_) if has_ending(&part.name, &CLOSED) => lesser.push(file(
                 &part.path,
                 Hides::Names,
                 "may hold code, and no decoder reads it",

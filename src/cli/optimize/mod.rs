@@ -67,7 +67,7 @@ pub struct Opts {
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize(PART_BYTES as u64))]
     max_part: ByteSize,
 
-    /// With --until: how often to time the site with each choice of levers
+    /// With --until: how often to time the site with each choice of levers. It takes 3 or more to drop one that loses
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
 
@@ -176,7 +176,7 @@ impl Opts {
             message::warning(format_args!("cannot add the loader to {page}"));
         }
         message::note(format_args!(
-            "a page that a server makes needs this before its other scripts: {tag}"
+            "if your server makes pages too, put this before their other scripts: {tag}"
         ));
     }
 }

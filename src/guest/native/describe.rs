@@ -4,6 +4,7 @@ use super::image::{Image, Section};
 use super::symbols::{Size, Symbol, Symbols};
 use crate::format::Want;
 use crate::model::{Error, Extent, Model};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// No real id is longer, and the host refuses a long fact.
@@ -141,15 +142,24 @@ fn items(piece: &Piece, symbols: &Symbols, model: &mut Model) {
 }
 
 /// A linker puts labels at the end of a section, so only a symbol with a size must lie inside.
+/// Some tools leave hundreds with a stale section, so each section gets one warning.
 fn check_symbols(image: &Image, symbols: &Symbols, model: &mut Model) {
+    let mut misfits = BTreeMap::new();
     for symbol in &symbols.list {
         let section = &image.sections[symbol.section];
         if let Size::Declared(size) = symbol.size
             && section.bytes() > 0
             && symbol.offset.saturating_add(size) > section.size
         {
-            let message = format!("{} does not fit in {}", symbols.name(symbol), section.name);
-            model.problem(Error::at(section.stored.start, message).warning());
+            misfits.entry(symbol.section).or_insert((symbol, 0)).1 += 1;
         }
+    }
+    for (section, (first, count)) in misfits {
+        let (section, name) = (&image.sections[section], symbols.name(first));
+        let message = match count {
+            1 => format!("{name} does not fit in {}", section.name),
+            _ => format!("{count} symbols do not fit in {}, such as {name}", section.name),
+        };
+        model.problem(Error::at(section.stored.start, message).warning());
     }
 }

@@ -76,6 +76,17 @@ fn check_finds_sections_that_overlap() {
 }
 
 #[test]
+fn the_symbols_that_do_not_fit_in_a_section_are_one_warning() {
+    let mut bytes = file("full/libshop.so");
+    // By `readelf`, `.text` is section 10, and its last 16 bytes are two functions.
+    let table = u64::from_le_bytes(*bytes[40..].first_chunk().unwrap()) as usize;
+    bytes[table + 64 * 10 + 32] -= 16;
+    let problems = decode(&Native, &bytes, Want::Check).unwrap().problems;
+    let [problem] = &problems[..] else { panic!("{problems:?}") };
+    assert!(problem.message.starts_with("2 symbols do not fit in .text, such as _ZN4shop5twice"));
+}
+
+#[test]
 fn without_a_build_id_a_copy_must_have_the_same_code() {
     let functions = |copy: &[u8]| {
         let stripped = Memory::new("", &file("stripped/libshop-thumb.so"));

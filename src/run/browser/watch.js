@@ -10,7 +10,7 @@
   let isFirstScript = true;
   addEventListener("error", (event) => {
     const { target, error, message, filename, lineno } = event;
-    if (isFirstScript) fail(`--until or --actions is not JavaScript: ${message}`);
+    if (isFirstScript) fail(`${config.given} is not JavaScript: ${message}`);
     else if (target instanceof HTMLScriptElement) fail(`cannot load ${target.src || "the imports of a script"}`);
     else if (message) fail(error?.stack?.includes("\n") ? text(error) : `${message} (${filename}:${lineno})`);
     isFirstScript = false;

@@ -56,7 +56,13 @@ pub struct Stage<'a> {
 
 impl Watch {
     pub fn new(options: &Options, private_path: &str) -> Self {
-        let watch = script::join(&json!({"endpoint": private_path}), &[include_str!("watch.js")]);
+        let given = match (&options.until, &options.actions) {
+            (_, None) => "--until",
+            (None, _) => "--actions",
+            _ => "--until or --actions",
+        };
+        let config = json!({"endpoint": private_path, "given": given});
+        let watch = script::join(&config, &[include_str!("watch.js")]);
         let actions = options.actions.as_deref().unwrap_or_default();
         let until = options.until.as_deref().unwrap_or("true").trim().trim_end_matches(';');
         let [actions, until] = [actions, until]

@@ -50,7 +50,7 @@ fn a_page_error_is_quoted() {
     let worker = "new Worker(URL.createObjectURL(new Blob(['Promise.reject(Error(`lost`))'])))";
     says(&fails(&format!("<script>{worker}</script>"), &[UNTIL]), "in a worker: Error: lost");
     says(&fails("<script>new Worker('gone.js')</script>", &[UNTIL]), "/gone.js is missing");
-    says(&fails("", &["--until=window.ready ==="]), "--until or --actions is not JavaScript");
+    says(&fails("", &["--until=window.ready ==="]), "--until is not JavaScript");
     says(&fails("\n\n<script>null.a</script>", &["--until=false"]), "/:3:");
 }
 

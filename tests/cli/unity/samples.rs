@@ -119,6 +119,18 @@ fn a_resource_file_is_taken_only_from_beside_its_file_or_from_the_user() {
 }
 
 #[test]
+fn check_and_list_say_that_the_pieces_of_a_split_file_are_not_read() {
+    let scratch = Scratch::new();
+    scratch.file(&format!("Data/{SHARED}.split0"), player_file(""));
+    for command in ["check", "list"] {
+        let report = hints([command, &scratch.path("Data"), "--format=json"]).succeeds().json();
+        let problem = &report["problems"][0];
+        assert_eq!(problem["entry"], format!("{SHARED}.split0"));
+        assert_eq!(problem["message"], "no decoder reads what is in it");
+    }
+}
+
+#[test]
 fn a_file_that_is_cut_off_is_invalid() {
     let scratch = Scratch::new();
     for whole in
