@@ -136,6 +136,19 @@ mod tests {
     }
 
     #[test]
+    fn segments_at_the_end_of_all_addresses_get_stand_ins_that_an_engine_takes() {
+        for state in [
+            r#"(import "a" "b" (table 1 funcref)) (elem (i32.const -2) func 0)"#,
+            r#"(import "a" "b" (memory 1)) (data (i32.const -1) "x")"#,
+            r#"(import "a" "b" (memory i64 1)) (data (i64.const -1) "x")"#,
+        ] {
+            let module = wat::parse_str(format!("(module {state} (func))")).unwrap();
+            // These choices give the module with counters, the warmed one and its stand-ins.
+            assert_eq!(rewrite_in_every_way(&module, 1), 3, "{state}");
+        }
+    }
+
+    #[test]
     fn each_cut_of_a_profile_is_read_or_refused() {
         let profile = include_bytes!("../../testdata/pgo/filter.profile");
         (0..=profile.len()).for_each(|length| read_in_every_way(&profile[..length], DEMO));

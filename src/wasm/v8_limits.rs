@@ -32,8 +32,8 @@ const EXPORTS: Limit = limit(1_000_000, "exports");
 const OLD_IMPORTS: Limit = Limit { most: 100_000, is_old: true, ..IMPORTS };
 const OLD_EXPORTS: Limit = Limit { most: 100_000, is_old: true, ..EXPORTS };
 const MEMORIES: Limit = limit(100_000, "memories");
-const TABLE_ENTRIES: Limit = limit(10_000_000, "initial entries in one table");
-const MEMORY64_PAGES: Limit = limit(262_144, "pages in one memory");
+pub const TABLE_ENTRIES: Limit = limit(10_000_000, "initial entries in one table");
+pub const MEMORY64_PAGES: Limit = limit(262_144, "pages in one memory");
 const BRANCH_TARGETS: Limit = limit(65_520, "targets in one br_table");
 const FIXED_ELEMENTS: Limit = limit(10_000, "elements in one array.new_fixed");
 

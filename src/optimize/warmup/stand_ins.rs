@@ -7,6 +7,7 @@ use super::values::{Values, idle_body};
 use crate::model::Problem;
 use crate::optimize::Result;
 use crate::wasm::encode::at;
+use crate::wasm::v8_limits::{MEMORY64_PAGES, TABLE_ENTRIES};
 use crate::wasm::{Binary, Edit, Splice};
 use crate::wasm::{Extension, Spaces};
 use std::collections::BTreeMap;
@@ -130,8 +131,8 @@ impl Builder<'_, '_> {
             }
             TypeRef::Table(mut ty) => {
                 let index = extension.tables.len();
-                ty.initial =
-                    grown(ty.initial, *self.filled.tables.entry(index).or_default(), ty.maximum);
+                let needed = *self.filled.tables.entry(index).or_default();
+                ty.initial = grown(ty.initial, needed.min(TABLE_ENTRIES.most), ty.maximum);
                 if ty.element_type.is_nullable() {
                     extension.tables.table(ty.try_into().ok()?);
                 } else {
@@ -148,7 +149,9 @@ impl Builder<'_, '_> {
     fn add_memory(&mut self, mut ty: MemoryType) -> u32 {
         let (index, page) = (self.extension.next_memory(), page_bytes(&ty));
         let needed = self.filled.memories.get(&index).unwrap_or(&0).saturating_add(MARK_BYTES);
-        ty.initial = grown(ty.initial, needed.div_ceil(page), ty.maximum);
+        let most_pages =
+            if ty.memory64 { MEMORY64_PAGES.most } else { u64::from(u32::MAX).div_ceil(page) };
+        ty.initial = grown(ty.initial, needed.div_ceil(page).min(most_pages), ty.maximum);
         let size = ty.initial.saturating_mul(page);
         if index == 0 && size >= needed && page >= MARK_BYTES {
             let offset = match ty.memory64 {
@@ -170,7 +173,8 @@ fn grown(minimum: u64, needed: u64, maximum: Option<u64>) -> u64 {
     minimum.max(needed).min(maximum.unwrap_or(u64::MAX))
 }
 
-/// How far the active segments reach into each table and memory, which may be past its minimum.
+/// How far the active segments reach into each table and memory, which may be past its minimum,
+/// or even past the most that an engine allows.
 #[derive(Default)]
 struct Filled {
     tables: BTreeMap<u32, u64>,
