@@ -13,7 +13,11 @@ def linked(metadata: Json) -> list[Json]:
     """The crates of the program and of its component, from `cargo metadata`. Macros and build scripts leave none."""
     packages = {package["id"]: package for package in metadata["packages"]}
     nodes = {node["id"]: node for node in metadata["resolve"]["nodes"]}
-    queue, found = list(metadata["workspace_members"]), set()
+    # A member that has only tests is no part of either.
+    queue = [
+        key for key in metadata["workspace_members"] if any("lib" in it["kind"] for it in packages[key]["targets"])
+    ]
+    found = set()
     while queue:
         key = queue.pop()
         if key not in found and all("proc-macro" not in target["kind"] for target in packages[key]["targets"]):
