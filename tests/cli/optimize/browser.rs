@@ -83,6 +83,31 @@ fn unchanged_glue_gets_the_parts_in_every_way_and_the_original_if_they_fail() {
 }
 
 #[test]
+#[ignore = "needs Chromium, Node 24 and playwright-core"]
+fn data_that_is_too_large_to_link_at_once_is_in_place_before_the_start_function() {
+    const BYTES: usize = 9 << 20;
+    let module = wat::parse_str(format!(
+        r#"(module (memory 145) (data (i32.const 0) "{}z") (start $start)
+            (global $seen (export "seen") (mut i32) (i32.const 0))
+            (func $start (global.set $seen (i32.load8_u (i32.const {BYTES})))))"#,
+        "a".repeat(BYTES)
+    ));
+    let scratch = app_site(
+        r#"<script type=module>const { instance } = await WebAssembly.instantiateStreaming(fetch("app.wasm"));
+        window.results = { seen: instance.exports.seen.value }</script>"#,
+    );
+    let modules = [("app.wasm".into(), module.unwrap())];
+    scratch.file("dist/app.wasm", &modules[0].1);
+    scratch.file("app.profile", profile(&modules, &mut |_| true));
+    optimized(&scratch, &[]);
+    let visit = &visit(&scratch.path("fast"), "/", "window.results", &[json!({"query": ""})])[0];
+    assert_eq!(visit["results"]["seen"], b'z', "{visit}");
+    let asked = visit["asked"].as_array().unwrap();
+    assert!(asked.contains(&json!(named(&scratch, ".data-", ".wasm"))), "{visit}");
+    assert!(!asked.contains(&json!("app.wasm")), "{visit}");
+}
+
+#[test]
 #[ignore = "needs Chromium"]
 fn with_until_a_lever_that_breaks_the_site_is_dropped() {
     // This glue looks for its data in the file, where only "data last" takes it from.

@@ -9,7 +9,7 @@ const isOurs = (name) => name.startsWith(PREFIX);
 
 /**
  * Gives the imports for a first part, and what makes its instance into one of the whole module.
- * @type {(served: import("./parts.mjs").Served, imports: any) => [any, (instance: WebAssembly.Instance) => unknown]}
+ * @type {(served: import("./parts.mjs").Served, imports: any) => [any, (instance: WebAssembly.Instance, instantiate?: Function) => unknown]}
  */
 const linker = (served, imports) => {
   /** @type {Record<string, any>} */
@@ -36,15 +36,22 @@ const linker = (served, imports) => {
   /** @type {any} */
   const forLater = { "": new Proxy({}, { get }), [PREFIX]: { load } };
 
-  /** @param {WebAssembly.Instance} instance */
-  const finish = (instance) => {
+  /** @type {(instance: WebAssembly.Instance, instantiate?: Function) => unknown} */
+  const finish = (instance, instantiate) => {
     const exports = Object.create(null);
     for (const [name, value] of Object.entries(instance.exports)) (isOurs(name) ? hidden : exports)[name] = value;
     Object.defineProperty(instance, "exports", { value: Object.freeze(exports), configurable: true });
-    if (served.data) linkPart(0);
-    fetchRest(served);
-    hidden[`${PREFIX}_start`]?.();
-    return instance;
+    const start = () => {
+      fetchRest(served);
+      hidden[`${PREFIX}_start`]?.();
+      return instance;
+    };
+    if (served.data) {
+      // On a page's own thread, Chromium links no larger module at once. Glue that cannot wait has the same limit.
+      if (instantiate && served.data.bytes > 8e6) return instantiate(served.parts[0], forLater).then(start);
+      linkPart(0);
+    }
+    return start();
   };
   return [new Proxy({}, { get: (_, name) => (name === PREFIX ? forLater : imports)[name] }), finish];
 };
@@ -66,7 +73,7 @@ const instantiateHook = async (call, [source, given, ...options]) => {
   if (!served) return call(source, given);
   if (served.data) await laterPart(served, 0);
   const [imports, finish] = linker(served, given);
-  return finish(await call(source, imports));
+  return finish(await call(source, imports), call);
 };
 wrap(WebAssembly, "instantiate", instantiateHook);
 
