@@ -18,6 +18,8 @@ import { inSite, leadsTo, post, root, tag } from "./base.mjs";
 
 const ATTEMPTS = 3;
 const MAX_WARMERS = 4;
+/** HTTP/1.1 has six connections, and a blocked page frees none. So some stay free for a call that waits for its part. */
+const LANES = 4;
 /** The rest of the code waits no longer for a page's other files, which this visit may never ask for. */
 const PATIENCE_MS = 5000;
 /** A worker leaves the processor to its first task for so long, if it has no download to start. */
@@ -214,7 +216,10 @@ const wasCached = (url) => /** @type {any} */ (performance.getEntriesByName(url)
  */
 export const fetchRest = async (served) => {
   await (!document && wasCached(inSite(served.first.path)) ? sleep(FIRST_TASK_MS) : othersDone);
-  partsWithCode(served).forEach((number) => laterPart(served, number).catch(ignore));
+  const numbers = partsWithCode(served).values();
+  Array.from({ length: LANES }, async () => {
+    for (const number of numbers) await laterPart(served, number).catch(ignore);
+  });
 };
 
 // The early start. A worker that asks for a part later gets it from the browser's cache.
@@ -226,5 +231,5 @@ Promise.all([link, othersDone]).then(async () => {
   // One part keeps the link busy. All of them at once would take most of it from the last needed bytes.
   for (const part of rest().slice(0, 1)) download(part);
   await Promise.all(wanted.map(prepare));
-  for (const part of rest()) download(part);
+  for (const part of rest().slice(0, LANES)) download(part);
 });
