@@ -46,11 +46,9 @@ const linker = (served, imports) => {
       hidden[`${PREFIX}_start`]?.();
       return instance;
     };
-    if (served.data) {
-      // On a page's own thread, Chromium links no larger module at once. Glue that cannot wait has the same limit.
-      if (instantiate && served.data.bytes > 8e6) return instantiate(served.parts[0], forLater).then(start);
-      linkPart(0);
-    }
+    // On a page's own thread, Chromium links no larger module at once. Glue that cannot wait has the same limit.
+    if (served.data && instantiate && served.data.bytes > 8e6) return instantiate(served.parts[0], forLater).then(start);
+    if (served.data) linkPart(0);
     return start();
   };
   return [new Proxy({}, { get: (_, name) => (name === PREFIX ? forLater : imports)[name] }), finish];

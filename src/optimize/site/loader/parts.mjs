@@ -188,9 +188,6 @@ export const prepare = (served) =>
     }
   })());
 
-/** @param {Served} served */
-const partsWithCode = (served) => [...served.later.keys()].slice(served.data ? 1 : 0);
-
 const page = config.pages[+(tag?.dataset.page ?? -1)];
 
 /** Resolves when the page has the other large files that its first result needs. */
@@ -216,10 +213,12 @@ const wasCached = (url) => /** @type {any} */ (performance.getEntriesByName(url)
  */
 export const fetchRest = async (served) => {
   await (!document && wasCached(inSite(served.first.path)) ? sleep(FIRST_TASK_MS) : othersDone);
-  const numbers = partsWithCode(served).values();
-  Array.from({ length: LANES }, async () => {
+  // The data is compiled already, and so is passed over.
+  const numbers = served.later.keys();
+  const lane = async () => {
     for (const number of numbers) await laterPart(served, number).catch(ignore);
-  });
+  };
+  for (let i = 0; i < LANES; i++) lane();
 };
 
 // The early start. A worker that asks for a part later gets it from the browser's cache.
@@ -227,9 +226,10 @@ export const fetchRest = async (served) => {
 const wanted = (page && ![root, location.href].every(wasCached) ? page.modules : []).map((index) => modules[index]);
 wanted.forEach(prepare);
 Promise.all([link, othersDone]).then(async () => {
-  const rest = () => wanted.flatMap((served) => partsWithCode(served).map((number) => served.later[number]));
-  // One part keeps the link busy. All of them at once would take most of it from the last needed bytes.
-  for (const part of rest().slice(0, 1)) download(part);
+  const startRest = (/** @type {number} */ count) =>
+    wanted.flatMap((served) => served.later.slice(served.data ? 1 : 0)).slice(0, count).forEach((part) => download(part));
+  // One part keeps the link busy. More at once would take most of it from the last needed bytes.
+  startRest(1);
   await Promise.all(wanted.map(prepare));
-  for (const part of rest().slice(0, LANES)) download(part);
+  startRest(LANES);
 });
