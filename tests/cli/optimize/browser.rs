@@ -38,6 +38,10 @@ fn unchanged_glue_gets_the_parts_in_every_way_and_the_original_if_they_fail() {
     hints(record).current_dir(scratch.root()).succeeds();
     optimized(&scratch, &[]);
 
+    // A page does not report a worker of the warm-up that cannot be parsed.
+    let worker = scratch.path(&format!("fast/{}", named(&scratch, "hints-warm-up", ".js")));
+    Command::new(tool("node24/bin/node")).args(["--check", &worker]).succeeds();
+
     // Each case says whether the visitor is to get the original.
     let cases = [
         (json!({"query": ""}), false),

@@ -1,5 +1,5 @@
 //! Makes our own scripts smaller for a browser. It does not parse them, so no string or pattern in
-//! them may span lines or hold `/**`, `;}` or `\"`, and a `//` comment needs a line of its own.
+//! them may span lines or hold `/**` or `\"`, and a `//` comment needs a line of its own.
 
 /// Drops comments, most spaces, and the imports and exports that are there for the type checker.
 /// A constant that is a number takes the place of its name, which must be part of no other word.
@@ -22,8 +22,7 @@ pub fn compact(source: &str) -> String {
         |line: &str| if line.ends_with([';', '{', ',', '(', '=', '>']) { "" } else { "\n" };
     lines
         .map(|line| without_spaces(line.trim_start_matches("export ")) + break_after(line))
-        .collect::<String>()
-        .replace(";}", "}")
+        .collect()
 }
 
 /// Spaces stay between two words or two signs, in a string, and from the first template or pattern on.

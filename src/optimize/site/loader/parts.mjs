@@ -214,9 +214,9 @@ const wasCached = (url) => /** @type {any} */ (performance.getEntriesByName(url)
 export const fetchRest = async (served) => {
   await (!document && wasCached(inSite(served.first.path)) ? sleep(FIRST_TASK_MS) : othersDone);
   // The data is compiled already, and so is passed over.
-  const numbers = served.later.keys();
+  const parts = served.later.keys();
   const lane = async () => {
-    for (const number of numbers) await laterPart(served, number).catch(ignore);
+    for (const number of parts) await laterPart(served, number).catch(ignore);
   };
   for (let i = 0; i < LANES; i++) lane();
 };
@@ -226,10 +226,10 @@ export const fetchRest = async (served) => {
 const wanted = (page && ![root, location.href].every(wasCached) ? page.modules : []).map((index) => modules[index]);
 wanted.forEach(prepare);
 Promise.all([link, othersDone]).then(async () => {
-  const startRest = (/** @type {number} */ count) =>
-    wanted.flatMap((served) => served.later.slice(served.data ? 1 : 0)).slice(0, count).forEach((part) => download(part));
+  const rest = (/** @type {number} */ number) =>
+    wanted.flatMap((served) => served.later.slice(served.data ? 1 : 0)).slice(0, number).forEach((part) => download(part));
   // One part keeps the link busy. More at once would take most of it from the last needed bytes.
-  startRest(1);
+  rest(1);
   await Promise.all(wanted.map(prepare));
-  startRest(LANES);
+  rest(LANES);
 });
