@@ -76,12 +76,17 @@ def unseen() -> None:
 
 
 def steady() -> None:
+    def ratio(site: str, query: str, *flags: str) -> str:
+        script = Path(__file__).with_name("steady.mjs")
+        ratios = sorted(json.loads(output(NODE, script, TOOLS / "sites" / site, optimized(site, *flags), query)))
+        # Of 21 rounds, the 5th and the 17th bound the median with 99% confidence.
+        return f"{statistics.median(ratios):.2f} ({ratios[4]:.2f} to {ratios[-5]:.2f})"
+
+    print("| site | another input | another task | another input, with --no-handover | the recorded task |")
     # The plain ffmpeg traps when its task is repeated so often.
     for site in (site for site in LARGE if site != "ffmpeg"):
-        script = Path(__file__).with_name("steady.mjs")
-        ratios = sorted(json.loads(output(NODE, script, TOOLS / "sites" / site, optimized(site))))
-        # Of 21 rounds, the 5th and the 17th bound the median with 99% confidence.
-        print(f"| {site}, steady state | {statistics.median(ratios):.2f} ({ratios[4]:.2f} to {ratios[-5]:.2f}) |")
+        cases = (("?input",), ("?other",), ("?input", "--no-handover"), ("",))
+        print(f"| {site} | {' | '.join(ratio(site, *case) for case in cases)} |")
 
 
 def conditions() -> None:

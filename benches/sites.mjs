@@ -1,8 +1,8 @@
 // Usage: node benches/sites.mjs [NAME...]
 //
 // Makes a site of each page in tests/sites, with the npm package that it uses, in sites/NAME under HINTS_TOOLS.
-// A page checks its result and then sets `window.ready`. With `?other` in its address it does another task.
-// `await window.task()` does the task again.
+// A page checks its result and then sets `window.ready`. With `?other` in its address it does another task, and
+// with `?input` the pages that have one do the usual task on another input. `await window.task()` does the task again.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";

@@ -1,6 +1,6 @@
-// Usage: node benches/steady.mjs PLAIN OPTIMIZED
+// Usage: node benches/steady.mjs PLAIN OPTIMIZED QUERY
 //
-// Times the task that a site's profile never saw, once V8 has optimized it, and prints the ratio of each round as JSON.
+// Times work that a site's profile never saw, after the handover and once V8 has optimized it, and prints the ratio of each round as JSON.
 // Both sites stay open and take turns, so a drift in the machine's speed hits them alike.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -10,7 +10,7 @@ import { createRequire } from "node:module";
 import { extname, join, resolve } from "node:path";
 
 const TOOLS = resolve(process.env.HINTS_TOOLS ?? join(import.meta.dirname, "../target/tools"));
-const [UNCOUNTED, ROUNDS, ROUND_MS] = [20, 21, 200];
+const [UNCOUNTED, ROUNDS, ROUND_MS] = [50, 21, 200];
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
 
@@ -28,7 +28,7 @@ async function open(folder) {
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${port}/index.html?other`);
+  await page.goto(`http://127.0.0.1:${port}/index.html${process.argv[4]}`);
   await page.waitForFunction("window.ready");
   return page;
 }

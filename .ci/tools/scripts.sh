@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Linters and type checkers for the scripts, the driver for Chromium, and a JSON Schema validator.
+# Linters and type checkers for the scripts, the loader's minifier, the driver for Chromium, and a JSON Schema validator.
 mkdir -p js
 cp "$CI_DIR/js/package.json" js/
 npm install --silent --prefix js

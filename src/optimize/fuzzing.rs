@@ -85,6 +85,7 @@ pub fn rewrite_in_every_way(input: &[u8], choices: u64) -> usize {
         needed: (bit(53) || bit(54)).then_some(&needed),
         data_last: bit(55),
         part_bytes: 1 << ((choices >> 56) % 16),
+        whole: bit(62) || bit(63),
     };
     let parts = (bit(60) || bit(61)).then(|| judge.run(&mut pipeline, split)).flatten();
     pipeline.parts().for_each(|part| judge.accept("the split, in a later part,", &part));

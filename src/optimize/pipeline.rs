@@ -138,6 +138,12 @@ impl<'a> Pipeline<'a> {
         self.parts.iter().map(|edit| edit.apply(self.input))
     }
 
+    /// Takes the last of them away, for passes of its own.
+    pub fn take_last_part(&mut self) -> Option<Self> {
+        let (input, valid_with) = (self.input, self.valid_with);
+        Some(Pipeline { input, edit: self.parts.pop()?, parts: Vec::new(), valid_with })
+    }
+
     /// Fails if some V8 that takes the module as it is now would refuse the new one.
     ///
     /// The old one was validated, and the passes write no long instructions, so those are not read again.

@@ -59,6 +59,10 @@ pub struct Opts {
     #[arg(long)]
     no_early_start: bool,
 
+    /// Stay with the parts in a long session, which is slower but never downloads the code twice
+    #[arg(long)]
+    no_handover: bool,
+
     /// Use the levers even on modules that look too small to gain
     #[arg(long)]
     always: bool,
@@ -103,7 +107,12 @@ impl Opts {
         let allowed =
             Lever::ALL.into_iter().zip(off).filter(|(_, off)| !off).map(|(lever, _)| lever);
         let part_bytes = self.max_part.0.clamp(1, PART_BYTES as u64) as usize;
-        let mut settings = Settings { allowed: allowed.collect(), always: self.always, part_bytes };
+        let mut settings = Settings {
+            allowed: allowed.collect(),
+            always: self.always,
+            part_bytes,
+            handover: !self.no_handover,
+        };
         let trial =
             browser.map(|it| self.tune(&it, &mut input, &original, &mut settings)).transpose()?;
         let optimized = original.optimize(&settings);

@@ -24,6 +24,8 @@ pub struct Settings {
     pub always: bool,
     /// How much code a later part may hold.
     pub part_bytes: usize,
+    /// Whether the whole code may take over from the parts in an instance that stays busy.
+    pub handover: bool,
 }
 
 /// The inner error is the reason to leave the module alone.

@@ -118,7 +118,9 @@ impl Original<'_> {
         let untagged = visited.filter(|path| files.iter().all(|file| file.path != *path)).collect();
         let tag = Some(html::tag_for_templates(&loader, early));
         files.extend(loader.files);
-        files.extend(parted.into_iter().flat_map(|parted| parted.files));
+        files.extend(
+            parted.into_iter().flat_map(|parted| parted.files.into_iter().chain(parted.whole)),
+        );
         Optimized { files, modules, tag, untagged }
     }
 

@@ -9,10 +9,13 @@ use crate::optimize::pipeline::{Change, Pass, Pipeline, Refusal};
 use crate::optimize::plan::hot_functions;
 use crate::optimize::profile::Profile;
 use crate::optimize::profile::site::{SiteModule, digest};
-use crate::optimize::split::{MAX_PART_BYTES, Split};
+use crate::optimize::split::{MAX_PART_BYTES, Split, built_ins_of_whole};
 use crate::optimize::warmup::WarmUp;
-use crate::wasm::{Binary, encode};
+use crate::wasm::{Binary, Module, encode};
 use std::collections::BTreeSet;
+
+/// V8 inlines no larger function.
+const MAX_INLINED_BYTES: usize = 500;
 
 pub struct Parted<'a> {
     pub recorded: &'a SiteModule,
@@ -20,6 +23,8 @@ pub struct Parted<'a> {
     pub levers: Levers,
     /// The first part, and then the later ones.
     pub files: Vec<NewFile>,
+    /// The whole code, which only a visitor gets who keeps the module busy.
+    pub whole: Option<NewFile>,
     /// What the loader knows the first part by. It depends on all the parts.
     pub mark: String,
 }
@@ -47,10 +52,9 @@ impl<'a> Parted<'a> {
         recorded.profile.check(&binary).map_err(unsafe_to_change)?;
         let levers = choose::levers(&binary.modules[0], &recorded.profile, settings)
             .map_err(unsafe_to_change)??;
-        let (files, mark) =
-            rewrite(original, bytes, &recorded.profile, &levers, settings.part_bytes)
-                .map_err(|refusal| unsafe_to_change(refusal.problem))?;
-        Ok(Parted { recorded, original, levers, files, mark })
+        let (files, whole, mark) = rewrite(original, &binary, &recorded.profile, &levers, settings)
+            .map_err(|refusal| unsafe_to_change(refusal.problem))?;
+        Ok(Parted { recorded, original, levers, files, whole, mark })
     }
 
     pub fn summary(&self) -> Served {
@@ -66,41 +70,62 @@ impl<'a> Parted<'a> {
     }
 }
 
-/// Gives the first part followed by the later ones, and the mark.
+/// Gives the first part followed by the later ones, the whole code, and the mark.
 fn rewrite(
     original: &str,
-    bytes: &[u8],
+    binary: &Binary,
     profile: &Profile,
     levers: &Levers,
-    part_bytes: usize,
-) -> Result<(Vec<NewFile>, String), Refusal> {
+    settings: &Settings,
+) -> Result<(Vec<NewFile>, Option<NewFile>, String), Refusal> {
     let called = || profile.called.iter().map(|called| called.function);
     let needed: BTreeSet<u32> = called().collect();
-    let mut pipeline = Pipeline::new(bytes);
+    let mut pipeline = Pipeline::new(binary.bytes);
     let parts = pipeline.run(Split {
         needed: levers.contains(&Lever::Split).then_some(&needed),
         data_last: levers.contains(&Lever::DataLast),
-        part_bytes,
+        part_bytes: settings.part_bytes,
+        whole: settings.handover,
     })?;
+    let mut whole = parts.has_whole.then(|| pipeline.take_last_part()).flatten();
     if levers.contains(&Lever::WarmUp) {
         let functions: Vec<u32> = called().map(|function| parts.index(function)).collect();
         let hot: Vec<u32> =
             hot_functions(profile).into_iter().map(|function| parts.index(function)).collect();
         let built_ins = profile.built_ins.as_deref();
         pipeline.run(WarmUp { functions: &functions, hot: &hot, built_ins })?;
+        if let Some(whole) = &mut whole {
+            warm_whole(whole, &binary.modules[0], profile)?;
+        }
     }
+    let whole = whole.map(|whole| named(original, "whole", whole.bytes().into_owned()));
     let role = |place| if place == 0 && parts.has_data { "data" } else { "rest" };
-    let later =
-        pipeline.parts().enumerate().map(|(place, bytes)| named(original, role(place), bytes));
-    let mut files: Vec<_> = later.collect();
+    let later = pipeline.parts().enumerate();
+    let mut files = Vec::from_iter(later.map(|(place, bytes)| named(original, role(place), bytes)));
     if files.iter().skip(parts.has_data.into()).any(|part| part.bytes.len() > MAX_PART_BYTES) {
         return Err(Problem::error("a part would be too large for a page to load at once").into());
     }
-    let list = serde_json::json!(Vec::from_iter(files.iter().map(Reference::from))).to_string();
+    let later = Vec::from_iter(files.iter().map(Reference::from));
+    let list = serde_json::json!({"later": later, "whole": whole.as_ref().map(Reference::from)})
+        .to_string();
     let mark = format!("{:.NAME_DIGITS$}", digest((digest(&pipeline.bytes()) + &list).as_bytes()));
     pipeline.run(Mark(&(list + &mark)))?;
     files.insert(0, named(original, "first", pipeline.bytes().into_owned()));
-    Ok((files, mark))
+    Ok((files, whole, mark))
+}
+
+/// Shortens the pause at the handover, and leaves the speed afterwards as it is. So no function is
+/// hot, since V8 would optimize it with no call counts, and a small one gets no guard.
+fn warm_whole(whole: &mut Pipeline, original: &Module, profile: &Profile) -> Result<(), Refusal> {
+    let bodies = original.bodies()?;
+    let bytes = |function: &u32| bodies[(function - original.functions.start) as usize].as_bytes();
+    let called = profile.called.iter().map(|called| called.function);
+    let large = Vec::from_iter(called.filter(|f| bytes(f).len() > MAX_INLINED_BYTES));
+    let built_ins = built_ins_of_whole(original, profile.built_ins.as_deref().unwrap_or_default())?;
+    if !large.is_empty() {
+        whole.run(WarmUp { functions: &large, hot: &[], built_ins: Some(&built_ins) })?;
+    }
+    Ok(())
 }
 
 /// A part lies beside the original, and is named by its content.

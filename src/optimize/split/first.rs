@@ -4,7 +4,7 @@
 //! exception makes room for the added import: the first declared function moves to the end.
 
 use super::layout::Layout;
-use super::stubs::{self, FLAG, LOAD, PREFIX, Stubs};
+use super::stubs::{self, LOAD, PREFIX, Stubs};
 use super::uses::{self, Mention};
 use crate::optimize::Result;
 use crate::optimize::follow::Numbering;
@@ -29,9 +29,16 @@ pub fn write(layout: &Layout) -> Result<Draft> {
         true => stubs.body(function),
         false => trap(),
     };
+    let forwards = layout.handover.as_ref().map(|it| (&it.forwarded, extension.add_variable()));
+    let prologue = |function: u32| match forwards {
+        Some((functions, flag)) if functions.binary_search(&function).is_ok() => {
+            stubs::forward(layout, function, flag)
+        }
+        _ => Vec::new(),
+    };
     let moved_body = match layout.home(load) {
         Some(_) => stand_in(load).into_raw_body(),
-        None => layout.body(load).renumbered(renumber),
+        None => layout.body(load).rewritten(prologue(load), renumber),
     };
     extension.import_function(PREFIX, LOAD, load_type, &moved_body)?;
     for function in module.functions.clone().skip(1) {
@@ -40,19 +47,29 @@ pub fn write(layout: &Layout) -> Result<Draft> {
             Some(_) => extension
                 .changes
                 .push(Splice { range: body.range(), bytes: encoded(stand_in(function)) }),
-            None => extension.changes.extend(body.renumber(renumber)),
+            None => extension.changes.extend(body.rewrite(prologue(function), renumber)),
         }
     }
     extension.changes.extend(layout.outside_code.iter().filter_map(|m| m.change_to(renumber(m))));
+    let mut watch = Function::new([]);
     for part in &layout.parts {
-        let flag = extension.add_global(FLAG, &ConstExpr::i32_const(0));
+        let flag = extension.add_variable();
         extension.add_function(plain_type, &stubs::await_part(part.number, flag, load));
+        watch.instructions().i32_const(0).global_set(flag);
+    }
+    if let Some((_, flag)) = forwards {
+        // After a call of this, the next stub calls the loader again, which so learns how busy the instance is.
+        watch.instructions().end();
+        let watch = extension.add_function(plain_type, &watch);
+        extension.exports.export(&format!("{PREFIX}_watch"), ExportKind::Func, watch);
+        extension.exports.export(&format!("{PREFIX}_table"), ExportKind::Table, 0);
+        extension.exports.export(&stubs::forwards_name(), ExportKind::Global, flag);
     }
 
     if !layout.parts.is_empty() {
         let lent: Vec<u32> = layout.lent.iter().copied().map(index).collect();
         let table = spaces.tables.len() as u32;
-        extension.tables.table(stubs::slots_type(layout));
+        extension.tables.table(stubs::table_type(layout.slot_count()));
         extension.elements.active(
             Some(table),
             &ConstExpr::i32_const(0),
@@ -91,7 +108,8 @@ fn trap() -> Function {
 
 fn export_state(layout: &Layout, extension: &mut Extension) {
     let (spaces, has_code) = (layout.spaces, !layout.parts.is_empty());
-    let later = layout.parts.iter().flat_map(|part| part.functions.iter().copied());
+    let is_later = |function: &u32| layout.handover.is_some() || layout.home(*function).is_some();
+    let later = spaces.module.functions.clone().filter(is_later);
     let counts = [
         (ExportKind::Memory, spaces.memories.len()),
         (ExportKind::Global, layout.globals(later).max(layout.data_globals) as usize),

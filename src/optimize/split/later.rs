@@ -20,7 +20,7 @@ use wasm_encoder::{
 use wasmparser::Data;
 
 /// The module that a later part imports from. A function is named by its slot.
-const FIRST: &str = "";
+pub const FIRST: &str = "";
 
 pub fn data(layout: &Layout) -> Result<Draft> {
     let (spaces, module) = (layout.spaces, layout.spaces.module);
@@ -122,7 +122,7 @@ fn own_bodies(layout: &Layout, part: &Part, index: impl Fn(&Mention) -> u32) -> 
         splices.extend(
             (position < body.size.start).then(|| Splice::removal(position..body.size.start)),
         );
-        splices.extend(body.renumber(&index));
+        splices.extend(body.rewrite(Vec::new(), &index));
         position = body.range().end;
     }
     splices.push(Splice::removal(position..layout.body(all.end - 1).range().end));
@@ -130,23 +130,26 @@ fn own_bodies(layout: &Layout, part: &Part, index: impl Fn(&Mention) -> u32) -> 
 }
 
 fn imports(layout: &Layout, part: &Part, globals: u32, load_type: u32) -> Result<ImportSection> {
-    let Spaces { memories, tables, tags, function_types, .. } = layout.spaces;
     let mut imports = ImportSection::new();
-    for function in &part.imports {
-        let slot = layout.lent.partition_point(|lent| lent < function);
-        imports.import(
-            FIRST,
-            &slot.to_string(),
-            EntityType::Function(function_types[*function as usize]),
-        );
-    }
+    part.imports.iter().for_each(|function| import_function(&mut imports, layout, *function));
     imports.import(PREFIX, LOAD, EntityType::Function(load_type));
-    import(&mut imports, ExportKind::Memory, memories)?;
-    import(&mut imports, ExportKind::Global, &layout.spaces.globals[..globals as usize])?;
-    import(&mut imports, ExportKind::Tag, tags)?;
-    import(&mut imports, ExportKind::Table, tables)?;
-    imports.import(FIRST, &stubs::slots_name(), stubs::slots_type(layout));
+    import_state(&mut imports, layout, globals)?;
+    imports.import(FIRST, &stubs::slots_name(), stubs::table_type(layout.slot_count()));
     Ok(imports)
+}
+
+pub fn import_function(imports: &mut ImportSection, layout: &Layout, function: u32) {
+    let ty = EntityType::Function(layout.spaces.function_types[function as usize]);
+    imports.import(FIRST, &layout.lent_slot(function).to_string(), ty);
+}
+
+/// Imports so many of the original's globals, and all its memories, tags and tables.
+pub fn import_state(imports: &mut ImportSection, layout: &Layout, globals: u32) -> Result<()> {
+    let Spaces { memories, tables, tags, .. } = layout.spaces;
+    import(imports, ExportKind::Memory, memories)?;
+    import(imports, ExportKind::Global, &layout.spaces.globals[..globals as usize])?;
+    import(imports, ExportKind::Tag, tags)?;
+    import(imports, ExportKind::Table, tables)
 }
 
 fn import(
@@ -161,7 +164,7 @@ fn import(
     Ok(())
 }
 
-fn is(section: &Section, id: SectionId) -> bool {
+pub fn is(section: &Section, id: SectionId) -> bool {
     section.id == id as u8
 }
 
@@ -170,7 +173,7 @@ fn describes_functions(section: &Section) -> bool {
     section.name == Some("name") || Kind::of(section) == Some(Kind::Branch)
 }
 
-fn before(section: &Section, new: &[&dyn wasm_encoder::Section]) -> Splice {
+pub fn before(section: &Section, new: &[&dyn wasm_encoder::Section]) -> Splice {
     let mut bytes = Vec::new();
     new.iter().for_each(|new| new.append_to(&mut bytes));
     Splice { range: section.range.start..section.range.start, bytes }

@@ -1,5 +1,7 @@
 //! Decides which part each function goes to, and gives out the slots of the table that links them.
 
+use super::Split;
+use super::handover::Handover;
 use super::share::Graph;
 use super::uses::{self, Body, Mention, Uses};
 use crate::optimize::Result;
@@ -32,23 +34,20 @@ pub struct Layout<'s, 'a> {
     /// How many globals the offsets of the data segments reach.
     pub data_globals: u32,
     pub parts: Vec<Part>,
+    pub handover: Option<Handover>,
+    pub has_tail_calls: bool,
     /// The number of the later part of each function that has one.
     homes: BTreeMap<u32, u32>,
     /// The functions of later parts that the first part can reach.
     pub first_stubs: BTreeSet<u32>,
     /// The functions that later parts import. They have the first slots, in this order.
     pub lent: Vec<u32>,
-    /// The slots of all `entries`, which follow.
+    /// The slots of all `entries`, which follow, and then those of the functions that are forwarded.
     slots: BTreeMap<u32, u32>,
 }
 
 impl<'s, 'a> Layout<'s, 'a> {
-    pub fn new(
-        spaces: &'s Spaces<'s, 'a>,
-        needed: Option<&BTreeSet<u32>>,
-        part_bytes: usize,
-        has_data: bool,
-    ) -> Result<Self> {
+    pub fn new(spaces: &'s Spaces<'s, 'a>, split: &Split, has_data: bool) -> Result<Self> {
         let start = spaces.module.section(SectionId::Start);
         let mut offsets = Uses::default();
         for Data { kind, .. } in spaces.entries(SectionId::Data)? {
@@ -56,21 +55,28 @@ impl<'s, 'a> Layout<'s, 'a> {
                 offsets.add(offset_expr.get_operators_reader())?;
             }
         }
+        let bodies = Body::read_all(spaces)?;
         let mut layout = Layout {
             spaces,
-            bodies: Body::read_all(spaces)?,
+            has_tail_calls: bodies.iter().any(|body| body.uses.tail_calls),
+            bodies,
             outside_code: uses::outside_code(spaces)?,
             start: start.map(|section| section.reader().read_var_u32()).transpose()?,
             has_data,
             data_globals: offsets.globals,
             parts: Vec::new(),
+            handover: None,
             homes: BTreeMap::new(),
             first_stubs: BTreeSet::new(),
             lent: Vec::new(),
             slots: BTreeMap::new(),
         };
-        if let Some(needed) = needed {
-            layout.share_out(needed, part_bytes);
+        if let Some(needed) = split.needed {
+            layout.share_out(needed, split.part_bytes);
+            if split.whole && !layout.parts.is_empty() {
+                let is_first = |function| layout.home(function).is_none();
+                layout.handover = Handover::new(spaces, &layout.bodies, is_first)?;
+            }
             layout.link();
         }
         Ok(layout)
@@ -85,9 +91,19 @@ impl<'s, 'a> Layout<'s, 'a> {
         self.homes.get(&function).copied()
     }
 
-    /// The slot that the part of this function fills when it is linked.
+    /// The slot that is filled with this function when its part is linked, or at the handover.
     pub fn slot(&self, entry: u32) -> u32 {
         self.slots[&entry]
+    }
+
+    /// The functions that have such a slot, in the order of those.
+    pub fn filled_later(&self) -> impl Iterator<Item = u32> {
+        let entries = self.parts.iter().flat_map(|part| &part.entries);
+        entries.chain(self.handover.iter().flat_map(|handover| &handover.forwarded)).copied()
+    }
+
+    pub fn lent_slot(&self, function: u32) -> u32 {
+        self.lent.partition_point(|lent| *lent < function) as u32
     }
 
     pub fn slot_count(&self) -> u64 {
@@ -100,8 +116,8 @@ impl<'s, 'a> Layout<'s, 'a> {
         functions.into_iter().map(|function| self.body(function).uses.globals).max().unwrap_or(0)
     }
 
-    pub fn has_tail_calls(&self) -> bool {
-        self.bodies.iter().any(|body| body.uses.tail_calls)
+    pub fn users_of_segments(&self) -> impl Iterator<Item = u32> {
+        self.spaces.module.functions.clone().filter(|function| self.body(*function).uses.segments)
     }
 
     fn share_out(&mut self, needed: &BTreeSet<u32>, part_bytes: usize) {
@@ -136,11 +152,13 @@ impl<'s, 'a> Layout<'s, 'a> {
             entries.extend(&stubs);
             (part.imports, part.stubs) = (Vec::from_iter(imports), Vec::from_iter(stubs));
         }
+        if self.handover.is_some() {
+            lent.extend((0..self.spaces.module.functions.start).chain(self.users_of_segments()));
+        }
         for part in &mut parts {
             part.entries = part.functions.iter().copied().filter(|f| entries.contains(f)).collect();
         }
-        let entries = parts.iter().flat_map(|part| part.entries.iter().copied());
-        self.slots = entries.zip(lent.len() as u32..).collect();
         (self.parts, self.first_stubs, self.lent) = (parts, first_stubs, Vec::from_iter(lent));
+        self.slots = self.filled_later().zip(self.lent.len() as u32..).collect();
     }
 }

@@ -7,17 +7,21 @@
 //!
 //! A later part holds either code or the active data segments, and imports what it needs from the
 //! first. The loader links them, and calls the start function once the data is in place.
+//! The last may hold the whole code again, to take over in an instance that stays busy.
 
 mod first;
+mod handover;
 mod later;
 mod layout;
 mod share;
 mod stubs;
 mod uses;
+mod whole;
 
 pub use first::is_for_debugging;
 pub use stubs::PREFIX;
 pub use uses::active_data_bytes;
+pub use whole::built_ins_of_whole;
 
 use super::counters::refuse_derived;
 use super::pipeline::{Change, Pass, Refusal};
@@ -45,11 +49,14 @@ pub struct Split<'a> {
     pub data_last: bool,
     /// How much code a later part may hold.
     pub part_bytes: usize,
+    /// Whether to write the whole code too, if the module has a later part and allows a handover.
+    pub whole: bool,
 }
 
-/// The later parts are the data, if it is one, and then the code.
+/// The later parts are the data, if it is one, then the code, and then the whole code, if there is such a part.
 pub struct Parts {
     pub has_data: bool,
+    pub has_whole: bool,
     /// The one function that has another index in the first part: its old one and its new one.
     moved: (u32, u32),
 }
@@ -78,12 +85,16 @@ impl Pass for Split<'_> {
         }
 
         let has_data = self.data_last && uses::active_data_bytes(&spaces)? > 0;
-        let layout = Layout::new(&spaces, self.needed, self.part_bytes, has_data)?;
+        let layout = Layout::new(&spaces, &self, has_data)?;
         let mut parts = Vec::from_iter(has_data.then(|| later::data(&layout)).transpose()?);
         for part in &layout.parts {
             parts.push(later::code(&layout, part)?);
         }
+        if let Some(handover) = &layout.handover {
+            parts.push(whole::write(&layout, handover)?);
+        }
+        let has_whole = layout.handover.is_some();
         let moved = (module.functions.start, module.functions.end);
-        Ok((Change { module: first::write(&layout)?, parts }, Parts { has_data, moved }))
+        Ok((Change { module: first::write(&layout)?, parts }, Parts { has_data, has_whole, moved }))
     }
 }

@@ -2,7 +2,9 @@
 
 use super::layout::Layout;
 use std::collections::BTreeMap;
-use wasm_encoder::{ExportKind, Function, GlobalType, RefType, TableType, ValType};
+use wasm_encoder::{
+    BlockType, ExportKind, Function, GlobalType, InstructionSink, RefType, TableType, ValType,
+};
 
 /// Starts every name that the pass adds. The loader hides such imports and exports from the program.
 pub const PREFIX: &str = "__hints";
@@ -10,7 +12,7 @@ pub const PREFIX: &str = "__hints";
 /// and returns when that is linked.
 pub const LOAD: &str = "load";
 
-/// The type of a global that says whether a part is linked.
+/// The type of a global that says whether a part is linked, or whether the whole code has taken over.
 pub const FLAG: GlobalType = GlobalType { val_type: ValType::I32, mutable: true, shared: false };
 
 /// The name under which the first part exports one of its memories, tables, globals or tags.
@@ -23,8 +25,12 @@ pub fn slots_name() -> String {
     format!("{PREFIX}_slots")
 }
 
-pub fn slots_type(layout: &Layout) -> TableType {
-    let size = layout.slot_count();
+/// The export of the global that has the first part's exports pass their calls on.
+pub fn forwards_name() -> String {
+    format!("{PREFIX}_forwards")
+}
+
+pub fn table_type(size: u64) -> TableType {
     TableType {
         element_type: RefType::FUNCREF,
         table64: false,
@@ -43,34 +49,49 @@ pub fn await_part(number: u32, flag: u32, load: u32) -> Function {
     body
 }
 
+/// Passes the arguments of a function on to what is in this slot.
+pub fn call_slot(code: &mut InstructionSink, layout: &Layout, function: u32, slot: u32) {
+    let spaces = layout.spaces;
+    (0..spaces.signature(function).params().len() as u32).for_each(|i| _ = code.local_get(i));
+    code.i32_const(slot as i32);
+    let (table, ty) = (spaces.tables.len() as u32, spaces.function_types[function as usize]);
+    // A loop of tail calls must not grow the stack, and no other module may come to need them.
+    match layout.has_tail_calls {
+        true => code.return_call_indirect(table, ty),
+        false => code.call_indirect(table, ty),
+    };
+}
+
+/// The start of a function that leaves its work to the whole code while the global `forwards` is set.
+pub fn forward(layout: &Layout, function: u32, forwards: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut code = InstructionSink::new(&mut bytes);
+    code.global_get(forwards).if_(BlockType::Empty);
+    call_slot(&mut code, layout, function, layout.slot(function));
+    code.return_().end();
+    bytes
+}
+
 /// Writes the stubs of one part.
 pub struct Stubs<'l, 'a> {
     layout: &'l Layout<'l, 'a>,
     /// The index of [`await_part`] for each part, by its number.
     awaiting: BTreeMap<u32, u32>,
-    tail_calls: bool,
 }
 
 impl<'l, 'a> Stubs<'l, 'a> {
     pub fn new(layout: &'l Layout<'l, 'a>, awaiting: BTreeMap<u32, u32>) -> Self {
-        Stubs { layout, awaiting, tail_calls: layout.has_tail_calls() }
+        Stubs { layout, awaiting }
     }
 
     /// The body that stands for a function of a later part.
     pub fn body(&self, function: u32) -> Function {
-        let (layout, spaces) = (self.layout, self.layout.spaces);
-        let home = layout.home(function).expect("only a function of a later part has a stub");
+        let home = self.layout.home(function).expect("only a function of a later part has a stub");
         let mut body = Function::new([]);
         let mut code = body.instructions();
         code.call(self.awaiting[&home]);
-        (0..spaces.signature(function).params().len() as u32).for_each(|i| _ = code.local_get(i));
-        code.i32_const(layout.slot(function) as i32);
-        let (table, ty) = (spaces.tables.len() as u32, spaces.function_types[function as usize]);
-        // A loop of tail calls must not grow the stack, and no other module may come to need them.
-        match self.tail_calls {
-            true => code.return_call_indirect(table, ty).end(),
-            false => code.call_indirect(table, ty).end(),
-        };
+        call_slot(&mut code, self.layout, function, self.layout.slot(function));
+        code.end();
         body
     }
 }

@@ -40,6 +40,8 @@ pub struct Uses {
     /// No other module can reach a data or an element segment.
     pub segments: bool,
     pub tail_calls: bool,
+    /// Whether it has functions as values: it makes or calls a reference, or reads or writes the first table.
+    pub references: bool,
 }
 
 impl Uses {
@@ -50,6 +52,18 @@ impl Uses {
             self.tail_calls |= matches!(
                 operator,
                 ReturnCall { .. } | ReturnCallIndirect { .. } | ReturnCallRef { .. }
+            );
+            self.references |= matches!(
+                operator,
+                RefFunc { .. }
+                    | CallRef { .. }
+                    | ReturnCallRef { .. }
+                    | TableGet { table: 0 }
+                    | TableSet { table: 0 }
+                    | TableFill { table: 0 }
+                    | TableInit { table: 0, .. }
+                    | TableCopy { dst_table: 0, .. }
+                    | TableCopy { src_table: 0, .. }
             );
             match operator {
                 Call { function_index }
@@ -82,6 +96,8 @@ pub struct Body<'a> {
     /// The field before it that holds its size.
     pub size: Range<usize>,
     pub bytes: &'a [u8],
+    /// How many of them declare its locals.
+    locals: usize,
     pub uses: Uses,
 }
 
@@ -89,8 +105,11 @@ impl<'a> Body<'a> {
     pub fn read_all(spaces: &Spaces<'_, 'a>) -> Result<Vec<Self>> {
         let read = |(start, body): (usize, wasmparser::FunctionBody<'a>)| {
             let mut uses = Uses::default();
-            uses.add(body.get_operators_reader()?)?;
-            Ok(Body { size: start..body.range().start as usize, bytes: body.as_bytes(), uses })
+            let operators = body.get_operators_reader()?;
+            let locals = (operators.original_position() - body.range().start) as usize;
+            uses.add(operators)?;
+            let size = start..body.range().start as usize;
+            Ok(Body { size, bytes: body.as_bytes(), locals, uses })
         };
         encode::sized_bodies(spaces.module)?.into_iter().map(read).collect()
     }
@@ -100,11 +119,16 @@ impl<'a> Body<'a> {
         self.size.start..self.size.end + self.bytes.len()
     }
 
-    /// What gives each function in it the index that `index` says, and corrects the size.
-    pub fn renumber(&self, index: impl Fn(&Mention) -> u32) -> Vec<Splice> {
+    /// What puts `prologue` before its code, gives each function in it the index that `index` says,
+    /// and corrects the size.
+    pub fn rewrite(&self, prologue: Vec<u8>, index: impl Fn(&Mention) -> u32) -> Vec<Splice> {
         let changes =
             self.uses.functions.iter().filter_map(|mention| mention.change_to(index(mention)));
         let mut splices: Vec<_> = changes.collect();
+        let start = self.size.end + self.locals;
+        splices.extend(
+            (!prologue.is_empty()).then_some(Splice { range: start..start, bytes: prologue }),
+        );
         let growth: i64 = splices.iter().map(Splice::growth).sum();
         if growth != 0 {
             let size = (self.bytes.len() as i64 + growth) as u32;
@@ -114,8 +138,9 @@ impl<'a> Body<'a> {
     }
 
     /// The same as new bytes, without the size.
-    pub fn renumbered(&self, index: impl Fn(&Mention) -> u32) -> Vec<u8> {
-        let (mut bytes, mut copied) = (Vec::new(), 0);
+    pub fn rewritten(&self, prologue: Vec<u8>, index: impl Fn(&Mention) -> u32) -> Vec<u8> {
+        let (mut bytes, mut copied) =
+            ([&self.bytes[..self.locals], &prologue].concat(), self.locals);
         for mention in &self.uses.functions {
             bytes.extend(&self.bytes[copied..mention.range.start - self.size.end]);
             bytes.extend(encoded(index(mention)));

@@ -26,7 +26,7 @@ use wasm_encoder::{ExportKind, SectionId};
 pub const LOADER: &str = concat!(include_str!("loader.mjs"), "\n", include_str!("prepare.js"));
 pub const LOADER_TYPES: &str = include_str!("loader.d.mts");
 /// A classic worker that takes one message, `{module, share, shares}`, and does that share of the
-/// loader's work. It posts nothing, raises no error, and closes itself.
+/// loader's work. It raises no error, posts one message when it is done, and closes itself.
 pub const WORKER: &str = concat!(include_str!("worker.js"), "\n", include_str!("prepare.js"));
 
 pub struct Guarded {

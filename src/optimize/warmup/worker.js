@@ -1,6 +1,11 @@
 // Written by `hints optimize`. This worker takes one message, warms its share of a module's functions, and ends.
 
-onmessageerror = () => close();
+function end() {
+  postMessage("done");
+  close();
+}
+
+onmessageerror = end;
 onmessage = async ({ data }) => {
   try {
     const step = await prepareWarmUp(data, true);
@@ -8,5 +13,5 @@ onmessage = async ({ data }) => {
   } catch {
     // The module runs just as well without a warm-up.
   }
-  close();
+  end();
 };

@@ -45,9 +45,8 @@ fn the_result_is_the_old_site_plus_files_and_the_same_every_time() {
     assert!(tree(&scratch.path("fast")) == first && tree(&scratch.path("dist")) == before);
 
     let mut compressed = Vec::new();
-    brotli::CompressorReader::new(&first[&loader][..], 4096, 5, 22)
-        .read_to_end(&mut compressed)
-        .unwrap();
+    let mut gzip = flate2::read::GzEncoder::new(&first[&loader][..], Default::default());
+    gzip.read_to_end(&mut compressed).unwrap();
     assert!(compressed.len() <= 5000, "{}", compressed.len());
 }
 

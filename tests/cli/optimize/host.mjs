@@ -2,12 +2,17 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { runInThisContext } from "node:vm";
 
-/** With `isLate`, the rest of the code arrives only when a stub waits for it. Gives the count of such waits. */
-export function openSite(folder, isLate) {
+/**
+ * With `isLate`, the rest of the code arrives only when a stub waits for it. With `isBusy`, a minute passes between two
+ * looks at the clock. Gives the counts of such waits, of requests for the rest, and of those for the whole code.
+ */
+export function openSite(folder, { isLate, isBusy }) {
   const read = (url) => readFileSync(folder + new URL(url, location).pathname);
-  const waits = { count: 0 };
+  const counts = { waits: 0, rests: 0, wholes: 0 };
   globalThis.location = new URL("https://site.invalid/");
   globalThis.fetch = async (url) => {
+    counts.rests += url.includes(".rest-");
+    counts.wholes += url.includes(".whole-");
     if (isLate && url.includes(".rest-")) return new Promise(() => {});
     return new Response(read(url), { headers: { "content-type": "application/wasm" } });
   };
@@ -17,26 +22,29 @@ export function openSite(folder, isLate) {
       this.response = read(url);
     }
     send() {
-      waits.count++;
+      counts.waits++;
     }
   };
+  let now = 0;
+  performance.now = () => (now += isBusy ? 60_000 : 1);
   const loader = readdirSync(folder).find((name) => name.startsWith("hints-loader"));
   runInThisContext(readFileSync(`${folder}/${loader}`, "utf8"));
-  return waits;
+  return counts;
 }
 
-/** Resolves when the loader has compiled all that it has asked for. */
+/** Resolves when the loader has compiled and linked all that it has asked for. */
 export const settled = (() => {
   const pending = new Set();
-  const { compileStreaming } = WebAssembly;
-  WebAssembly.compileStreaming = (...args) => {
-    const promise = compileStreaming(...args);
-    pending.add(promise);
-    return promise.finally(() => pending.delete(promise));
-  };
+  for (const name of ["compileStreaming", "instantiate"]) {
+    const call = WebAssembly[name];
+    WebAssembly[name] = (...args) => {
+      const promise = call(...args);
+      pending.add(promise);
+      return promise.finally(() => pending.delete(promise));
+    };
+  }
   return async () => {
-    do await Promise.allSettled([...pending, new Promise(setImmediate)]);
+    do await Promise.allSettled(pending).then(() => new Promise(setImmediate));
     while (pending.size > 0);
-    await new Promise(setImmediate);
   };
 })();

@@ -2,6 +2,7 @@
 
 mod browser;
 mod files;
+mod handover;
 mod packages;
 mod same;
 

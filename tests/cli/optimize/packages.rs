@@ -3,14 +3,17 @@
 use super::browser::visit;
 use super::*;
 use crate::support::{own, tool};
+use flate2::read::GzEncoder;
+use std::io::Read;
 use std::process::Command;
 
-/// The loader's promised size, as a host would send it.
+/// The loader's promised size, with gzip.
 const MAX_LOADER_BYTES: usize = 5000;
 
 /// Optimizes a site into `fast`, and expects each of these queries to reach the result with the parts of `module`.
+/// With `busy`, the other task is then repeated until the whole code has taken over.
 #[track_caller]
-fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str]) {
+fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str], busy: bool) {
     let scratch = Scratch::new();
     let record =
         ["record", site, "--until", until, "--runs=1", "--timeout=5m", "-o", "app.profile"];
@@ -19,38 +22,48 @@ fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str]) {
     hints(optimize).current_dir(scratch.root()).succeeds();
 
     let headers = json!({"cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "credentialless"});
-    let cases = queries.iter().map(|query| json!({"query": query, "headers": headers}));
+    let cases = queries.iter().map(
+        |query| json!({"query": query, "headers": headers, "busy": busy && *query == "other"}),
+    );
     let visits = visit(&scratch.path("fast"), "/", until, &Vec::from_iter(cases));
     assert_eq!(visits.len(), queries.len());
-    for visit in visits {
+    for (query, visit) in queries.iter().zip(visits) {
         assert!(!visit["results"].is_null() && visit["complaints"] == json!([]), "{site}: {visit}");
         let asked = visit["asked"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
         let of_module =
             Vec::from_iter(asked.filter(|it| it.contains(module) && it.ends_with(".wasm")));
-        let is_part =
-            |name: &&str| [".first-", ".data-", ".rest-"].iter().any(|it| name.contains(it));
+        let is_part = |name: &&str| {
+            [".first-", ".data-", ".rest-", ".whole-"].iter().any(|it| name.contains(it))
+        };
         assert!(!of_module.is_empty() && of_module.iter().all(is_part), "{site}: {visit}");
+        let has_whole = of_module.iter().any(|name| name.contains(".whole-"));
+        assert!(has_whole || !busy || *query != "other", "{site}: {visit}");
     }
 
     let loader =
         fs::read(scratch.path(&format!("fast/{}", named(&scratch, "hints-loader", ".js"))));
     let mut packed = Vec::new();
-    brotli::BrotliCompress(&mut &loader.unwrap()[..], &mut packed, &Default::default()).unwrap();
+    GzEncoder::new(&loader.unwrap()[..], Default::default()).read_to_end(&mut packed).unwrap();
     assert!(packed.len() <= MAX_LOADER_BYTES, "{site}: the loader has {} bytes", packed.len());
 }
 
 #[track_caller]
 fn package_works(name: &str, module: &str) {
-    works_in_parts(&tool(&format!("sites/{name}")), module, "window.ready", &["", "other"]);
+    works_in_parts(&tool(&format!("sites/{name}")), module, "window.ready", &["", "other"], false);
+}
+
+#[track_caller]
+fn package_is_handed_over(name: &str, module: &str) {
+    works_in_parts(&tool(&format!("sites/{name}")), module, "window.ready", &["", "other"], true);
 }
 
 #[test]
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
 fn long_packages_on_the_page_thread() {
-    package_works("swc", "wasm_bg");
-    package_works("biome", "biome_wasm_bg");
-    package_works("canvaskit", "canvaskit");
-    package_works("sqljs", "sql-wasm");
+    package_is_handed_over("swc", "wasm_bg");
+    package_is_handed_over("biome", "biome_wasm_bg");
+    package_is_handed_over("canvaskit", "canvaskit");
+    package_is_handed_over("sqljs", "sql-wasm");
     package_works("automerge", "automerge");
 }
 
@@ -58,7 +71,7 @@ fn long_packages_on_the_page_thread() {
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
 fn long_packages_in_workers_and_threads() {
     package_works("ffmpeg", "ffmpeg-core");
-    package_works("esbuild", "esbuild");
+    package_is_handed_over("esbuild", "esbuild");
     package_works("onnxruntime", "ort-wasm");
 }
 
@@ -81,5 +94,5 @@ fn long_the_vite_example_builds_and_works() {
         Command::new("npm").args(arguments).current_dir(project.root()).succeeds();
     }
     let until = r#"document.querySelector("pre").textContent"#;
-    works_in_parts(&project.path("dist"), "wasm_bg", until, &[""]);
+    works_in_parts(&project.path("dist"), "wasm_bg", until, &[""], false);
 }

@@ -1,11 +1,12 @@
 // Usage: node same.mjs FOLDER plain|early|late NAME...
-// Calls every export of each module, and prints all that a program could observe.
+// Calls every export of each module, and prints all that a program could observe. The second round of calls is in the
+// whole code, where a module has that and its parts came early.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { openSite, settled } from "./host.mjs";
 
 const [folder, mode, ...names] = process.argv.slice(2);
-const waits = mode === "plain" ? { count: 0 } : openSite(folder, mode === "late");
+const counts = mode === "plain" ? {} : openSite(folder, { isLate: mode === "late", isBusy: true });
 const keepAlive = setInterval(() => {}, 1000);
 
 for (const name of names) {
@@ -55,12 +56,15 @@ for (const name of names) {
   });
   const showTables = async () => console.log("tables:", ...(await Promise.all(slots().map(attempt))));
   await showTables();
-  for (const callee of all(Function)) console.log("calls:", show(callee), await call(callee));
-  await showTables();
+  for (let round = 0; round < 2; round++) {
+    for (const callee of all(Function)) console.log("calls:", show(callee), await call(callee));
+    await settled();
+    await showTables();
+  }
   for (const global of all(WebAssembly.Global)) console.log("global:", await attempt(() => global.value));
   for (const { buffer } of all(WebAssembly.Memory)) {
     console.log("memory:", buffer.byteLength, createHash("sha1").update(new Uint8Array(buffer)).digest("hex"));
   }
 }
 clearInterval(keepAlive);
-console.error(waits.count);
+console.error(JSON.stringify(counts));

@@ -1,5 +1,6 @@
 // Usage: node visit.mjs PLAYWRIGHT FOLDER BASE UNTIL CASES
 // Serves the folder under BASE and visits it once for each case, which may name files that fail.
+// With `busy`, the page then repeats its task until some time after it has asked for the whole code.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -34,6 +35,12 @@ for (current of JSON.parse(cases)) {
   for (let tries = 0; !results && tries < 2400; tries++) {
     await page.waitForTimeout(50);
     results = await page.evaluate(`(${until}) || undefined`);
+  }
+  for (let seconds = 0, after = 0; current.busy && after < 5 && seconds < 60; seconds++) {
+    await page.evaluate(async () => {
+      for (const start = performance.now(); performance.now() - start < 1000; ) await window.task();
+    });
+    after += asked.some((name) => name.includes(".whole-"));
   }
   console.log(JSON.stringify({ results, complaints, asked }));
   await page.close();

@@ -4,7 +4,7 @@ import { config, givenRoot } from "./given.mjs";
 
 export const scope = /** @type {any} */ (globalThis);
 export const { fetch, Worker, document } = globalThis;
-export const { Module, Instance, compile, compileStreaming } = WebAssembly;
+export const { Module, Instance, compile, compileStreaming, instantiate } = WebAssembly;
 export const post = Worker?.prototype.postMessage;
 export const ignore = () => {};
 

@@ -1,4 +1,4 @@
-// `mod.rs` joins the modules of this folder into the body of one function. These are its name and
+// `build.mjs` joins the modules of this folder into the body of one function. These are its name and
 // its parameters.
 
 /** A module as `optimize` wrote it. Each path is a URL from the root of the site. */
@@ -7,7 +7,7 @@ export interface Split {
   first: Part;
   /** The first of the later parts, if that is the data. */
   data: Part | null;
-  /** The first part ends with its `hints.parts` section, which has the JSON of the later parts and then this. */
+  /** The first part ends with its `hints.parts` section, which has the JSON of `later` and `whole`, and then this. */
   mark: string;
   warm: boolean;
 }

@@ -1,6 +1,7 @@
 // Links the later parts to each instance of a first part, and hides what the split added.
 
-import { Instance, Module, compile, wrap } from "./base.mjs";
+import { Instance, Module, compile, instantiate, wrap } from "./base.mjs";
+import { beforeInstanceOf, stopwatch } from "./handover.mjs";
 import { fetchRest, firstPartIn, laterPart, laterPartAtOnce, servedAs } from "./parts.mjs";
 
 const PREFIX = "__hints";
@@ -8,20 +9,25 @@ const PREFIX = "__hints";
 const isOurs = (name) => name.startsWith(PREFIX);
 
 /**
- * Gives the imports for a first part, and what makes its instance into one of the whole module.
- * @type {(served: import("./parts.mjs").Served, imports: any) => [any, (instance: WebAssembly.Instance, instantiate?: Function) => unknown]}
+ * Gives the imports for a first part, those for the later parts, and the two steps that make its instance into one of
+ * the whole module. The data must be linked between them.
+ * @type {(served: import("./parts.mjs").Served, given: any) => [any, any, (instance: WebAssembly.Instance) => void, () => void]}
  */
-const linker = (served, imports) => {
+const linker = (served, given) => {
   /** @type {Record<string, any>} */
   const hidden = {};
   /** @type {WebAssembly.Instance[]} */
   const linked = [];
+  /** @type {((waited: boolean) => void) | undefined} */
+  let onLaterCode;
   /** @param {number} number */
-  const linkPart = (number) => (linked[number] ??= new Instance(laterPartAtOnce(served, number), forLater));
-  /** @param {number} number */
-  const load = (number) => {
+  hidden.load = (number) => {
+    // The whole code has filled all slots.
+    if (hidden[`${PREFIX}_forwards`]?.value) return;
     try {
-      linkPart(number);
+      const waits = !linked[number];
+      if (waits) linked[number] = new Instance(laterPartAtOnce(served.later[number]), forLater);
+      onLaterCode?.(waits);
     } catch (/** @type {any} */ cause) {
       // The module could catch an exception and go on with a wrong result. It cannot catch a trap.
       try {
@@ -31,34 +37,34 @@ const linker = (served, imports) => {
       }
     }
   };
-  /** @type {(target: object, name: string) => unknown} */
-  const get = (_, name) => hidden[name] ?? hidden[`${PREFIX}_slots`].get(+name);
-  /** @type {any} */
-  const forLater = { "": new Proxy({}, { get }), [PREFIX]: { load } };
+  const links = new Proxy({}, { get: (_, /** @type {string} */ name) => hidden[name] ?? hidden[`${PREFIX}_slots`].get(+name) });
+  const forLater = { "": links, [PREFIX]: links };
+  const forFirst = new Proxy({}, { get: (_, name) => (name === PREFIX ? links : given[name]) });
 
-  /** @type {(instance: WebAssembly.Instance, instantiate?: Function) => unknown} */
-  const finish = (instance, instantiate) => {
+  /** @param {WebAssembly.Instance} instance */
+  const adopt = (instance) => {
     const exports = Object.create(null);
     for (const [name, value] of Object.entries(instance.exports)) (isOurs(name) ? hidden : exports)[name] = value;
     Object.defineProperty(instance, "exports", { value: Object.freeze(exports), configurable: true });
-    const start = () => {
-      fetchRest(served);
-      hidden[`${PREFIX}_start`]?.();
-      return instance;
-    };
-    // On a page's own thread, Chromium links no larger module at once. Glue that cannot wait has the same limit.
-    if (served.data && instantiate && served.data.bytes > 8e6) return instantiate(served.parts[0], forLater).then(start);
-    if (served.data) linkPart(0);
-    return start();
+    if (served.whole) onLaterCode = stopwatch(served, hidden[`${PREFIX}_table`], forLater, hidden[`${PREFIX}_watch`]);
   };
-  return [new Proxy({}, { get: (_, name) => (name === PREFIX ? forLater : imports)[name] }), finish];
+  const start = () => {
+    fetchRest(served);
+    hidden[`${PREFIX}_start`]?.();
+  };
+  return [forFirst, forLater, adopt, start];
 };
 
 wrap(WebAssembly, "Instance", (construct, args) => {
+  beforeInstanceOf(args[0]);
   const served = servedAs(args[0]);
   if (!served) return construct(...args);
-  const [imports, finish] = linker(served, args[1]);
-  return finish(construct(args[0], imports));
+  const [forFirst, forLater, adopt, start] = linker(served, args[1]);
+  const instance = construct(args[0], forFirst);
+  adopt(instance);
+  if (served.data) void new Instance(laterPartAtOnce(served.later[0]), forLater);
+  start();
+  return instance;
 });
 
 /** @type {(call: (...args: any[]) => any, args: any[]) => Promise<unknown>} */
@@ -67,11 +73,17 @@ const instantiateHook = async (call, [source, given, ...options]) => {
     const module = await Reflect.apply(compile, WebAssembly, [source, ...options]);
     return { module, instance: await instantiateHook(call, [module, given]) };
   }
+  beforeInstanceOf(source);
   const served = servedAs(source);
   if (!served) return call(source, given);
-  if (served.data) await laterPart(served, 0);
-  const [imports, finish] = linker(served, given);
-  return finish(await call(source, imports), call);
+  const data = served.data && (await laterPart(served, served.later[0]));
+  const [forFirst, forLater, adopt, start] = linker(served, given);
+  const instance = await call(source, forFirst);
+  adopt(instance);
+  // On a page's own thread, Chromium links no module of over 8 MB at once.
+  if (data) await instantiate(data, forLater);
+  start();
+  return instance;
 };
 wrap(WebAssembly, "instantiate", instantiateHook);
 

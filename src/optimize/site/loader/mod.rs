@@ -1,25 +1,16 @@
 //! Writes the loader of a site, and the scripts that bring it into workers.
 
-mod compact;
-
 use super::NewFile;
 use super::parts::Parted;
 use super::reference::{NAME_DIGITS, Reference, integrity, split_name, url};
 use crate::model::optimized::Lever;
 use crate::optimize::profile::site::{SiteModule, SiteProfile, Thread, ThreadKind, digest};
 use crate::optimize::warmup;
-use compact::compact;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
-/// Each of these imports only from those before it.
-const SOURCES: [&str; 5] = [
-    include_str!("base.mjs"),
-    include_str!("parts.mjs"),
-    include_str!("requests.mjs"),
-    include_str!("instances.mjs"),
-    include_str!("threads.mjs"),
-];
+/// A function that takes the [`Config`]. `build.mjs` makes it from the modules of this folder.
+const LOADER: &str = include_str!("loader.min.js");
 
 /// `given.d.mts` describes this type and those in it.
 #[derive(Serialize)]
@@ -133,7 +124,7 @@ impl Config {
             });
         }
         if self.modules.iter().any(|module| module.warm) {
-            scripts.push((format!("hints-warm-up.{id}.js"), compact(warmup::WORKER)));
+            scripts.push((format!("hints-warm-up.{id}.js"), warmup::WORKER.into()));
         }
         self.id = id;
         let script = self.script();
@@ -149,11 +140,8 @@ impl Config {
 
     fn script(&self) -> String {
         format!(
-            "// Written by `hints optimize`.\n(function hintsLoader(config, givenRoot) {{\n\"use strict\";\n\
-             const once = Symbol.for(config.id);\n\
-             if (globalThis[once] || !globalThis.WebAssembly?.compileStreaming) return;\n\
-             globalThis[once] = true;\n{}}})({});\n",
-            SOURCES.map(compact).concat(),
+            "// Written by `hints optimize`.\n{}({});\n",
+            LOADER.trim_end(),
             serde_json::json!(self)
         )
     }

@@ -1,23 +1,21 @@
 // Downloads and compiles the parts of each module, in the order of need.
 
 import { config } from "./given.mjs";
-import { Module, Worker, compile, compileStreaming, document, fetch, ignore } from "./base.mjs";
-import { inSite, leadsTo, post, root, tag } from "./base.mjs";
+import { Module, compile, compileStreaming, document, fetch, ignore, inSite, leadsTo, root, tag } from "./base.mjs";
+import { startWarmers } from "./warmers.mjs";
 
 /**
- * @typedef {import("./given.mjs").Part} Part
+ * @typedef {import("./given.mjs").Part & { module?: WebAssembly.Module, compiling?: Promise<WebAssembly.Module> }} Part
  * @typedef {object} Progress What this thread has of a module.
  * @property {Promise<Response | undefined>} [response] An unread copy of the first part, once all is there to start it.
  * @property {WebAssembly.Module} [module] The first part.
  * @property {Part[]} later It is empty until the first part has been seen.
- * @property {WebAssembly.Module[]} parts
- * @property {Promise<WebAssembly.Module>[]} compiling
+ * @property {Part | null} [whole]
  * @property {boolean} [verify] Whether the glue asked for integrity.
  * @typedef {import("./given.mjs").Split & Progress} Served
  */
 
 const ATTEMPTS = 3;
-const MAX_WARMERS = 4;
 /** HTTP/1.1 has six connections, and a blocked page frees none. So some stay free for a call that waits for its part. */
 const LANES = 4;
 /** The rest of the code waits no longer for a page's other files, which this visit may never ask for. */
@@ -26,14 +24,14 @@ const PATIENCE_MS = 5000;
 const FIRST_TASK_MS = 2000;
 
 /** @type {Served[]} */
-export const modules = config.modules.map((split) => ({ ...split, later: [], parts: [], compiling: [] }));
+export const modules = config.modules.map((split) => ({ ...split, later: [] }));
 
 /** @param {unknown} module */
 export const servedAs = (module) => {
   const [section] = module instanceof Module ? Module.customSections(module, "hints.parts") : [];
   const text = new TextDecoder().decode(section);
   const served = modules.find(({ mark }) => text.endsWith(mark));
-  if (served) served.later = JSON.parse(text.slice(0, -served.mark.length));
+  if (served?.later.length === 0) Object.assign(served, JSON.parse(text.slice(0, -served.mark.length)));
   return served;
 };
 
@@ -86,18 +84,17 @@ export const compiled = async (response) => {
 /** @type {(part: Part, cause: any) => Error} */
 const failure = (part, cause) => new Error(`hints: cannot load ${inSite(part.path)}: ${cause.message}`, { cause });
 
-/** @type {(served: Served, number: number) => Promise<WebAssembly.Module>} */
-export const laterPart = (served, number) =>
-  (served.compiling[number] ??= (async () => {
-    const part = served.later[number];
+/** @type {(served: Served, part: Part) => Promise<WebAssembly.Module>} */
+export const laterPart = (served, part) =>
+  (part.compiling ??= (async () => {
     /** @type {RequestInit | undefined} */
     let options = served.verify ? { integrity: part.integrity } : undefined;
     for (let attempt = 1; ; attempt++) {
       try {
-        return (served.parts[number] ??= await compiled(await download(part, options)));
+        return (part.module ??= await compiled(await download(part, options)));
       } catch (cause) {
         if (attempt === ATTEMPTS) {
-          delete served.compiling[number];
+          delete part.compiling;
           throw failure(part, cause);
         }
         options = { ...options, cache: "reload" };
@@ -108,11 +105,10 @@ export const laterPart = (served, number) =>
 
 /**
  * The same for code that cannot wait. Its request joins the download that is under way, if the reply may be cached.
- * @type {(served: Served, number: number) => WebAssembly.Module}
+ * @type {(part: Part) => WebAssembly.Module}
  */
-export const laterPartAtOnce = (served, number) => {
-  const part = served.later[number];
-  for (let attempt = 1; !served.parts[number]; attempt++) {
+export const laterPartAtOnce = (part) => {
+  for (let attempt = 1; !part.module; attempt++) {
     try {
       const request = new XMLHttpRequest();
       // The query gets round a bad reply in the cache.
@@ -122,12 +118,12 @@ export const laterPartAtOnce = (served, number) => {
       else request.responseType = "arraybuffer";
       request.send();
       expectOk(request.status);
-      served.parts[number] = new Module(document ? bytesOf(request.response) : request.response);
+      part.module = new Module(document ? bytesOf(request.response) : request.response);
     } catch (cause) {
       if (attempt === ATTEMPTS) throw failure(part, cause);
     }
   }
-  return served.parts[number];
+  return part.module;
 };
 
 /** @param {string} text */
@@ -135,24 +131,6 @@ const bytesOf = (text) => {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
   return bytes;
-};
-
-/** Starts the workers of the warm-up, and gives what hands them the module or ends them. */
-const startWarmers = () => {
-  const shares = Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MAX_WARMERS);
-  /** @type {Worker[]} */
-  const workers = [];
-  try {
-    while (workers.length < shares) {
-      const worker = new Worker(inSite(`hints-warm-up.${config.id}.js`));
-      worker.onerror = (event) => event.preventDefault();
-      workers.push(worker);
-    }
-  } catch {
-    // The module runs just as well without a warm-up.
-  }
-  return (/** @type {WebAssembly.Module | undefined} */ module) =>
-    workers.forEach((worker, share) => (module ? post.call(worker, { module, share, shares }) : worker.terminate()));
 };
 
 /** Resolves when the link is about to be free. */
@@ -169,8 +147,7 @@ export const prepare = (served) =>
       if (part && config.early) link = link.then(() => nearlyDone(part)).catch(ignore);
     }
     // V8 shares code within a process, so a page that starts early has warmed the module for its workers too.
-    const warms = served.warm && (tag ? !("noWorkers" in tag.dataset) : !config.early);
-    const warm = warms ? startWarmers() : ignore;
+    const warm = startWarmers(served.warm && (!!tag || !config.early));
     try {
       await turn;
       const response = await download(served.first);
@@ -178,7 +155,7 @@ export const prepare = (served) =>
       const module = await compiled(response);
       if (servedAs(module) !== served) throw new Error("it is another module");
       warm(module);
-      if (served.data) await laterPart(served, 0);
+      if (served.data) await laterPart(served, served.later[0]);
       served.module = module;
       return copy;
     } catch (cause) {
@@ -207,18 +184,28 @@ const othersDone = new Promise((resolve) => {
  */
 const wasCached = (url) => /** @type {any} */ (performance.getEntriesByName(url)[0])?.transferSize <= 300;
 
+/** @type {Promise<unknown>[]} */
+const lanes = Array(LANES).fill(Promise.resolve());
+/**
+ * Runs a download in the background, after those that came before it in its lane.
+ * @type {<T>(job: () => Promise<T>) => Promise<T>}
+ */
+export const inLane = (job) => {
+  const done = /** @type {Promise<unknown>} */ (lanes.shift()).then(job);
+  lanes.push(done.catch(ignore));
+  return done;
+};
+
+/** @param {Served} served */
+const restOf = (served) => served.later.slice(served.data ? 1 : 0);
+
 /**
  * Gets the code that a new instance lacks, in the background.
  * @param {Served} served
  */
 export const fetchRest = async (served) => {
   await (!document && wasCached(inSite(served.first.path)) ? sleep(FIRST_TASK_MS) : othersDone);
-  // The data is compiled already, and so is passed over.
-  const parts = served.later.keys();
-  const lane = async () => {
-    for (const number of parts) await laterPart(served, number).catch(ignore);
-  };
-  for (let i = 0; i < LANES; i++) lane();
+  for (const part of restOf(served)) inLane(() => laterPart(served, part));
 };
 
 // The early start. A worker that asks for a part later gets it from the browser's cache.
@@ -226,10 +213,9 @@ export const fetchRest = async (served) => {
 const wanted = (page && ![root, location.href].every(wasCached) ? page.modules : []).map((index) => modules[index]);
 wanted.forEach(prepare);
 Promise.all([link, othersDone]).then(async () => {
-  const rest = (/** @type {number} */ number) =>
-    wanted.flatMap((served) => served.later.slice(served.data ? 1 : 0)).slice(0, number).forEach((part) => download(part));
+  const startRest = (/** @type {number} */ count) => wanted.flatMap(restOf).slice(0, count).forEach((part) => download(part));
   // One part keeps the link busy. More at once would take most of it from the last needed bytes.
-  rest(1);
+  startRest(1);
   await Promise.all(wanted.map(prepare));
-  rest(LANES);
+  startRest(LANES);
 });

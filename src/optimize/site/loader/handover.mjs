@@ -1,0 +1,100 @@
+// Has the whole code take over from the parts in an instance that stays busy, since calls between parts are slow.
+// The whole code replaces the entries of the module's table. No program can tell, as JavaScript still gets the old ones.
+
+import { Module, ignore, instantiate } from "./base.mjs";
+import { inLane, laterPart } from "./parts.mjs";
+import { startWarmers } from "./warmers.mjs";
+
+/** By then the parts have lost about as much time as it takes to compile the code again. */
+const BUSY_MS = 5000;
+
+/**
+ * @typedef {object} Whole The exports of the whole code.
+ * @property {() => void} takeOver
+ * @property {() => void} giveBack
+ * @property {WebAssembly.Table} saved The entries that the table would have without a handover.
+ */
+
+/**
+ * For the table of each instance: the entries that the program has set, and the whole code while it is in charge.
+ * @type {WeakMap<WebAssembly.Table, { written: Set<number>, whole?: Whole }>}
+ */
+const states = new WeakMap();
+/** @type {WeakRef<WebAssembly.Table>[]} */
+const handedOver = [];
+/** Another module's code could read the new entries of a table that it imports, or write some unseen. */
+let areTablesShared = false;
+
+const { prototype } = WebAssembly.Table;
+const { get, set } = prototype;
+
+/** @type {(table: WebAssembly.Table, index: number) => WebAssembly.Table | undefined} */
+const savedFor = (table, index) => {
+  const saved = states.get(table)?.whole?.saved;
+  return saved && index < saved.length ? saved : undefined;
+};
+
+// Glue calls these two very often, so they have no proxy around them.
+Object.assign(prototype, {
+  /** @type {(this: WebAssembly.Table, index: number) => unknown} */
+  get(index) {
+    return get.call(savedFor(this, index) ?? this, index);
+  },
+  /** @type {(this: WebAssembly.Table, index: number, ...value: [unknown?]) => void} */
+  set(index, ...value) {
+    set.call(this, index, ...value);
+    states.get(this)?.written.add(index >>> 0);
+    const saved = savedFor(this, index);
+    if (saved) set.call(saved, index, ...value);
+  },
+});
+
+/**
+ * Ends all handovers for good, if this module is about to import a table.
+ * @param {unknown} module
+ */
+export const beforeInstanceOf = (module) => {
+  areTablesShared ||= module instanceof Module && Module.imports(module).some(({ kind }) => kind === "table");
+  for (const reference of areTablesShared ? handedOver.splice(0) : []) {
+    const table = /** @type {WebAssembly.Table} */ (reference.deref());
+    states.get(table)?.whole?.giveBack();
+    states.delete(table);
+  }
+};
+
+/** @type {(served: import("./parts.mjs").Served, table: WebAssembly.Table, imports: any) => Promise<void>} */
+const handOver = async (served, table, imports) => {
+  const [state, part] = [states.get(table), served.whole];
+  if (!state || !part || areTablesShared || /** @type {any} */ (navigator).connection?.saveData) return;
+  const module = await inLane(() => laterPart(served, part));
+  await startWarmers(served.warm)(module);
+  const { exports } = await instantiate(module, imports);
+  if (areTablesShared) return;
+  const whole = (state.whole = /** @type {Whole} */ (exports));
+  whole.takeOver();
+  for (const index of state.written) {
+    if (savedFor(table, index)) set.call(table, index, get.call(whole.saved, index));
+  }
+  handedOver.push(new WeakRef(table));
+};
+
+/**
+ * Adds up the time for which an instance runs later code: from the first stub that calls the loader until the stack is empty.
+ * `watch` has the stubs call the loader again. They call the result, and say if they had to wait for a part, which does not count.
+ * @type {(served: import("./parts.mjs").Served, table: WebAssembly.Table, imports: any, watch: () => void) => (waited: boolean) => void}
+ */
+export const stopwatch = (served, table, imports, watch) => {
+  states.set(table, { written: new Set() });
+  let [left, since, isRunning] = [BUSY_MS, 0, false];
+  const stop = () => {
+    left -= performance.now() - since;
+    if (left <= 0) return void handOver(served, table, imports).catch(ignore);
+    isRunning = false;
+    watch();
+  };
+  return (waited) => {
+    if (waited || !isRunning) since = performance.now();
+    if (!isRunning) queueMicrotask(stop);
+    isRunning = true;
+  };
+};
