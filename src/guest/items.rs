@@ -90,12 +90,16 @@ impl Items {
     #[inline]
     fn word(&mut self, word: &'static str) -> u32 {
         let same = self.words.iter().position(|&known| std::ptr::eq(known, word));
-        let equal = same.or_else(|| self.words.iter().position(|&known| known == word));
-        equal.unwrap_or_else(|| {
+        same.unwrap_or_else(|| self.word_at_new_address(word)) as u32
+    }
+
+    #[cold]
+    fn word_at_new_address(&mut self, word: &'static str) -> usize {
+        self.words.iter().position(|&known| known == word).unwrap_or_else(|| {
             self.words.push(word);
             self.page.words.push(word.into());
             self.words.len() - 1
-        }) as u32
+        })
     }
 }
 

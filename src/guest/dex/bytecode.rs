@@ -31,44 +31,83 @@ const fn form(opcode: u8) -> Option<(u8, Option<Kind>)> {
     })
 }
 
-/// A table costs no jump, which the processor would often guess wrong.
-static FORMS: [Option<(u8, Option<Kind>)>; 256] = {
-    let (mut forms, mut opcode) = ([None; 256], 0);
+/// For each opcode, its length in units and its table. The length is 0 unless these two say all about it.
+static PLAIN: [(u8, Option<Kind>); 256] = {
+    let (mut forms, mut opcode) = ([(0, None); 256], 1);
     while opcode < 256 {
-        forms[opcode] = form(opcode as u8);
+        if let Some(form) = form(opcode as u8) {
+            forms[opcode] = form;
+        }
         opcode += 1;
     }
+    forms[CONST_STRING_JUMBO as usize].0 = 0;
+    forms[INVOKE_POLYMORPHIC[0] as usize].0 = 0;
+    forms[INVOKE_POLYMORPHIC[1] as usize].0 = 0;
     forms
 };
 
 /// Tells the visitor of every row that the instructions name.
 pub fn walk(mut code: Reader, visitor: &mut impl Visitor) -> Result<()> {
     while !code.is_empty() {
-        let mut operands = code;
-        let [opcode, high] = operands.array()?;
-        // The tables of switches and of arrays pose as a `nop`.
-        let (units, table) = match (opcode, high) {
-            (0, 1) => (4 + 2 * u64::from(operands.u16()?), None),
-            (0, 2) => (2 + 4 * u64::from(operands.u16()?), None),
-            (0, 3) => {
-                let bytes = u64::from(operands.u16()?) * u64::from(operands.u32()?);
-                (4 + bytes.div_ceil(2), None)
-            }
-            _ => match FORMS[usize::from(opcode)] {
-                Some((units, table)) => (units.into(), table),
-                None => return Err(code.error(format!("unknown opcode {opcode:#04x}"))),
-            },
-        };
-        code.table(usize::try_from(units).unwrap_or(usize::MAX), 2)?;
-        match table {
-            Some(kind) if opcode == CONST_STRING_JUMBO => visitor.word(kind, &mut operands)?,
-            Some(kind) => visitor.short(kind, &mut operands)?,
-            None => {}
+        match plain_instructions(code, visitor)? {
+            0 => instruction(&mut code, visitor)?,
+            units => code.skip(2 * units)?,
         }
-        if INVOKE_POLYMORPHIC.contains(&opcode) {
-            let _registers = operands.u16()?;
-            visitor.short(Kind::Prototype, &mut operands)?;
+    }
+    Ok(())
+}
+
+/// Reads some plain instructions, and gives their length in units. It first collects those that name
+/// a row, which takes no jump that the processor could guess wrong.
+#[inline(always)]
+fn plain_instructions(code: Reader, visitor: &mut impl Visitor) -> Result<usize> {
+    let units = code.rest().as_chunks::<2>().0;
+    let (mut naming, mut count, mut at) = ([0; 16], 0, 0);
+    while let (Some(&[opcode, _]), Some(next)) = (units.get(at), naming.get_mut(count)) {
+        let (length, table) = PLAIN[usize::from(opcode)];
+        if length == 0 || usize::from(length) > units.len() - at {
+            break;
         }
+        *next = at;
+        count += usize::from(table.is_some());
+        at += usize::from(length);
+    }
+    for &at in &naming[..count] {
+        if let (_, Some(kind)) = PLAIN[usize::from(units[at][0])] {
+            let row = u16::from_le_bytes(units[at + 1]);
+            visitor.refer(kind, row.into(), code.offset() + 2 * (at as u64 + 1))?;
+        }
+    }
+    Ok(at)
+}
+
+/// Reads one instruction of any form.
+#[cold]
+fn instruction(code: &mut Reader, visitor: &mut impl Visitor) -> Result<()> {
+    let mut operands = *code;
+    let [opcode, high] = operands.array()?;
+    // The tables of switches and of arrays pose as a `nop`.
+    let (units, table) = match (opcode, high) {
+        (0, 1) => (4 + 2 * u64::from(operands.u16()?), None),
+        (0, 2) => (2 + 4 * u64::from(operands.u16()?), None),
+        (0, 3) => {
+            let bytes = u64::from(operands.u16()?) * u64::from(operands.u32()?);
+            (4 + bytes.div_ceil(2), None)
+        }
+        _ => match form(opcode) {
+            Some((units, table)) => (units.into(), table),
+            None => return Err(code.error(format!("unknown opcode {opcode:#04x}"))),
+        },
+    };
+    code.table(usize::try_from(units).unwrap_or(usize::MAX), 2)?;
+    match table {
+        Some(kind) if opcode == CONST_STRING_JUMBO => visitor.word(kind, &mut operands)?,
+        Some(kind) => visitor.short(kind, &mut operands)?,
+        None => {}
+    }
+    if INVOKE_POLYMORPHIC.contains(&opcode) {
+        let _registers = operands.u16()?;
+        visitor.short(Kind::Prototype, &mut operands)?;
     }
     Ok(())
 }

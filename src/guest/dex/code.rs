@@ -64,30 +64,33 @@ pub fn debug_info(reader: &mut Reader, visitor: &mut impl Visitor) -> Result<()>
     const ADVANCE_LINE: u8 = 2;
     const START_LOCAL: u8 = 3;
     const START_GENERIC_LOCAL: u8 = 4;
-    const END_LOCAL: u8 = 5;
     const RESTART_LOCAL: u8 = 6;
     const SET_FILE: u8 = 9;
 
     let (_first_line, parameters) = (uleb(reader)?, uleb(reader)?);
     (0..parameters).try_for_each(|_| visitor.optional_leb(Kind::String, reader))?;
     loop {
-        let names: &[Kind] = match reader.u8()? {
+        // Most opcodes have no operand, so one test passes over them.
+        let opcode = reader.u8()?;
+        if opcode > SET_FILE {
+            continue;
+        }
+        match opcode {
             END => return Ok(()),
-            ADVANCE_PC | ADVANCE_LINE => {
-                uleb(reader)?;
-                continue;
+            ADVANCE_PC | ADVANCE_LINE => _ = uleb(reader)?,
+            SET_FILE => visitor.optional_leb(Kind::String, reader)?,
+            START_LOCAL..=RESTART_LOCAL => {
+                let offset = reader.offset();
+                visitor.require(uleb(reader)? <= 0xffff, offset, "there is no such register");
+                if opcode <= START_GENERIC_LOCAL {
+                    visitor.optional_leb(Kind::String, reader)?;
+                    visitor.optional_leb(Kind::Type, reader)?;
+                }
+                if opcode == START_GENERIC_LOCAL {
+                    visitor.optional_leb(Kind::String, reader)?;
+                }
             }
-            SET_FILE => {
-                visitor.optional_leb(Kind::String, reader)?;
-                continue;
-            }
-            START_LOCAL => &[Kind::String, Kind::Type],
-            START_GENERIC_LOCAL => &[Kind::String, Kind::Type, Kind::String],
-            END_LOCAL | RESTART_LOCAL => &[],
-            _ => continue,
-        };
-        let offset = reader.offset();
-        visitor.require(uleb(reader)? <= 0xffff, offset, "there is no such register");
-        names.iter().try_for_each(|&kind| visitor.optional_leb(kind, reader))?;
+            _ => {}
+        }
     }
 }

@@ -85,7 +85,7 @@ pub fn read(
 }
 
 /// Reads a string, and gives the number of UTF-16 units that it claims to have, and its bytes.
-#[inline]
+#[inline(always)]
 pub fn string_data<'a>(reader: &mut Reader<'a>) -> Result<(u32, &'a [u8])> {
     let units = uleb(reader)?;
     let text = reader.bytes(memchr::memchr(0, reader.rest()).unwrap_or(usize::MAX))?;

@@ -18,6 +18,11 @@ macro_rules! kinds {
                 }
             }
 
+            /// Runs a job that is compiled once for each kind, which makes its loop over items much shorter.
+            pub fn run<J: ForKind>(self, job: J) -> J::Output {
+                match self { $(Kind::$kind => job.run::<{ Kind::$kind as usize }>(),)* }
+            }
+
             /// The name of its section.
             pub fn name(self) -> &'static str {
                 match self { $(Kind::$kind => $name,)* }
@@ -29,6 +34,13 @@ macro_rules! kinds {
             }
         }
     };
+}
+
+pub trait ForKind {
+    type Output;
+
+    /// `KIND` is an index into [`Kind::ALL`].
+    fn run<const KIND: usize>(self) -> Self::Output;
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::container::{Container, File, Section};
 use super::item;
-use super::kind::{Kind, Shape};
+use super::kind::{ForKind, Kind, Shape};
 use super::visitor::Visitor;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
@@ -36,7 +36,10 @@ impl Visitor for Bounds<'_> {
 impl<'a> Layout<'a> {
     pub fn of(container: &'a Container<'a>) -> Result<Self> {
         let items = container.sections.iter().map(|section| {
-            items(container, section).map_err(|error| error.within(section.kind.name()))
+            section
+                .kind
+                .run(Measure(container, section))
+                .map_err(|error| error.within(section.kind.name()))
         });
         let blocks = vec![OnceCell::new(); container.sections.len()];
         Ok(Layout { container, items: items.collect::<Result<_>>()?, blocks })
@@ -51,7 +54,7 @@ impl<'a> Layout<'a> {
 
     /// The section that a reference of `file` leads to, and the position of the item in it. That
     /// is found sooner if it is `guess`.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &self,
         file: &File,
@@ -95,15 +98,23 @@ pub fn dangling(kind: Kind, target: u32, from: u64) -> Error {
     Error::at(from, message)
 }
 
-fn items(container: &Container, section: &Section) -> Result<Vec<Range<u32>>> {
-    let (file, mut reader) = (&container.files[section.file], container.content(section));
-    let mut items = Vec::with_capacity((section.count as usize).min(reader.rest().len() / 4));
-    let mask = section.kind.alignment() - 1;
-    for _ in 0..section.count {
-        reader.skip((reader.offset() as usize).wrapping_neg() & mask)?;
-        let start = reader.offset() as u32;
-        item::read(file, section.kind, &mut reader, &mut Bounds(file))?;
-        items.push(start..reader.offset() as u32);
+/// Finds the items of a section.
+struct Measure<'m, 'a>(&'m Container<'a>, &'m Section);
+
+impl ForKind for Measure<'_, '_> {
+    type Output = Result<Vec<Range<u32>>>;
+
+    #[inline(never)]
+    fn run<const KIND: usize>(self) -> Self::Output {
+        let (Measure(container, section), kind) = (self, const { Kind::ALL[KIND] });
+        let (file, mut reader) = (&container.files[section.file], container.content(section));
+        let mut items = Vec::with_capacity((section.count as usize).min(reader.rest().len() / 4));
+        for _ in 0..section.count {
+            reader.skip((reader.offset() as usize).wrapping_neg() & (kind.alignment() - 1))?;
+            let start = reader.offset() as u32;
+            item::read(file, kind, &mut reader, &mut Bounds(file))?;
+            items.push(start..reader.offset() as u32);
+        }
+        Ok(items)
     }
-    Ok(items)
 }

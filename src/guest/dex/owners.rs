@@ -5,7 +5,7 @@
 
 use super::class::Class;
 use super::container::{File, Section};
-use super::kind::{Kind, Shape};
+use super::kind::{ForKind, Kind, Shape};
 use super::layout::{Layout, dangling};
 use super::visitor::Visitor;
 use super::{bytecode, item};
@@ -112,7 +112,10 @@ impl Sizes {
         let mut sections = Vec::from_iter(charged_sections(layout));
         sections.sort_by_key(|(_, section)| section.kind);
         for (index, section) in sections {
-            charger.charge(index, section).map_err(|error| error.within(section.kind.name()))?;
+            section
+                .kind
+                .run(Charge(&mut charger, index))
+                .map_err(|error| error.within(section.kind.name()))?;
             for (sums, owner) in [(&mut shared, SEVERAL), (&mut unused, NOBODY)] {
                 let Account { bytes, items, .. } = take(&mut charger.accounts[owner as usize]);
                 let sum: &mut Sum = &mut sums[section.kind as usize];
@@ -177,26 +180,6 @@ impl<'a> Charger<'a> {
         Ok(own)
     }
 
-    /// Charges the items of a section to their owners, who then claim what those refer to.
-    #[inline(never)]
-    fn charge(&mut self, index: usize, section: &Section) -> Result<()> {
-        let (layout, kind) = (self.layout, section.kind);
-        self.enter(&layout.container.files[section.file]);
-        for (at, range) in (self.starts[index]..).zip(&layout.items[index]) {
-            // The hidden API flags are one item, with a part for each class.
-            if kind == Kind::HiddenApi {
-                self.claims[at] = SEVERAL;
-            }
-            let account = self.act_for(self.claims[at]);
-            account.bytes += range.end - range.start;
-            account.items += 1;
-            if kind != Kind::StringData {
-                item::read(self.file, kind, &mut layout.content(range), self)?;
-            }
-        }
-        Ok(())
-    }
-
     #[inline]
     fn act_for(&mut self, claim: Claim) -> &mut Account {
         let own = claim & !FINAL;
@@ -229,11 +212,39 @@ impl<'a> Charger<'a> {
         }
     }
 
+    #[inline(never)]
     fn search(&mut self, kind: Kind, target: u32) -> Option<usize> {
         let next = &mut self.next[kind as usize];
         let (section, position) = self.layout.find(self.file, kind, target, *next)?;
         *next = position + 1;
         Some(self.starts[section] + position)
+    }
+}
+
+/// Charges the items of the section with this index to their owners, who then claim what those refer to.
+struct Charge<'c, 'a>(&'c mut Charger<'a>, usize);
+
+impl ForKind for Charge<'_, '_> {
+    type Output = Result<()>;
+
+    #[inline(never)]
+    fn run<const KIND: usize>(self) -> Result<()> {
+        let (Charge(charger, index), kind) = (self, const { Kind::ALL[KIND] });
+        let layout = charger.layout;
+        charger.enter(&layout.container.files[layout.container.sections[index].file]);
+        for (at, range) in (charger.starts[index]..).zip(&layout.items[index]) {
+            // The hidden API flags are one item, with a part for each class.
+            if kind == Kind::HiddenApi {
+                charger.claims[at] = SEVERAL;
+            }
+            let account = charger.act_for(charger.claims[at]);
+            account.bytes += range.end - range.start;
+            account.items += 1;
+            if kind != Kind::StringData {
+                item::read(charger.file, kind, &mut layout.content(range), charger)?;
+            }
+        }
+        Ok(())
     }
 }
 
