@@ -10,7 +10,7 @@ use crate::disk::{Temporary, Writer};
 use crate::model::optimized::{Lever, Levers, Trial};
 use crate::optimize::SiteProfile;
 use crate::optimize::site::{Optimized, Original, Settings};
-use crate::optimize::split::PART_BYTES;
+use crate::optimize::split::{PART_BYTES, USUAL_PART_BYTES};
 use crate::report;
 use crate::run::Engine;
 use crate::run::browser::Browser;
@@ -68,7 +68,7 @@ pub struct Opts {
     always: bool,
 
     /// Cut the rest of the code into parts of about this size at most
-    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(PART_BYTES as u64))]
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(USUAL_PART_BYTES as u64))]
     max_part: ByteSize,
 
     /// With --until: how often to time the site with each choice of levers. It takes 3 or more to drop one that loses
