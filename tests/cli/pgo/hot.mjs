@@ -14,11 +14,13 @@ process.on("worker", () => workers++);
 if (way === "script") {
   const read = (name) => readFileSync(new URL(`../../../src/optimize/warmup/${name}`, import.meta.url), "utf8");
   const source = `var onmessage, onmessageerror, close = process.exit; ${read("worker.js")} ${read("prepare.js")}
-    require("node:worker_threads").parentPort.on("message", (data) => onmessage({ data }));`;
+    const { parentPort } = require("node:worker_threads");
+    var postMessage = (data) => parentPort.postMessage(data);
+    parentPort.on("message", (data) => onmessage({ data }));`;
   for (const share of [1, 0]) {
     const worker = new threads.Worker(source, { eval: true });
     worker.postMessage({ module, share, shares: 2 });
-    await once(worker, "exit");
+    await Promise.all([once(worker, "message"), once(worker, "exit")]);
   }
 } else {
   if (way === "none") threads.Worker = undefined;
