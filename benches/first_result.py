@@ -4,6 +4,7 @@
 The part `first` also draws docs/first-result.svg. Every cell has the same number of visits, which is fixed here.
 """
 
+import gzip
 import json
 import statistics
 import subprocess
@@ -116,7 +117,8 @@ def peer() -> None:
     needed = sum(brotli_size(path) for role in ("first", "data") for path in optimized("swc").glob(f"*.{role}-*"))
     their_first = brotli_size(scratch / "first.wasm")
     print(f"first part and data: {needed:,} B; wasm-split's first part: {their_first:,} B; {needed / their_first:.2f}")
-    print(f"loader: {brotli_size(next(optimized('swc').glob('hints-loader*'))):,} B")
+    loader = next(optimized("swc").glob("hints-loader*"))
+    print(f"loader: {len(gzip.compress(loader.read_bytes())):,} B with gzip, {brotli_size(loader):,} B with brotli")
 
 
 if __name__ == "__main__":

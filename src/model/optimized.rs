@@ -43,6 +43,8 @@ pub struct Served {
     /// The first part and the data.
     pub needed_bytes: u64,
     pub later_bytes: u64,
+    /// The whole code, if a long session is handed over to it.
+    pub whole_bytes: Option<u64>,
 }
 
 /// Timed visits of the site, before and after.

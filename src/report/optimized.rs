@@ -1,9 +1,9 @@
 //! The summary of `hints optimize`.
 
 use super::table::{Align, Table};
-use super::{DIM, counted, escape, grouped, size};
+use super::{DIM, escape, grouped, size};
 use crate::model::bench::Visits;
-use crate::model::optimized::{Treated, Trial};
+use crate::model::optimized::{Served, Treated, Trial};
 use std::io::{self, Write};
 
 pub fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
@@ -19,6 +19,10 @@ pub fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
             ),
         };
         writeln!(out, "{}", escape::line(&line))?;
+        if let Ok(Served { whole_bytes: Some(bytes), .. }) = outcome {
+            let bytes = size(*bytes);
+            writeln!(out, "  a long session downloads the whole code again: {bytes} (handover)")?;
+        }
     }
     Ok(())
 }
@@ -52,16 +56,48 @@ pub fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
         let levers = Vec::from_iter(alike.iter().map(|(lever, _)| lever.to_string())).join(", ");
         write_lines(out, &format!("dropped {levers}: {}", alike[0].1))?;
     }
-    let (visits, browser) =
-        (counted(trial.runs.into(), "first visit"), escape::line(&trial.browser));
-    writeln!(
-        out,
-        "{DIM}Medians of {visits} in {browser}, at {}. `hints bench` gives intervals.{DIM:#}",
-        trial.link
-    )
+    if trial.after.as_ref().is_some_and(|after| after.ms.median > trial.before.ms.median) {
+        writeln!(
+            out,
+            "The result was slower, but that may be chance. Try again with more --runs."
+        )?;
+    }
+    let visits = match trial.runs {
+        1 => "One first visit each, which chance can sway,".into(),
+        runs => format!("Medians of {runs} first visits"),
+    };
+    let (browser, link) = (escape::line(&trial.browser), trial.link);
+    writeln!(out, "{DIM}{visits} in {browser}, at {link}. `hints bench` gives intervals.{DIM:#}")
 }
 
 /// A page's error may have several lines. The indent keeps them from passing for the summary's own.
 fn write_lines(out: &mut dyn Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", Vec::from_iter(text.lines().map(escape::line)).join("\n  "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::bench::{Estimate, Link};
+
+    #[test]
+    fn a_result_that_was_kept_though_slower_is_called_so() {
+        let summary = |after_ms: f64| {
+            let visits = |ms| Visits { ms: Estimate::new(vec![ms]), bytes: 0 };
+            let timed = Trial {
+                browser: "Chromium".into(),
+                link: Link::UNLIMITED,
+                runs: 1,
+                before: visits(100.0),
+                after: Some(visits(after_ms)),
+                without: Vec::new(),
+                dropped: Vec::new(),
+            };
+            let mut out = Vec::new();
+            trial(&mut out, &timed).unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert!(summary(120.0).contains("The result was slower"));
+        assert!(!summary(80.0).contains("slower"));
+    }
 }

@@ -10,7 +10,7 @@ use crate::disk::{Temporary, Writer};
 use crate::model::optimized::{Lever, Levers, Trial};
 use crate::optimize::SiteProfile;
 use crate::optimize::site::{Optimized, Original, Settings};
-use crate::optimize::split::{PART_BYTES, USUAL_PART_BYTES};
+use crate::optimize::split::PART_BYTES;
 use crate::report;
 use crate::run::Engine;
 use crate::run::browser::Browser;
@@ -59,7 +59,10 @@ pub struct Opts {
     #[arg(long)]
     no_early_start: bool,
 
-    /// Stay with the parts in a long session, which is slower but never downloads the code twice
+    /// Never download the code a second time
+    ///
+    /// Work that the profile never saw is slower in the parts. So by default, a visitor who has spent
+    /// 5 seconds in such work gets the whole code as one module, which takes over.
     #[arg(long)]
     no_handover: bool,
 
@@ -68,7 +71,8 @@ pub struct Opts {
     always: bool,
 
     /// Cut the rest of the code into parts of about this size at most
-    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(USUAL_PART_BYTES as u64))]
+    // A task that the profile never saw needs only some parts of the default size, and waits for few requests.
+    #[arg(long, value_name = "SIZE", default_value = "3MB")]
     max_part: ByteSize,
 
     /// With --until: how often to time the site with each choice of levers. It takes 3 or more to drop one that loses

@@ -66,6 +66,7 @@ impl<'a> Parted<'a> {
             original_bytes: self.recorded.bytes,
             needed_bytes: sum(needed),
             later_bytes: sum(later),
+            whole_bytes: self.whole.as_ref().map(|whole| whole.bytes.len() as u64),
         }
     }
 }

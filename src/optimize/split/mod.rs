@@ -36,8 +36,6 @@ use wasmparser::{Export, WasmFeatures};
 pub const MAX_PART_BYTES: usize = 8 << 20;
 /// This much code and names leave room for the imports and the stubs of a part.
 pub const PART_BYTES: usize = 6_500_000;
-/// A task that the profile never saw needs only some parts of this size, and waits for few requests.
-pub const USUAL_PART_BYTES: usize = 3_000_000;
 
 /// These proposals name functions and globals in ways that the pass does not follow.
 const UNFINISHED: WasmFeatures = WasmFeatures::SHARED_EVERYTHING_THREADS

@@ -128,9 +128,6 @@ fn with_until_a_lever_that_breaks_the_site_is_dropped() {
         summary.contains("dropped data last: the result: the page failed: Error: no data"),
         "{summary}"
     );
-    assert!(
-        summary.contains("\nbefore ") && summary.contains("Medians of 1 first visit"),
-        "{summary}"
-    );
+    assert!(summary.contains("\nbefore ") && summary.contains("One first visit each"), "{summary}");
     assert!(tree(&scratch.path("fast")).keys().all(|name| !name.contains(".data-")));
 }

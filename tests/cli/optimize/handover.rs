@@ -24,12 +24,14 @@ fn has_whole(scratch: &Scratch) -> bool {
 #[test]
 fn the_whole_code_is_written_only_where_it_can_take_over_unseen() {
     let scratch = site(&source());
-    optimized(&scratch, &[]);
+    let summary = optimized(&scratch, &[]).text();
     let whole = scratch.path(&format!("fast/{}", named(&scratch, "app.whole-", ".wasm")));
+    let bytes = fs::metadata(&whole).unwrap().len();
+    assert!(summary.contains(&format!("the whole code again: {bytes} B")), "{summary}");
     hints(["check", &whole]).succeeds();
     assert!(hints(["read", &whole]).succeeds().text().contains("one part of a module"));
     for flag in ["--no-handover", "--no-split"] {
-        optimized(&scratch, &[flag]);
+        assert!(!optimized(&scratch, &[flag]).text().contains("handover"), "{flag}");
         assert!(!has_whole(&scratch), "{flag}");
     }
     let last = "(i32.load8_u (i32.const 0))";
