@@ -3,7 +3,7 @@
 use super::counters::Instrumented;
 use super::hints::{Inject, Strip};
 use super::names::AddNames;
-use super::split::Split;
+use super::split::{Split, Whole};
 use super::warmup::WarmUp;
 use super::{Pass, Pipeline, SiteProfile};
 use crate::model::{Problem, Want};
@@ -85,7 +85,7 @@ pub fn rewrite_in_every_way(input: &[u8], choices: u64) -> usize {
         needed: (bit(53) || bit(54)).then_some(&needed),
         data_last: bit(55),
         part_bytes: 1 << ((choices >> 56) % 16),
-        whole: bit(62) || bit(63),
+        whole: if bit(62) || bit(63) { Whole::Always } else { Whole::Never },
     };
     let parts = (bit(60) || bit(61)).then(|| judge.run(&mut pipeline, split)).flatten();
     pipeline.parts().for_each(|part| judge.accept("the split, in a later part,", &part));

@@ -66,7 +66,7 @@ pub struct Opts {
     #[arg(long)]
     no_handover: bool,
 
-    /// Use the levers even on modules that look too small to gain
+    /// Use the levers even on modules that look unlikely to gain, such as small ones
     #[arg(long)]
     always: bool,
 

@@ -9,7 +9,7 @@ use crate::optimize::pipeline::{Change, Pass, Pipeline, Refusal};
 use crate::optimize::plan::hot_functions;
 use crate::optimize::profile::Profile;
 use crate::optimize::profile::site::{SiteModule, digest};
-use crate::optimize::split::{MAX_PART_BYTES, Split, built_ins_of_whole};
+use crate::optimize::split::{MAX_PART_BYTES, Split, Whole, built_ins_of_whole};
 use crate::optimize::warmup::WarmUp;
 use crate::wasm::{Binary, Module, encode};
 use std::collections::BTreeSet;
@@ -86,7 +86,11 @@ fn rewrite(
         needed: levers.contains(&Lever::Split).then_some(&needed),
         data_last: levers.contains(&Lever::DataLast),
         part_bytes: settings.part_bytes,
-        whole: settings.handover,
+        whole: match (settings.handover, settings.always) {
+            (false, _) => Whole::Never,
+            (true, false) => Whole::IfFaster,
+            (true, true) => Whole::Always,
+        },
     })?;
     let mut whole = parts.has_whole.then(|| pipeline.take_last_part()).flatten();
     if levers.contains(&Lever::WarmUp) {

@@ -72,6 +72,14 @@ impl Handover {
     }
 }
 
+/// The whole code makes calls faster, but it imports the globals, and each use of one then takes a
+/// load more. Go keeps its registers in globals, and has over two uses for each call. C, C++ and
+/// Rust have only their stack pointer there, and under half a use.
+pub fn is_faster(bodies: &[Body]) -> bool {
+    let calls: usize = bodies.iter().map(|body| body.uses.functions.len()).sum();
+    bodies.iter().map(|body| body.uses.global_uses).sum::<usize>() <= calls
+}
+
 /// The functions that the segments put into the first table, or `None` if their places are unknown.
 fn first_entries(spaces: &Spaces) -> Result<Option<impl Iterator<Item = (u32, u32)> + use<>>> {
     let mut entries = BTreeMap::new();

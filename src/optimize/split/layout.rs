@@ -1,9 +1,9 @@
 //! Decides which part each function goes to, and gives out the slots of the table that links them.
 
-use super::Split;
-use super::handover::Handover;
+use super::handover::{self, Handover};
 use super::share::Graph;
 use super::uses::{self, Body, Mention, Uses};
+use super::{Split, Whole};
 use crate::optimize::Result;
 use crate::wasm::Spaces;
 use std::collections::{BTreeMap, BTreeSet};
@@ -73,7 +73,12 @@ impl<'s, 'a> Layout<'s, 'a> {
         };
         if let Some(needed) = split.needed {
             layout.share_out(needed, split.part_bytes);
-            if split.whole && !layout.parts.is_empty() {
+            let is_wanted = match split.whole {
+                Whole::Never => false,
+                Whole::IfFaster => handover::is_faster(&layout.bodies),
+                Whole::Always => true,
+            };
+            if is_wanted && !layout.parts.is_empty() {
                 let is_first = |function| layout.home(function).is_none();
                 layout.handover = Handover::new(spaces, &layout.bodies, is_first)?;
             }

@@ -49,8 +49,15 @@ pub struct Split<'a> {
     pub data_last: bool,
     /// How much code a later part may hold.
     pub part_bytes: usize,
-    /// Whether to write the whole code too, if the module has a later part and allows a handover.
-    pub whole: bool,
+    pub whole: Whole,
+}
+
+/// When to write the whole code too, for a module that has a later part and allows a handover.
+#[derive(Clone, Copy)]
+pub enum Whole {
+    Never,
+    IfFaster,
+    Always,
 }
 
 /// The later parts are the data, if it is one, then the code, and then the whole code, if there is such a part.

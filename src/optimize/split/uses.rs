@@ -37,6 +37,8 @@ pub struct Uses {
     pub functions: Vec<Mention>,
     /// One more than the highest index of a global.
     pub globals: u32,
+    /// How many instructions read or write a global.
+    pub global_uses: usize,
     /// No other module can reach a data or an element segment.
     pub segments: bool,
     pub tail_calls: bool,
@@ -76,6 +78,7 @@ impl Uses {
                 }
                 GlobalGet { global_index } | GlobalSet { global_index } => {
                     self.globals = self.globals.max(global_index + 1);
+                    self.global_uses += 1;
                 }
                 MemoryInit { .. }
                 | DataDrop { .. }

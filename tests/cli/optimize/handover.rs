@@ -52,6 +52,19 @@ fn the_whole_code_is_written_only_where_it_can_take_over_unseen() {
 }
 
 #[test]
+fn code_that_uses_globals_more_often_than_calls_stays_in_its_parts() {
+    for (piece, gains) in [("(drop (call $first))", true), ("(drop (global.get $runs))", false)] {
+        let later = r#"(export "later") (type $entry)"#;
+        let scratch = site(&source().replace(later, &(later.to_owned() + &piece.repeat(200_000))));
+        assert_eq!(optimize(&scratch, &[]).code, 0);
+        named(&scratch, ".rest-", ".wasm");
+        assert_eq!(has_whole(&scratch), gains, "{piece}");
+        optimized(&scratch, &[]);
+        assert!(has_whole(&scratch), "{piece}");
+    }
+}
+
+#[test]
 #[ignore = "needs Node 26"]
 fn a_busy_instance_runs_in_one_module_until_another_imports_its_table() {
     let scratch = site(&source());
