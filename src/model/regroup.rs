@@ -19,6 +19,8 @@ pub struct Matched {
     pub has_owner: bool,
     /// Whether there is a function among it, as opposed to a method of a type.
     pub has_function: bool,
+    /// Whether a node among it has others inside, as a namespace or a class does.
+    pub has_group: bool,
 }
 
 impl Node {
@@ -136,6 +138,7 @@ impl Node {
                     compressed: node.compressed.unwrap_or(0),
                     has_owner: node.kind != "file" && node.kind != "folder" && has_owner(node),
                     has_function: has_function(node),
+                    has_group: !node.children.is_empty(),
                 }),
             });
             each.reduce(|a, b| Matched {
@@ -143,6 +146,7 @@ impl Node {
                 compressed: a.compressed.saturating_add(b.compressed),
                 has_owner: a.has_owner || b.has_owner,
                 has_function: a.has_function || b.has_function,
+                has_group: a.has_group || b.has_group,
             })
         }
         sum(&self.children, &Scope::ROOT, glob)

@@ -48,7 +48,7 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
             Body::Decoded { gap: Some((Signal::Lacks, other)), .. } => unread.push(file(
                 &part.path,
                 Hides::Names,
-                &format!("has data in {other}, which is missing"),
+                &format!("has data in files that are missing, such as {other}"),
             )),
             // An app's own code is in its dex files, whatever else it has.
             Body::Decoded { gap: Some((Signal::Obfuscated, advice)), .. } => unread.push(file(

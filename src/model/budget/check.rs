@@ -149,7 +149,10 @@ impl Budget {
             }
         }
         let names_files = !found.has_owner() && (found.largest().is_some() || is_like_a_path(name));
-        let is_found_by_name = found.largest().is_some() && !name.contains(['*', '?']);
+        // A function that kept its name is all there, but a namespace may have lost most of its own.
+        let is_found_by_name = found.largest().is_some()
+            && !name.contains(['*', '?'])
+            && !found.both().any(|it| it.has_group);
         let is_like_symbols = name.contains("::") || found.both().any(|it| it.has_function);
         let may_hide = |unread: &&Unread| {
             let could_match = match unread.hides {

@@ -99,7 +99,8 @@ fn a_budget_on_names_that_were_not_read_fails() {
     let obfuscated = archive("release.apk", ("classes.dex", &testdata("mapping/new.dex")));
     let broken = archive("broken.jar", ("shop/Till.class", &class[..100]));
     let native = archive("native.jar", ("libshop.so", &testdata("native/stripped/libshop.so")));
-    let stripped = "testdata/size/stripped.wasm";
+    let (stripped, library) =
+        ("testdata/size/stripped.wasm", "testdata/native/stripped/libshop.so");
     let modules =
         ["stripped.wasm", "new.wasm"].map(|name| (name, testdata(&format!("size/{name}"))));
     let modules =
@@ -120,6 +121,13 @@ fn a_budget_on_names_that_were_not_read_fails() {
         (&broken, "shop", false),
         (&native, "com.example.*", true),
         (&native, "shop::*", false),
+        // `nm` finds three symbols of this class in the full library, and one in the stripped one.
+        (&native, "shop::Cart", false),
+        (library, "shop::Cart", false),
+        (library, "shop", false),
+        (library, "shop::Cart::add(int)", true),
+        (library, "pay", true),
+        (&modules, "core", false),
         ("testdata/native/stripped/libshop.dylib", "tax*", false),
         (&modules, "core*", false),
         (&modules, "com.example.*", true),
