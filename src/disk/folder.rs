@@ -15,8 +15,12 @@ pub struct StagedFolder {
 impl StagedFolder {
     /// An empty folder that will take the place of `path`.
     ///
-    /// A folder that is there must hold no input, and must be empty or pass `is_earlier_output`.
-    pub fn new(path: &Path, is_earlier_output: impl FnOnce(&Path) -> bool) -> Result<Self> {
+    /// A folder that is there must hold no input, and must be empty or an earlier output. `added_file`
+    /// fails for any other folder, and names a file that was added to an earlier output.
+    pub fn new(
+        path: &Path,
+        added_file: impl FnOnce(&Path) -> Result<Option<String>>,
+    ) -> Result<Self> {
         let cannot_write = || format!("cannot write {}", path.display());
         if path.exists() {
             if inputs::is_any_under(path) {
@@ -26,10 +30,13 @@ impl StagedFolder {
                 bail!(Refused(format!("{} is a file; name a folder", path.display())));
             }
             let is_empty = fs::read_dir(path).with_context(cannot_write)?.next().is_none();
-            if !is_empty && !is_earlier_output(path) {
-                let flaw =
-                    "has files that hints did not write, which would be lost; name a new folder";
-                bail!(Refused(format!("{} {flaw}", path.display())));
+            let foreign = match added_file(path) {
+                Ok(file) => file.map(|file| format!("a file, {file},")),
+                Err(_) => (!is_empty).then(|| "files".into()),
+            };
+            if let Some(foreign) = foreign {
+                let flaw = "that hints did not write, which would be lost; name a new folder";
+                bail!(Refused(format!("{} has {foreign} {flaw}", path.display())));
             }
         }
         let stage = || -> std::io::Result<Self> {

@@ -239,7 +239,7 @@ mod tests {
             fs::write(path(name), "old").unwrap();
         }
         let (before, mut writer) = (listing(scratch.path()), Writer::new());
-        writer.add_folder(StagedFolder::new(&path("site"), |_| true).unwrap());
+        writer.add_folder(StagedFolder::new(&path("site"), |_| Ok(None)).unwrap());
         for name in ["a", "b"] {
             writer.add(Destination::at(&path(name)), |out| out.write_all(b"new")).unwrap();
         }
@@ -254,14 +254,17 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let site = scratch.path().join("site");
         for name in ["first", "second"] {
-            let (folder, mut writer) = (StagedFolder::new(&site, |_| true).unwrap(), Writer::new());
+            let (folder, mut writer) =
+                (StagedFolder::new(&site, |_| Ok(None)).unwrap(), Writer::new());
             fs::write(folder.path().join(name), "x").unwrap();
             writer.add_folder(folder);
             writer.commit().unwrap();
             assert_eq!(listing(scratch.path()), [format!("site/{name}=x")]);
         }
-        let is_refused =
-            |ours| StagedFolder::new(&site, |_| ours).is_err_and(|e| e.is::<Refused>());
+        let is_refused = |ours: bool| {
+            StagedFolder::new(&site, |_| Ok((!ours).then(String::new)))
+                .is_err_and(|e| e.is::<Refused>())
+        };
         assert!(is_refused(false) && !is_refused(true));
         crate::disk::spare(&site.join("second"));
         assert!(is_refused(true));

@@ -54,7 +54,7 @@ impl<'a> SiteFolder<'a> {
                 self.site.name
             )));
         }
-        StagedFolder::new(path, |folder| is_earlier_output(folder).unwrap_or(false))
+        StagedFolder::new(path, added_file)
     }
 
     pub fn read<'p>(&self, profile: &'p SiteProfile, open: &OpenOpts) -> Result<Original<'p>> {
@@ -164,11 +164,11 @@ fn short_digest(path: &str) -> String {
     format!("{:.12}", digest(path.as_bytes()))
 }
 
-/// Whether this command wrote every file in the folder.
-fn is_earlier_output(folder: &Path) -> Result<bool> {
+/// A file that this command did not write, in a folder that it did.
+fn added_file(folder: &Path) -> Result<Option<String>> {
     let Receipt { files, .. } = serde_json::from_slice(&fs::read(folder.join(RECEIPT))?)?;
     // The Finder leaves such a file in each folder that someone has looked at.
     let is_finders = |file: &str| file.rsplit('/').next() == Some(".DS_Store");
     let is_ours = |file: &str| file == RECEIPT || files.contains(&short_digest(file));
-    Ok(list(folder)?.keys().all(|file| is_ours(file) || is_finders(file)))
+    Ok(list(folder)?.into_keys().find(|file| !is_ours(file) && !is_finders(file)))
 }

@@ -22,6 +22,9 @@ use indicatif::{ProgressBar, ProgressFinish};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+/// A smaller `--max-part` is most likely a number whose unit was forgotten.
+const SMALL_PART_BYTES: u64 = 10_000;
+
 /// Make a site with Wasm show its first result sooner, with no change to its code
 ///
 /// It writes a copy of the site in which the code that start-up needs is downloaded and compiled
@@ -70,7 +73,7 @@ pub struct Opts {
     #[arg(long)]
     always: bool,
 
-    /// Cut the rest of the code into parts of about this size at most
+    /// Cut the rest of the code into parts of about this size at most, up to 6.5MB
     // A task that the profile never saw needs only some parts of the default size, and waits for few requests.
     #[arg(long, value_name = "SIZE", default_value = "3MB")]
     max_part: ByteSize,
@@ -99,6 +102,10 @@ impl Opts {
                     .into()
             ));
         }
+        if !visits && !options.hosting.headers.is_empty() {
+            message::warning("--header has no effect, since no page is visited without --until");
+        }
+        let base = options.hosting.base.clone();
         let mut input = SiteFolder::open(&self.site)?;
         let staged = input.stage(&self.folder)?;
         options.link = self.link.link();
@@ -110,11 +117,10 @@ impl Opts {
         let off = [self.no_split, self.no_data_last, self.no_warmup, self.no_early_start];
         let allowed =
             Lever::ALL.into_iter().zip(off).filter(|(_, off)| !off).map(|(lever, _)| lever);
-        let part_bytes = self.max_part.0.clamp(1, PART_BYTES as u64) as usize;
         let mut settings = Settings {
             allowed: allowed.collect(),
             always: self.always,
-            part_bytes,
+            part_bytes: self.part_bytes(),
             handover: !self.no_handover,
         };
         let trial =
@@ -129,8 +135,24 @@ impl Opts {
             report::optimized::modules(out, &optimized.modules)?;
             trial.iter().try_for_each(|trial| report::optimized::trial(out, trial))
         })?;
-        self.tell_of_pages(&optimized);
+        self.tell_of_pages(&optimized, &base);
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn part_bytes(&self) -> usize {
+        let (asked, most) = (self.max_part.0, PART_BYTES as u64);
+        if asked > most {
+            message::warning(format_args!(
+                "--max-part is taken as {}, since a page cannot load a larger part at once",
+                report::size(most)
+            ));
+        } else if asked < SMALL_PART_BYTES {
+            message::warning(format_args!(
+                "parts of {} make very many files; give --max-part a unit, as in 500kB",
+                report::size(asked)
+            ));
+        }
+        asked.clamp(1, most) as usize
     }
 
     fn profile(&self, browser: Option<&Browser>, site: &Site) -> Result<SiteProfile> {
@@ -161,7 +183,7 @@ impl Opts {
             let folder = Temporary::folder()?;
             input.write(&optimized.files, folder.path())?;
             let mut site = Site::open(folder.path())?;
-            site.name = "the result".into();
+            site.name = "the optimized site".into();
             folders.push(folder);
             let served = optimized.modules.into_iter().filter_map(|module| module.outcome.ok());
             Ok((site, served.flat_map(|served| served.levers).collect()))
@@ -178,18 +200,21 @@ impl Opts {
         Ok(trial)
     }
 
-    fn tell_of_pages(&self, optimized: &Optimized) {
+    fn tell_of_pages(&self, optimized: &Optimized, base: &str) {
         let folder = self.folder.display();
         let Some(tag) = &optimized.tag else {
-            return message::note(format_args!(
-                "no module was changed, so {folder} is a plain copy"
-            ));
+            let cause = match optimized.modules.is_empty() {
+                true => "the recorded visits ended before any Wasm module ran",
+                false => "no module was changed",
+            };
+            return message::note(format_args!("{cause}, so {folder} is a plain copy"));
         };
         for page in &optimized.untagged {
             message::warning(format_args!("cannot add the loader to {page}"));
         }
         message::note(format_args!(
-            "if your server makes pages too, put this before their other scripts: {tag}"
+            "if your server makes pages too, put this before their other scripts: {}",
+            tag.under(base)
         ));
     }
 }

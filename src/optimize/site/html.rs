@@ -17,12 +17,19 @@ pub struct Document<'a> {
     has_doctype: bool,
 }
 
-pub fn tag_for_templates(loader: &Loader, early: bool) -> String {
-    format!(
-        r#"<script src="/{}"{}></script>"#,
-        loader.name,
-        if early { r#" data-page="0""# } else { "" }
-    )
+/// The tag that a page needs which a server makes.
+pub struct TemplateTag {
+    pub(super) loader: String,
+    pub(super) early: bool,
+}
+
+impl TemplateTag {
+    /// `base` is the path of the site, with a `/` at each end.
+    pub fn under(&self, base: &str) -> String {
+        let mut attributes = vec![("src".into(), format!("{base}{}", self.loader))];
+        attributes.extend(self.early.then(|| ("data-page".into(), "0".into())));
+        start_tag("script", attributes) + "</script>"
+    }
 }
 
 impl<'a> Document<'a> {

@@ -14,7 +14,7 @@ pub use choose::Settings;
 use super::profile::site::{Page, SiteProfile, ThreadKind, digest};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Treated};
-use html::Document;
+use html::{Document, TemplateTag};
 use loader::{Config, PageConfig};
 use parts::Parted;
 use std::collections::BTreeMap;
@@ -42,8 +42,8 @@ pub struct NewFile {
 pub struct Optimized {
     pub files: Vec<NewFile>,
     pub modules: Vec<Treated>,
-    /// The tag that a page at the root of the site needs, unless no module was changed.
-    pub tag: Option<String>,
+    /// It is `None` if no module was changed.
+    pub tag: Option<TemplateTag>,
     /// The pages of the profile that are not HTML files, and so have no tag yet.
     pub untagged: Vec<String>,
 }
@@ -116,7 +116,7 @@ impl Original<'_> {
         }
         let visited = self.profile.pages.iter().map(|page| page.path.clone());
         let untagged = visited.filter(|path| files.iter().all(|file| file.path != *path)).collect();
-        let tag = Some(html::tag_for_templates(&loader, early));
+        let tag = Some(TemplateTag { loader: loader.name.clone(), early });
         files.extend(loader.files);
         files.extend(
             parted.into_iter().flat_map(|parted| parted.files.into_iter().chain(parted.whole)),

@@ -125,7 +125,7 @@ fn with_until_a_lever_that_breaks_the_site_is_dropped() {
     let flags = ["--no-split", "--no-warmup", "--link=local"];
     let summary = hints(command).args(flags).current_dir(scratch.root()).succeeds().text();
     assert!(
-        summary.contains("dropped data last: the result: the page failed: Error: no data"),
+        summary.contains("dropped data last: the optimized site: the page failed: Error: no data"),
         "{summary}"
     );
     assert!(summary.contains("\nbefore ") && summary.contains("One first visit each"), "{summary}");

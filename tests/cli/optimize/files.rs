@@ -114,7 +114,39 @@ fn no_folder_or_file_of_the_user_is_replaced() {
     for output in ["dist", "dist/fast", ".", "fast", "other", "app.profile"] {
         assert_ne!(to("dist", output).code, 0, "{output}");
     }
+    assert!(to("dist", "fast").stderr.contains("fast has a file, mine.txt, that hints did not"));
     assert!(tree(scratch.root()) == before);
+}
+
+#[test]
+fn an_option_that_is_likely_a_slip_gets_a_warning() {
+    let scratch = app_site(PAGE);
+    for (option, warning) in [
+        ("--max-part=3", "parts of 3 B make very many files"),
+        ("--max-part=100MB", "--max-part is taken as 6.5 MB"),
+        ("--header=Cache-Control: no-store", "--header has no effect"),
+    ] {
+        assert!(optimized(&scratch, &[option]).stderr.contains(warning), "{option}");
+    }
+    assert!(!optimized(&scratch, &["--max-part=500kB"]).stderr.contains("warning"));
+}
+
+#[test]
+fn the_tag_for_a_server_s_pages_has_the_base_path() {
+    let scratch = app_site(PAGE);
+    let note = optimized(&scratch, &["--base=a&b"]).stderr;
+    let loader = named(&scratch, "hints-loader", ".js");
+    assert!(note.contains(&format!(r#"<script src="/a&amp;b/{loader}" data-page="0">"#)), "{note}");
+}
+
+#[test]
+fn a_recording_without_a_module_is_named_as_the_cause_of_a_plain_copy() {
+    let scratch = app_site(PAGE);
+    let recorded = fs::read(scratch.path("app.profile")).unwrap();
+    let mut profile: serde_json::Value = serde_json::from_slice(&recorded).unwrap();
+    profile["modules"] = serde_json::json!([]);
+    scratch.file("app.profile", profile.to_string());
+    assert!(optimized(&scratch, &[]).stderr.contains("ended before any Wasm module ran"));
 }
 
 #[test]
