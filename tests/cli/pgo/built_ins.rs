@@ -2,6 +2,7 @@
 
 use super::*;
 use serde_json::json;
+use std::collections::BTreeSet;
 use std::process::Command;
 
 const WARNING: &str = "by type that may hold for 8 imports, such as e._1";
@@ -10,17 +11,17 @@ fn module(scratch: &Scratch) -> String {
     scratch.file("module.wasm", wat::parse_file(here("built_ins.wat")).unwrap())
 }
 
-/// The lines in which V8 says that it inlines an import.
-fn inlined(version: u32, args: &[&str]) -> Vec<String> {
+/// The messages in which V8 says that it inlines an import. Its threads write into each other's
+/// lines, so a message is known by its brackets.
+fn inlined(version: u32, args: &[&str]) -> BTreeSet<String> {
     let mut node = Command::new(node(version));
     node.args(["--allow-natives-syntax", "--trace-wasm-inlining", &here("built_ins.mjs")]);
     let trace = node.args(args).succeeds().text();
-    let lines =
-        trace.lines().filter(|line| line.contains("call to") && line.contains("well-known"));
-    let mut lines: Vec<_> = lines.map(String::from).collect();
-    lines.sort();
-    lines.dedup();
-    lines
+    let messages = trace.split('[').filter_map(|rest| Some(rest.split_once(']')?.0));
+    messages
+        .filter(|it| it.contains("call to") && it.contains("well-known"))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
