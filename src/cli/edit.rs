@@ -1,7 +1,7 @@
 //! What the commands that go through a decoder's editor share.
 
 use super::analyzer::{AnalyzerOpts, tell_problems};
-use super::output::Output;
+use super::output::{Format, Output};
 use crate::disk::{self, Destination, Writer, shown};
 use crate::model::{Report, Status, Want};
 use crate::report::edit::{self, PrintItems};
@@ -21,13 +21,6 @@ pub struct EditOpts {
     format: Format,
     #[command(flatten)]
     pub analyzer: AnalyzerOpts,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl EditOpts {

@@ -13,6 +13,14 @@ pub struct Output {
     output: Option<PathBuf>,
 }
 
+/// The `--format` of a command that says what it did.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 impl Output {
     /// The file, unless the result goes to standard output.
     pub fn path(&self) -> Option<&Path> {

@@ -26,6 +26,11 @@ impl Refused {
         let flaw = "is both an input and the output, which would overwrite it";
         Refused(format!("{} {flaw}", path.display()))
     }
+
+    /// For an output that would be inside this input.
+    pub fn inside(path: &Path, input: &str) -> Self {
+        Refused(format!("{} would change {input}; name a folder outside it", path.display()))
+    }
 }
 
 impl fmt::Display for Refused {

@@ -1,11 +1,29 @@
 //! What `hints optimize` did to a site, and what that gained.
 
 use super::bench::{Link, Visits};
+use serde::{Serialize, Serializer};
+use serde_json::json;
 use std::collections::BTreeSet;
 use std::fmt;
 
+#[derive(Serialize)]
+pub struct OptimizedSite {
+    pub schema: u32,
+    /// The plain site's folder, as the user named it.
+    pub path: String,
+    /// The new folder.
+    pub output: String,
+    pub modules: Vec<Treated>,
+    /// `None` if no page was visited.
+    pub trial: Option<Trial>,
+    /// What a page that a server makes needs before its other scripts. `None` for a plain copy.
+    pub tag: Option<String>,
+    pub warnings: Vec<String>,
+}
+
 /// One way to bring the first result sooner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Lever {
     Split,
     DataLast,
@@ -30,13 +48,17 @@ impl fmt::Display for Lever {
 
 pub type Levers = BTreeSet<Lever>;
 
+#[derive(Serialize)]
 pub struct Treated {
+    #[serde(rename = "name")]
     pub module: String,
     /// What was done, or why the module was left alone.
+    #[serde(flatten, serialize_with = "served_or_reason")]
     pub outcome: Result<Served, String>,
 }
 
 /// Sizes are before compression.
+#[derive(Serialize)]
 pub struct Served {
     pub levers: Levers,
     pub original_bytes: u64,
@@ -48,6 +70,7 @@ pub struct Served {
 }
 
 /// Timed visits of the site, before and after.
+#[derive(Serialize)]
 pub struct Trial {
     pub browser: String,
     pub link: Link,
@@ -56,7 +79,33 @@ pub struct Trial {
     /// `None` if no lever was kept.
     pub after: Option<Visits>,
     /// The site with all the kept levers but one.
+    #[serde(serialize_with = "visits_or_failures")]
     pub without: Vec<(Lever, Result<Visits, String>)>,
     /// The levers that failed or lost, with the reason.
+    #[serde(serialize_with = "reasons")]
     pub dropped: Vec<(Lever, String)>,
+}
+
+fn served_or_reason<S: Serializer>(
+    outcome: &Result<Served, String>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    match outcome {
+        Ok(served) => served.serialize(to),
+        Err(reason) => to.collect_map([("left_alone", reason)]),
+    }
+}
+
+fn visits_or_failures<S: Serializer>(
+    without: &[(Lever, Result<Visits, String>)],
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.collect_seq(without.iter().map(|(lever, visited)| match visited {
+        Ok(visits) => json!({"lever": lever, "visits": visits}),
+        Err(failure) => json!({"lever": lever, "failure": failure}),
+    }))
+}
+
+fn reasons<S: Serializer>(dropped: &[(Lever, String)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(dropped.iter().map(|(lever, reason)| json!({"lever": lever, "reason": reason})))
 }

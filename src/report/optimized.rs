@@ -3,10 +3,29 @@
 use super::table::{Align, Table};
 use super::{DIM, escape, grouped, size};
 use crate::model::bench::Visits;
-use crate::model::optimized::{Served, Treated, Trial};
+use crate::model::optimized::{OptimizedSite, Served, Treated, Trial};
 use std::io::{self, Write};
 
-pub fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
+pub fn text(out: &mut dyn Write, site: &OptimizedSite) -> io::Result<()> {
+    modules(out, &site.modules)?;
+    site.trial.iter().try_for_each(|timed| trial(out, timed))
+}
+
+/// The tag for a server's pages, or why the result is a plain copy.
+pub fn note(site: &OptimizedSite) -> String {
+    let cause = match &site.tag {
+        Some(tag) => {
+            return format!(
+                "if your server makes pages too, put this before their other scripts: {tag}"
+            );
+        }
+        None if site.modules.is_empty() => "the recorded visits ended before any Wasm module ran",
+        None => "no module was changed",
+    };
+    format!("{cause}, so {} is a plain copy", site.output)
+}
+
+fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
     for Treated { module, outcome } in modules {
         let line = match outcome {
             Err(reason) => format!("{module}: left alone, since {reason}"),
@@ -27,7 +46,7 @@ pub fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
     Ok(())
 }
 
-pub fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
+fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
     let milliseconds = |ms: f64| format!("{} ms", grouped(ms.abs().round() as u64));
     let titles = ["", "sent first", "first result", "of before", ""];
     let align = |title: &str| if title.is_empty() { Align::Left } else { Align::Right };

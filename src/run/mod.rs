@@ -1,7 +1,8 @@
-//! Runs something in a real engine, to record what its modules do or to time it.
+//! Runs something in a real engine, to record what its modules do, to time it or to optimize it.
 
 pub mod browser;
 pub mod node;
+pub mod optimize;
 pub mod script;
 pub mod server;
 

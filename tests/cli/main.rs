@@ -10,6 +10,7 @@ mod disasm;
 mod docs;
 mod dotnet;
 mod engines;
+mod folder;
 mod help;
 mod hints_files;
 mod hints_fixtures;

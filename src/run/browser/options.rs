@@ -38,6 +38,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether they say when a visit ends.
+    pub fn has_end(&self) -> bool {
+        self.until.is_some() || self.actions.is_some()
+    }
+
     pub(super) fn executable(&self) -> Result<Executable> {
         find(self.browser.as_deref())
     }

@@ -1,8 +1,7 @@
 //! Reads a site from its folder, and writes a copy with new files in it.
 
-use crate::cli::Usage;
-use crate::cli::open::OpenOpts;
-use crate::disk::{self, StagedFolder};
+use crate::analysis::Analyzer;
+use crate::disk::{self, Refused, StagedFolder};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
 use crate::optimize::site::{NewFile, Original, is_page};
@@ -48,25 +47,21 @@ impl<'a> SiteFolder<'a> {
         let (root, absolute) = (fs::canonicalize(self.root)?, std::path::absolute(path)?);
         let existing = absolute.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
         if existing.is_some_and(|existing| existing.starts_with(root)) {
-            bail!(Usage(format!(
-                "{} would change {}; name a folder outside it",
-                path.display(),
-                self.site.name
-            )));
+            bail!(Refused::inside(path, &self.site.name));
         }
         StagedFolder::new(path, added_file)
     }
 
-    pub fn read<'p>(&self, profile: &'p SiteProfile, open: &OpenOpts) -> Result<Original<'p>> {
+    pub fn read<'p>(&self, profile: &'p SiteProfile, analyzer: &Analyzer) -> Result<Original<'p>> {
         let modules: BTreeSet<_> =
             profile.modules.iter().filter_map(|it| it.file.as_ref()).collect();
         let mut contents = BTreeMap::new();
         for file in self.sizes.keys() {
             let path = self.root.join(file);
             if modules.contains(file) {
-                contents.insert(file.clone(), open.open(&path)?.bytes().into());
+                contents.insert(file.clone(), analyzer.open(&path)?.bytes().into());
             } else if is_page(file) {
-                contents.insert(file.clone(), open.open_raw(&path)?.bytes().into());
+                contents.insert(file.clone(), analyzer.open_raw(&path)?.bytes().into());
             }
         }
         Ok(Original { profile, sizes: self.sizes.clone(), contents })

@@ -1,0 +1,164 @@
+//! `hints optimize`.
+
+use super::browser::{LinkFlags, VisitFlags};
+use super::open::OpenOpts;
+use super::output::{Format, Output};
+use super::{Usage, message};
+use crate::model::optimized::{Lever, OptimizedSite};
+use crate::optimize::site::Settings;
+use crate::optimize::split::PART_BYTES;
+use crate::report;
+use crate::run::browser::Options;
+use crate::run::optimize::Job;
+use anyhow::{Result, bail};
+use bytesize::ByteSize;
+use indicatif::{ProgressBar, ProgressFinish};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// A smaller `--max-part` is most likely a number whose unit was forgotten.
+const SMALL_PART_BYTES: u64 = 10_000;
+
+/// Make a site with Wasm show its first result sooner, with no change to its code
+///
+/// It writes a copy of the site in which the code that start-up needs is downloaded and compiled
+/// first, and the rest follows in the background. Run it after the bundler, on every build.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hints optimize dist --until 'window.ready' -o fast    # records, rewrites, checks and measures
+  hints optimize dist --from app.profile -o fast        # only rewrites, and needs no browser")]
+pub struct Opts {
+    /// The folder that the bundler wrote, which is left as it is
+    site: PathBuf,
+
+    /// The new folder. It may replace only an earlier result of this command
+    #[arg(short = 'o', long = "output", value_name = "FOLDER")]
+    folder: PathBuf,
+
+    /// A profile of `hints record SITE`, in place of a new recording; several merge
+    #[arg(long, value_name = "FILE")]
+    from: Vec<PathBuf>,
+
+    /// Keep all code in the first part
+    #[arg(long)]
+    no_split: bool,
+
+    /// Keep the data in the first part
+    #[arg(long)]
+    no_data_last: bool,
+
+    /// Compile nothing ahead in workers
+    #[arg(long)]
+    no_warmup: bool,
+
+    /// Download nothing before the site's own code asks for it
+    #[arg(long)]
+    no_early_start: bool,
+
+    /// Never download the code a second time
+    ///
+    /// Work that the profile never saw is slower in the parts. So by default, a visitor who has spent
+    /// 5 seconds in such work gets the whole code as one module, which takes over.
+    #[arg(long)]
+    no_handover: bool,
+
+    /// Use the levers even on modules that look unlikely to gain, such as small ones
+    #[arg(long)]
+    always: bool,
+
+    /// Cut the rest of the code into parts of about this size at most, up to 6.5MB
+    // A task that the profile never saw needs only some parts of the default size, and waits for few requests.
+    #[arg(long, value_name = "SIZE", default_value = "3MB")]
+    max_part: ByteSize,
+
+    /// With --until: how often to time the site with each choice of levers. It takes 3 or more to drop one that loses
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    runs: u32,
+
+    /// How to print what was done
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+
+    #[command(flatten)]
+    visit: VisitFlags,
+
+    #[command(flatten)]
+    link: LinkFlags,
+
+    #[command(flatten)]
+    open: OpenOpts,
+}
+
+impl Opts {
+    pub fn run(self) -> Result<ExitCode> {
+        let options = Options { link: self.link.link(), ..self.visit.options()? };
+        if !options.has_end() && self.from.is_empty() {
+            bail!(Usage(
+                "say when the first result is there with --until, or give a profile with --from"
+                    .into()
+            ));
+        }
+        if !options.has_end() && !options.hosting.headers.is_empty() {
+            message::warning("--header has no effect, since no page is visited without --until");
+        }
+        let outcome = self.optimize(options)?;
+        match self.format {
+            Format::Text => Output::default().text(|out| report::optimized::text(out, &outcome)),
+            Format::Json => Output::default().data(|out| report::json(out, &outcome)),
+        }?;
+        message::note(report::optimized::note(&outcome));
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Shows a spinner while the job runs.
+    fn optimize(&self, options: Options) -> Result<OptimizedSite> {
+        let profiles = self.from.iter().map(|path| self.open.open(path));
+        let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        let after_visit = || {
+            progress.inc(1);
+            progress
+                .set_message(format!("timed {}", report::counted(progress.position(), "visit")));
+        };
+        let job = Job {
+            site: &self.site,
+            output: &self.folder,
+            profiles: &profiles.collect::<Result<Vec<_>>>()?,
+            options,
+            runs: self.runs,
+            settings: self.settings(),
+            analyzer: &self.open.analyzer(None)?,
+            warn: &|warning| progress.suspend(|| message::warning(warning)),
+            after_visit: &after_visit,
+        };
+        job.run()
+    }
+
+    fn settings(&self) -> Settings {
+        let off = [self.no_split, self.no_data_last, self.no_warmup, self.no_early_start];
+        let allowed =
+            Lever::ALL.into_iter().zip(off).filter(|(_, off)| !off).map(|(lever, _)| lever);
+        Settings {
+            allowed: allowed.collect(),
+            always: self.always,
+            part_bytes: self.part_bytes(),
+            handover: !self.no_handover,
+        }
+    }
+
+    fn part_bytes(&self) -> usize {
+        let (asked, most) = (self.max_part.0, PART_BYTES as u64);
+        if asked > most {
+            message::warning(format_args!(
+                "--max-part is taken as {}, since a page cannot load a larger part at once",
+                report::size(most)
+            ));
+        } else if asked < SMALL_PART_BYTES {
+            message::warning(format_args!(
+                "parts of {} make very many files; give --max-part a unit, as in 500kB",
+                report::size(asked)
+            ));
+        }
+        asked.clamp(1, most) as usize
+    }
+}

@@ -1,0 +1,112 @@
+//! The whole job of optimizing a site: it records, rewrites, tries the result and writes the folder.
+
+mod folder;
+
+use super::Engine;
+use super::browser::{Browser, Options};
+use super::server::Site;
+use crate::analysis::{Analyzer, Opened};
+use crate::disk::{Temporary, Writer};
+use crate::model::SCHEMA;
+use crate::model::optimized::{Levers, OptimizedSite, Trial};
+use crate::optimize::SiteProfile;
+use crate::optimize::site::{Original, Settings};
+use anyhow::{Context, Result, ensure};
+use folder::SiteFolder;
+use std::path::Path;
+
+pub struct Job<'a> {
+    /// The folder that the bundler wrote.
+    pub site: &'a Path,
+    pub output: &'a Path,
+    /// The profiles to merge. If there are none, the site is recorded.
+    pub profiles: &'a [Opened],
+    /// The site is visited only if these say when a visit ends.
+    pub options: Options,
+    /// How often the trial times each choice of levers.
+    pub runs: u32,
+    pub settings: Settings,
+    /// Opens the site's files.
+    pub analyzer: &'a Analyzer,
+    /// Gets each warning as it arises, since the job may yet fail. The result has them all too.
+    pub warn: &'a dyn Fn(&str),
+    /// Is called after each timed visit.
+    pub after_visit: &'a dyn Fn(),
+}
+
+impl Job<'_> {
+    pub fn run(&self) -> Result<OptimizedSite> {
+        let mut warnings = Vec::new();
+        let mut warn = |warning: String| {
+            (self.warn)(&warning);
+            warnings.push(warning);
+        };
+        let mut input = SiteFolder::open(self.site)?;
+        let staged = input.stage(self.output)?;
+        let browser = self.options.has_end().then(|| Browser::new(self.options.clone()));
+        let browser = browser.transpose()?;
+        let profile = match &browser {
+            Some(browser) if self.profiles.is_empty() => record(browser, &input.site, &mut warn)?,
+            _ => self.given_profile()?,
+        };
+        let original = input.read(&profile, self.analyzer)?;
+        original.check().with_context(|| input.site.name.clone())?;
+
+        let (levers, trial) =
+            browser.map(|it| self.tune(&it, &mut input, &original)).transpose()?.unzip();
+        let levers = levers.as_ref().unwrap_or(&self.settings.allowed);
+        let optimized = original.optimize(&self.settings_with(levers));
+        input.write(&optimized.files, staged.path())?;
+        let mut writer = Writer::new();
+        writer.add_folder(staged);
+        writer.commit()?;
+
+        optimized.untagged.iter().for_each(|page| warn(format!("cannot add the loader to {page}")));
+        Ok(OptimizedSite {
+            schema: SCHEMA,
+            path: input.site.name,
+            output: self.output.display().to_string(),
+            modules: optimized.modules,
+            trial,
+            tag: optimized.tag.map(|tag| tag.under(&self.options.hosting.base)),
+            warnings,
+        })
+    }
+
+    fn given_profile(&self) -> Result<SiteProfile> {
+        let parse = |file: &Opened| SiteProfile::parse(file.bytes()).with_context(|| file.name());
+        Ok(SiteProfile::merge(self.profiles.iter().map(parse).collect::<Result<_>>()?)?)
+    }
+
+    fn settings_with(&self, levers: &Levers) -> Settings {
+        Settings { allowed: levers.clone(), ..self.settings }
+    }
+
+    /// Gives the levers that work and gain, and the visits that showed it.
+    fn tune(
+        &self,
+        browser: &Browser,
+        input: &mut SiteFolder,
+        original: &Original,
+    ) -> Result<(Levers, Trial)> {
+        let (plain, mut folders) = (input.site.clone(), Vec::new());
+        let mut build = |levers: &Levers| {
+            let optimized = original.optimize(&self.settings_with(levers));
+            let folder = Temporary::folder()?;
+            input.write(&optimized.files, folder.path())?;
+            let mut site = Site::open(folder.path())?;
+            site.name = "the optimized site".into();
+            folders.push(folder);
+            let served = optimized.modules.into_iter().filter_map(|module| module.outcome.ok());
+            Ok((site, served.flat_map(|served| served.levers).collect()))
+        };
+        browser.tune(&plain, self.settings.allowed.clone(), self.runs, &mut build, self.after_visit)
+    }
+}
+
+fn record(browser: &Browser, site: &Site, warn: impl FnMut(String)) -> Result<SiteProfile> {
+    let recorded = browser.record(site)?;
+    recorded.warnings.into_iter().for_each(warn);
+    ensure!(recorded.failure.is_none(), "{}", recorded.failure.unwrap_or_default());
+    Ok(recorded.profile)
+}
