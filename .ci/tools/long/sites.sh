@@ -1,4 +1,3 @@
 # shellcheck shell=bash
-# A second browser, and a site for each of the real packages in tests/sites.
-debian firefox-esr
+# A site for each of the real packages in tests/sites.
 HINTS_TOOLS=$PWD PATH=$PWD/node24/bin:$PATH node "$CI_DIR/../benches/sites.mjs"

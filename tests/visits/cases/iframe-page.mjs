@@ -1,0 +1,12 @@
+// After the first result, the page posts the bytes to a frame that is another page of the site.
+import { APP, RECEIVING_FRAME, page, pagePostingToFrame } from "../shared.mjs";
+
+export default {
+  split: "never",
+  site: {
+    "index.html": pagePostingToFrame({ src: "frame.html" }),
+    "frame.html": page(RECEIVING_FRAME),
+    "app.wasm": APP,
+  },
+  gives: [11, 111],
+};
