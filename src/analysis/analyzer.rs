@@ -9,7 +9,7 @@ use super::opened::{self, Opened};
 use super::reading::Reading;
 use super::request::{Analysis, Request};
 use super::walk::Walk;
-use crate::disk::{self, shown};
+use crate::disk::{self, Links, shown};
 use crate::model::{Model, Problem, Report, Status};
 use crate::sandbox::{Fault, Input, Limits, MAX_THREADS, Sandbox, Session, Source, system};
 use anyhow::{Context, Result, anyhow, bail};
@@ -24,14 +24,20 @@ pub struct Analyzer {
     host: &'static [HostFormat],
     sandbox: Arc<Sandbox>,
     limits: Limits,
+    links: Links,
     pub(super) cores: Cores,
 }
 
 impl Analyzer {
     /// An analyzer with one thread, which reads the `host` formats itself and all others in the sandbox.
-    pub fn new(host: &'static [HostFormat], plugins: &[PathBuf], limits: Limits) -> Result<Self> {
+    pub fn new(
+        host: &'static [HostFormat],
+        plugins: &[PathBuf],
+        limits: Limits,
+        links: Links,
+    ) -> Result<Self> {
         let sandbox = Arc::new(Sandbox::new(plugins, limits)?);
-        Ok(Analyzer { host, sandbox, limits, cores: Cores::new(1) })
+        Ok(Analyzer { host, sandbox, limits, links, cores: Cores::new(1) })
     }
 
     /// The same with this many threads, or one for each core.
@@ -43,7 +49,7 @@ impl Analyzer {
     }
 
     fn session(&self) -> Arc<Reading> {
-        Arc::new(Reading::new(self.host, Session::new(&self.sandbox, self.limits)))
+        Arc::new(Reading::new(self.host, self.links, Session::new(&self.sandbox, self.limits)))
     }
 
     /// Analyses a file, a folder as one container, an entry such as `app.jar!/A.class`, or `-`.
@@ -165,7 +171,7 @@ impl Analyzer {
         let editor = editor.context("there is no file to edit")?;
         let edited = session.edit(&editor, operation, inputs, &request.options);
         let (bytes, mut report) = edited.map_err(|fault| failure(first, fault))?;
-        report.problems.extend(warnings);
+        report.problems.extend(warnings.into_iter().chain(scope.unread()));
         Ok((bytes, report))
     }
 }

@@ -1,10 +1,11 @@
 //! A container whose entries are listed: an archive, or a folder.
 
 use super::name_index::NameIndex;
-use crate::disk::{Files, shown};
+use super::reading::Reading;
+use crate::disk::{Files, name_in};
 use crate::model::Problem;
 use crate::sandbox::{Entry, Exceeded, Fault, Format, Input, Session, Source};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 enum Origin {
@@ -46,22 +47,24 @@ impl Archive {
         })
     }
 
-    /// The regular files under a folder, and those that its links lead to.
-    pub fn folder(session: &Session, folder: &Path, prefix: String) -> Result<Self, Fault> {
+    /// The regular files under a folder, and those behind the links that may be followed.
+    pub fn folder(session: &Reading, folder: &Path, prefix: String) -> Result<Self, Fault> {
         let (mut paths, mut entries, mut problems) = (Vec::new(), Vec::new(), Vec::new());
-        for (path, listed) in Files::under(folder)? {
+        for (path, listed) in Files::under(folder, session.links)? {
             session.account.spend_entries(1)?;
-            let name =
-                shown(path.strip_prefix(folder).unwrap_or(&path)).replace(MAIN_SEPARATOR, "/");
-            let problem = match (listed, path.metadata()) {
-                (Ok(()), Ok(metadata)) if metadata.is_file() => {
+            let name = name_in(folder, &path);
+            let problem = match listed.map(|()| path.metadata()) {
+                Ok(Ok(metadata)) if metadata.is_file() => {
                     entries.push(whole(name, metadata.len()));
                     paths.push(path);
                     continue;
                 }
-                (Err(error), _) => Problem::error(format!("cannot read it: {error}")),
-                (_, Err(error)) => Problem::warning(format!("it is left out: {error}")),
-                (_, Ok(_)) => Problem::warning("it is left out: it is not a regular file"),
+                Err(cause) if cause.hides_files() => {
+                    Problem::error(format!("it is left out: {cause}"))
+                }
+                Err(cause) => Problem::warning(format!("it is left out: {cause}")),
+                Ok(Err(error)) => Problem::warning(format!("it is left out: {error}")),
+                Ok(Ok(_)) => Problem::warning("it is left out: it is not a regular file"),
             };
             problems.push(Problem { entry: Some(name), ..problem });
         }
@@ -125,6 +128,14 @@ impl Archive {
             }
             _ => !has_ending,
         }
+    }
+
+    /// For a folder of companions, a warning of each part that could not be read. The input may not need it.
+    pub fn unread_companions(&self) -> impl Iterator<Item = Problem> {
+        self.problems.iter().filter(|problem| problem.is_error()).map(|problem| {
+            let entry = problem.entry.as_deref().unwrap_or_default();
+            Problem::warning(format!("the companion {}{entry}: {}", self.prefix, problem.message))
+        })
     }
 
     pub fn is_single(&self) -> bool {

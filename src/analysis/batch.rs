@@ -3,8 +3,8 @@
 use super::analyzer::Analyzer;
 use super::locate;
 use super::request::{Analysis, Request};
-use crate::disk::shown;
-use crate::model::{Problem, Report};
+use crate::disk::{Obstacle, shown};
+use crate::model::{Problem, Report, Status};
 use crate::sandbox::system;
 use std::collections::BTreeMap;
 use std::io;
@@ -15,8 +15,8 @@ use std::thread;
 /// How many finished inputs may wait for a slow one before them. This keeps memory flat.
 const MAX_WAITING: usize = 4096;
 
-/// A file to analyse, or a folder that could not be listed.
-pub type Job = (PathBuf, io::Result<()>);
+/// A file to analyse, or something in a folder that cannot be read.
+pub type Job = (PathBuf, Result<(), Obstacle>);
 
 /// Holds each result until all those before it have gone to `emit`.
 struct Queue<T, E> {
@@ -67,15 +67,23 @@ impl Analyzer {
     }
 
     fn job(&self, (path, listed): Job, request: &Request) -> Analysis {
-        // A device is not even opened, since that alone can have effects.
-        if listed.is_ok() && path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            let problems = vec![Problem::warning("it is not read: it is not a regular file")];
-            return Report { problems, ..Report::new(shown(&path), 0) }.into();
+        let unread = |status, problem| {
+            Report { status, problems: vec![problem], ..Report::new(shown(&path), 0) }.into()
+        };
+        match listed {
+            Err(cause @ Obstacle::Alias) => {
+                unread(Status::Unknown, Problem::warning(format!("it is not read: {cause}")))
+            }
+            Err(cause) => unread(Status::Invalid, Problem::error(cause.to_string())),
+            // A device is not even opened, since that alone can have effects.
+            Ok(()) if path.metadata().is_ok_and(|metadata| !metadata.is_file()) => unread(
+                Status::Unknown,
+                Problem::warning("it is not read: it is not a regular file"),
+            ),
+            Ok(()) => self.analyze_with(&path, request, |session| {
+                locate::listed(session, &path, &request.with)
+            }),
         }
-        self.analyze_with(&path, request, |session| {
-            listed?;
-            locate::listed(session, &path, &request.with)
-        })
     }
 }
 

@@ -62,8 +62,9 @@ impl Copies {
         Ok(Copies { scope: Scope::new(session, vec![archive]), path })
     }
 
-    /// Fails an input in which no file took its names from a copy.
+    /// Fails an input in which no file took its names from a copy, and warns of copies that were not read.
     pub fn check_used(&self, report: &mut Report) {
+        report.problems.extend(self.scope.unread());
         let used = report.facts.0.get(DECODER).and_then(|facts| facts.count("named_by_copy"));
         if used.is_none() && report.status.is_described() {
             let path = self.path.trim_end_matches(INTO);

@@ -3,6 +3,7 @@
 use super::archive::Archive;
 use super::claim;
 use super::reading::Reading;
+use crate::model::Problem;
 use crate::sandbox::{Companions, Exceeded, Fault, Input};
 use std::sync::{Arc, Mutex};
 
@@ -50,6 +51,11 @@ impl Scope {
         let has_folder = !self.given.iter().all(Archive::is_single);
         let folder = has_folder.then(|| ("with-folder".into(), "true".into()));
         named.map(|archive| ("with".into(), archive.path(0))).chain(folder).chain(own)
+    }
+
+    /// A warning for each thing that was not read in the folders that the user named.
+    pub fn unread(&self) -> impl Iterator<Item = Problem> {
+        self.given.iter().filter(|archive| archive.is_folder()).flat_map(Archive::unread_companions)
     }
 
     pub fn opened_size(&self, path: &str) -> Option<u64> {

@@ -78,6 +78,7 @@ impl Walk<'_> {
         };
         self.session.account.check()?;
         found.problems.extend(Mapping::doubt(&found.facts));
+        found.problems.extend(scope.unread());
         let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report, &scope));
         let (tree, survey) = tree.transpose()?.unzip();
         let (items, text, entries) = (
@@ -277,6 +278,12 @@ impl Walk<'_> {
         let mut found = Found { entries: Some(0), ..Found::default() };
         let is_tree = self.request.want.is_tree();
         let rest = if is_tree { archive.rest(self.session)? } else { String::new() };
+        if archive.is_folder() {
+            // What was not read may be a folder, which a glob for all the files in it excludes too.
+            let is_excluded =
+                |path: &String| self.excludes(path) || self.excludes(&format!("{path}/"));
+            archive.problems.retain(|problem| !problem.entry.as_ref().is_some_and(is_excluded));
+        }
         found.partial = archive.problems.iter().any(Problem::is_error);
         found.add_problems(std::mem::take(&mut archive.problems), place.path, account)?;
 
@@ -320,6 +327,10 @@ impl Walk<'_> {
         Ok(found)
     }
 
+    fn excludes(&self, path: &str) -> bool {
+        self.request.exclude.iter().any(|glob| glob.matches(path))
+    }
+
     /// Adds one entry to `sum`. Only a limit stops the container; any other failure is one of its problems.
     fn entry(
         &self,
@@ -341,7 +352,7 @@ impl Walk<'_> {
             offset: (seat == Seat::InStream).then_some(entry.offset),
             ..Part::default()
         };
-        if self.request.exclude.iter().any(|glob| glob.matches(&path)) {
+        if self.excludes(&path) {
             let body = Body::Excluded(entry.size.unwrap_or(entry.stored));
             return Ok(Some(Part { path, body, ..part }));
         }

@@ -111,7 +111,8 @@ impl Opts {
 
     /// Says whether B is slower.
     fn time_sites(&self) -> Result<bool> {
-        let sites = [&self.a].into_iter().chain(&self.b).map(|path| Site::open(path));
+        let sites =
+            [&self.a].into_iter().chain(&self.b).map(|path| Site::open(path, self.open.links()));
         let sites = sites.collect::<Result<Vec<_>>>()?;
         let (link, repeat_visit) = (self.link.link(), !self.no_repeat);
         let options = Options { link, repeat_visit, recorded_visits: 1, ..self.visit.options()? };

@@ -2,8 +2,9 @@
 
 use super::exit::Usage;
 use crate::analysis::{self, Analyzer, HostFormat, Opened};
+use crate::disk::{self, Links};
+use crate::optimize;
 use crate::sandbox::Limits;
-use crate::{disk, optimize};
 use anyhow::{Result, bail};
 use bytesize::ByteSize;
 use std::io::{self, IsTerminal};
@@ -31,6 +32,9 @@ pub struct OpenOpts {
     /// Load a component that decodes more formats
     #[arg(long, value_name = "FILE")]
     plugin: Vec<PathBuf>,
+    /// Also read through links that lead out of a folder that you name
+    #[arg(long)]
+    follow_links: bool,
     #[command(flatten)]
     limits: LimitOpts,
     #[arg(skip)]
@@ -75,6 +79,10 @@ impl OpenOpts {
         Ok(self.loaded()?.with_threads(threads))
     }
 
+    pub fn links(&self) -> Links {
+        if self.follow_links { Links::Anywhere } else { Links::Inside }
+    }
+
     /// A whole file, entry of an archive or `-`, without its compression.
     pub fn open(&self, path: &Path) -> Result<Opened> {
         refuse_terminal(path)?;
@@ -99,7 +107,7 @@ impl OpenOpts {
             entries: self.limits.max_entries,
             depth: self.limits.max_depth,
         };
-        let analyzer = Analyzer::new(HOST_FORMATS, &self.plugin, limits)?;
+        let analyzer = Analyzer::new(HOST_FORMATS, &self.plugin, limits, self.links())?;
         Ok(self.loaded.get_or_init(|| analyzer))
     }
 }

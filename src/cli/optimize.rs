@@ -122,6 +122,7 @@ impl Opts {
         };
         let job = Job {
             site: &self.site,
+            links: self.open.links(),
             output: &self.folder,
             profiles: &profiles.collect::<Result<Vec<_>>>()?,
             options,

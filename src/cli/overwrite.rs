@@ -33,6 +33,9 @@ pub fn spare_inputs(command: &str, arguments: &ArgMatches) -> Result<()> {
         let words = arguments.try_get_many::<OsString>(id).ok().flatten().unwrap_or_default();
         words.map(Path::new).filter(|path| path.is_file()).for_each(disk::spare);
     }
+    if matches!(arguments.try_get_one("follow_links"), Ok(Some(true))) {
+        disk::spare_linked_folders();
+    }
     let edited = EDITS.iter().filter(|(name, _)| *name == command).flat_map(|(_, ids)| *ids);
     let output = Destination::new(paths("output").next().map(PathBuf::as_path));
     edited.flat_map(|id| paths(id)).fold(output, |output, path| output.editing(path)).spare_inputs()

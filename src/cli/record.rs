@@ -111,7 +111,7 @@ impl Opts {
     }
 
     fn record_site(&self, path: &Path, output: Destination) -> Result<()> {
-        let site = Site::open(&self.module)?;
+        let site = Site::open(&self.module, self.open.links())?;
         let read_old = || self.old(path, |bytes| Ok(SiteProfile::parse(bytes)?));
         // A profile that cannot be added to is refused before the visits.
         read_old()?;

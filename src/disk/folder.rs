@@ -13,43 +13,47 @@ pub struct StagedFolder {
 }
 
 impl StagedFolder {
-    /// An empty folder that will take the place of `path`.
-    ///
-    /// A folder that is there must hold no input, and must be empty or an earlier output. `added_file`
-    /// fails for any other folder, and names a file that was added to an earlier output.
-    pub fn new(
-        path: &Path,
-        added_file: impl FnOnce(&Path) -> Result<Option<String>>,
-    ) -> Result<Self> {
-        let cannot_write = || format!("cannot write {}", path.display());
-        if path.exists() {
-            if inputs::is_any_under(path) {
-                bail!(Refused::input(path));
-            }
-            if !path.is_dir() {
-                bail!(Refused(format!("{} is a file; name a folder", path.display())));
-            }
-            let is_empty = fs::read_dir(path).with_context(cannot_write)?.next().is_none();
-            let foreign = match added_file(path) {
-                Ok(file) => file.map(|file| format!("a file, {file},")),
-                Err(_) => (!is_empty).then(|| "files".into()),
-            };
-            if let Some(foreign) = foreign {
-                let flaw = "that hints did not write, which would be lost; name a new folder";
-                bail!(Refused(format!("{} has {foreign} {flaw}", path.display())));
-            }
-        }
+    /// An empty folder that will take the place of `path`, if [`Self::check_place`] allows that.
+    pub fn new(path: &Path, loss: impl FnOnce(&Path) -> Result<Option<String>>) -> Result<Self> {
+        StagedFolder::check_place(path, loss)?;
         let stage = || -> std::io::Result<Self> {
             let whole: PathBuf = std::path::absolute(path)?.components().collect();
             let target = whole.canonicalize().unwrap_or(whole);
             let (staged, ()) = Temporary::make_in(folder_of(&target), |path| fs::create_dir(path))?;
             Ok(StagedFolder { staged, target })
         };
-        stage().with_context(cannot_write)
+        stage().with_context(|| cannot_write(path))
     }
 
-    /// Where to put its files, and where they can be tried before they are published.
-    pub fn path(&self) -> &Path {
-        self.staged.path()
+    /// Fails unless `path` is free, an empty folder, or one that holds no input and nothing else of value.
+    ///
+    /// `loss` says what would be lost with a folder, as the rest of a sentence that starts with its path.
+    pub fn check_place(
+        path: &Path,
+        loss: impl FnOnce(&Path) -> Result<Option<String>>,
+    ) -> Result<()> {
+        if !path.exists() {
+            return Ok(());
+        }
+        if inputs::is_any_under(path) {
+            bail!(Refused::input(path));
+        }
+        if !path.is_dir() {
+            bail!(Refused(format!("{} is a file; name a folder", path.display())));
+        }
+        let is_empty = fs::read_dir(path).with_context(|| cannot_write(path))?.next().is_none();
+        if !is_empty && let Some(loss) = loss(path).with_context(|| cannot_write(path))? {
+            bail!(Refused(format!("{} {loss}", path.display())));
+        }
+        Ok(())
     }
+
+    /// Where to put its files.
+    pub fn folder(&self) -> &Temporary {
+        &self.staged
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

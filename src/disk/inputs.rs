@@ -1,5 +1,6 @@
 //! The inputs of the command.
 
+use super::links::Links;
 use super::paths::{file_path, leads_to, same_file, shown, splits};
 use super::walk::Files;
 use std::collections::BTreeSet;
@@ -7,10 +8,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static LINKS: Mutex<Links> = Mutex::new(Links::Inside);
 
 /// Notes that the command reads this file, folder, entry of an archive or `-`.
 pub fn spare(input: &Path) {
     INPUTS.lock().unwrap().insert(input.into());
+}
+
+/// Notes that the command also reads the folders that links in its input folders lead out to.
+pub fn spare_linked_folders() {
+    *LINKS.lock().unwrap() = Links::Anywhere;
 }
 
 fn any(test: impl Fn(&Path) -> bool) -> bool {
@@ -24,8 +31,10 @@ pub fn is_named(file: &Path) -> bool {
 
 /// Whether a walk of an input folder meets this file, under any name.
 pub fn is_in_folder(file: &Path) -> bool {
+    let links = *LINKS.lock().unwrap();
     any(|input| {
-        Files::under(input).is_ok_and(|mut files| files.any(|(found, _)| same_file(&found, file)))
+        Files::under(input, links)
+            .is_ok_and(|mut files| files.any(|(found, _)| same_file(&found, file)))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 /// Leads from the path of an archive to one of its entries.
 pub const INTO: &str = "!/";
@@ -19,6 +19,11 @@ pub fn file_path(path: Option<&Path>) -> Option<&Path> {
 pub fn shown(path: &Path) -> String {
     let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// The path of a file from a folder that it is in, as text and with `/`.
+pub fn name_in(folder: &Path, file: &Path) -> String {
+    shown(file.strip_prefix(folder).unwrap_or(file)).replace(MAIN_SEPARATOR, "/")
 }
 
 /// Each way to read `path` as an archive and a path inside it. A name may itself end in `!`.

@@ -37,9 +37,12 @@ pub(super) fn remove(path: &Path) {
 
 /// While this lives, signals wait in it and do not end the process.
 pub struct Signals {
-    key: u64,
+    turn: Turn,
     received: Receiver<Signal>,
 }
+
+/// A key of [`TAKERS`].
+struct Turn(u64);
 
 /// For a command that must stop its children first. It then ends as usual, or through [`die`].
 pub fn take_over() -> Signals {
@@ -48,7 +51,7 @@ pub fn take_over() -> Signals {
     let mut takers = TAKERS.lock().unwrap();
     let key = takers.last_key_value().map_or(0, |(key, _)| key + 1);
     takers.insert(key, sender);
-    Signals { key, received }
+    Signals { turn: Turn(key), received }
 }
 
 impl Signals {
@@ -56,11 +59,17 @@ impl Signals {
     pub fn wait(&self, timeout: Duration) -> Option<Signal> {
         self.received.recv_timeout(timeout).ok()
     }
+
+    /// Lets signals end the process again, and gives one that came before that and still waits.
+    pub fn give_back(self) -> Option<Signal> {
+        drop(self.turn);
+        self.received.try_recv().ok()
+    }
 }
 
-impl Drop for Signals {
+impl Drop for Turn {
     fn drop(&mut self) {
-        TAKERS.lock().unwrap().remove(&self.key);
+        TAKERS.lock().unwrap().remove(&self.0);
     }
 }
 
@@ -97,8 +106,9 @@ pub fn die(signal: Signal) -> ! {
 }
 
 fn deliver(signal: Signal) {
-    let taker = TAKERS.lock().unwrap().last_key_value().map(|(_, taker)| taker.clone());
-    if taker.is_none_or(|taker| taker.send(signal).is_err()) {
+    // It is sent under the lock, so that it cannot reach a taker who has just left.
+    let sent = TAKERS.lock().unwrap().last_key_value().map(|(_, taker)| taker.send(signal));
+    if !matches!(sent, Some(Ok(()))) {
         die(signal);
     }
 }

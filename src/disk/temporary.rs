@@ -26,6 +26,11 @@ pub struct Temporary(PathBuf);
 impl Temporary {
     /// A folder among the system's temporary files, which only this user can enter. Its path is absolute.
     pub fn folder() -> io::Result<Self> {
+        Temporary::folder_in(&std::env::temp_dir())
+    }
+
+    /// The same in another place.
+    pub fn folder_in(parent: &Path) -> io::Result<Self> {
         #[cfg_attr(not(unix), allow(unused_mut))]
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
@@ -33,7 +38,7 @@ impl Temporary {
         // Node's permissions go by real paths, and on macOS this one has a link in it. On Windows,
         // the real one would start with `\\?\`, which not every program takes.
         let resolve = if cfg!(unix) { fs::canonicalize } else { std::path::absolute };
-        let parent = resolve(std::env::temp_dir())?;
+        let parent = resolve(parent)?;
         Ok(Temporary::make_in(&parent, |path| builder.create(path))?.0)
     }
 
@@ -67,6 +72,16 @@ impl Temporary {
     pub(super) fn adopt(path: PathBuf) -> Self {
         signals::doomed().push(path.clone());
         Temporary(path)
+    }
+
+    /// A new file in this folder, with the folders that lead to it.
+    ///
+    /// A signal removes the folder on another thread. Only files that are made in this way cannot
+    /// appear during that removal, or bring the folder back after it.
+    pub fn create(&self, file: &str) -> io::Result<File> {
+        let (path, _no_signal) = (self.0.join(file), signals::doomed());
+        fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
+        File::create(path)
     }
 
     pub fn path(&self) -> &Path {

@@ -219,7 +219,7 @@ impl Stream {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::disk::Files;
+    use crate::disk::{Files, Links};
 
     /// Each file under the folder as `name=content`.
     fn listing(folder: &Path) -> Vec<String> {
@@ -227,7 +227,7 @@ mod tests {
             let name = path.strip_prefix(folder).unwrap().display();
             format!("{name}={}", fs::read_to_string(&path).unwrap())
         };
-        Files::under(folder).unwrap().map(line).collect()
+        Files::under(folder, Links::Inside).unwrap().map(line).collect()
     }
 
     #[test]
@@ -256,7 +256,7 @@ mod tests {
         for name in ["first", "second"] {
             let (folder, mut writer) =
                 (StagedFolder::new(&site, |_| Ok(None)).unwrap(), Writer::new());
-            fs::write(folder.path().join(name), "x").unwrap();
+            folder.folder().create(name).unwrap().write_all(b"x").unwrap();
             writer.add_folder(folder);
             writer.commit().unwrap();
             assert_eq!(listing(scratch.path()), [format!("site/{name}=x")]);

@@ -3,7 +3,7 @@
 use super::list::List;
 use crate::analysis::batch::Job;
 use crate::cli::{Usage, message};
-use crate::disk::{self, Files, Refused};
+use crate::disk::{self, Files, Links, Obstacle, Refused};
 use crate::report::lines::Format;
 use anyhow::{Context, Error, Result};
 use globset::{GlobBuilder, GlobSet};
@@ -45,6 +45,7 @@ impl InputOpts {
     /// input as the output, ends them, and the cause goes to `error`.
     pub fn jobs<'a>(
         &self,
+        links: Links,
         output: Option<&Path>,
         error: &'a Mutex<Option<Error>>,
     ) -> Result<impl Iterator<Item = Job> + Send + use<'a>> {
@@ -60,10 +61,12 @@ impl InputOpts {
             })
             .ok()
         });
-        let files = self.paths.clone().into_iter().chain(listed).flat_map(expand);
+        let files =
+            self.paths.clone().into_iter().chain(listed).flat_map(move |path| expand(path, links));
         let picked = files.filter(move |(path, listed)| {
-            (include.is_empty() || listed.is_err() || include.is_match(path))
-                && !exclude.is_match(path)
+            // A folder that is not read may hold files that match.
+            let is_closed = listed.as_ref().is_err_and(|it| it.hides_files() && !path.is_file());
+            (include.is_empty() || is_closed || include.is_match(path)) && !exclude.is_match(path)
         });
         let at_risk = output.filter(|output| self.may_list(output)).map(PathBuf::from);
         let harmless = picked.take_while(move |(path, _)| {
@@ -90,10 +93,10 @@ impl InputOpts {
     }
 
     /// A way to count the files, unless they come from a list, which may be a pipe.
-    pub fn counter(&self) -> Option<impl FnOnce() -> u64 + Send + use<>> {
+    pub fn counter(&self, links: Links) -> Option<impl FnOnce() -> u64 + Send + use<>> {
         let this = self.clone();
         self.files_from.is_none().then_some(move || {
-            this.jobs(None, &Mutex::default()).map_or(0, |jobs| jobs.count() as u64)
+            this.jobs(links, None, &Mutex::default()).map_or(0, |jobs| jobs.count() as u64)
         })
     }
 }
@@ -117,10 +120,10 @@ fn globs(patterns: &[String], endings: &[&str]) -> Result<GlobSet> {
     Ok(set.build()?)
 }
 
-fn expand(path: PathBuf) -> Box<dyn Iterator<Item = Job> + Send> {
-    match path.is_dir().then(|| Files::under(&path)) {
+fn expand(path: PathBuf, links: Links) -> Box<dyn Iterator<Item = Job> + Send> {
+    match path.is_dir().then(|| Files::under(&path, links)) {
         Some(Ok(files)) => Box::new(files),
-        Some(Err(error)) => Box::new([(path, Err(error))].into_iter()),
+        Some(Err(error)) => Box::new([(path, Err(Obstacle::Failed(error)))].into_iter()),
         None => Box::new([(path, Ok(()))].into_iter()),
     }
 }

@@ -81,7 +81,7 @@ impl Opts {
         };
         let output = Destination::new(self.output.as_deref()).report();
         let list_error = Mutex::new(None);
-        let jobs = self.inputs.jobs(output.path(), &list_error)?;
+        let jobs = self.inputs.jobs(self.analyzer.input.links(), output.path(), &list_error)?;
         if let (Format::Json, Some(path)) = (self.format, output.path()) {
             output::warn_of_name(path, "JSON Lines", &["csv", "html"]);
         }
@@ -182,7 +182,7 @@ impl Opts {
         let bar = ProgressBar::no_length()
             .with_position(done)
             .with_style(style("{human_pos} files, {elapsed}"));
-        if let Some(count) = self.inputs.counter() {
+        if let Some(count) = self.inputs.counter(self.analyzer.input.links()) {
             let (bar, known) =
                 (bar.clone(), style("{wide_bar} {human_pos}/{human_len} files, {eta} left"));
             // Without this thread, the bar only lacks its total.

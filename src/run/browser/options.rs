@@ -3,7 +3,7 @@
 use super::find::{Executable, find};
 use crate::model::bench::Link;
 use crate::run::server::{Compressor, Hosting, Purpose, Server, Setup, Site};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -55,12 +55,13 @@ impl Options {
         compressor: Option<Arc<Compressor>>,
     ) -> Result<Server> {
         let path = self.entry.split(['?', '#']).next().unwrap_or_default();
-        ensure!(
-            site.resolve(path).or_else(|| site.resolve(&format!("{path}/"))).is_some(),
-            "{} has no {}; name the first page with --entry",
-            site.name,
-            if path.is_empty() { "index.html" } else { path }
-        );
+        if site.resolve(path).or_else(|| site.resolve(&format!("{path}/"))).is_none() {
+            let (name, page) = (&site.name, if path.is_empty() { "index.html" } else { path });
+            match site.bad_link(path) {
+                Some(cause) => bail!("{name}: {page} is not served, since {cause}"),
+                None => bail!("{name} has no {page}; name the first page with --entry"),
+            }
+        }
         Server::start(Setup {
             site: site.clone(),
             hosting: self.hosting.clone(),

@@ -12,6 +12,10 @@ use std::time::{Duration, Instant};
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
+/// The path of a socket may have 103 bytes on macOS and 107 on Linux. Chromium has one in its folder
+/// for temporary files, as `/.org.chromium.Chromium.XXXXXX/SingletonSocket`, and ends if that is too long.
+const MAX_TEMPORARY_PATH_BYTES: usize = 103 - 46;
+
 const CHROMIUM_FLAGS: [&str; 19] = [
     "--headless",
     "--remote-debugging-port=0",
@@ -56,6 +60,8 @@ pub struct Process {
     child: Child,
     /// Holds the profile and the log. It is removed after the browser has ended.
     folder: Temporary,
+    /// Holds the browser's temporary files, if the path of `folder` is too long for them.
+    _short_folder: Option<Temporary>,
 }
 
 impl Process {
@@ -68,14 +74,16 @@ impl Process {
             Family::Chromium => chromium(&mut command, &profile),
             Family::Firefox => firefox(&mut command, &profile)?,
         }
+        let short_folder = shorter_than(folder.path());
+        let temporary = short_folder.as_ref().unwrap_or(&folder).path();
         // A browser that is killed cannot remove its own temporary files.
-        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, folder.path())));
+        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temporary)));
         command.args(flags).stdin(Stdio::null()).stdout(Stdio::null());
         command.stderr(File::create(folder.path().join("log"))?);
         system::bind_to_this_process(&mut command);
         let child = command.spawn();
         let child = child.with_context(|| format!("cannot start {}", executable.path.display()))?;
-        Ok(Process { child, folder })
+        Ok(Process { child, folder, _short_folder: short_folder })
     }
 
     /// Waits until the browser prints the address at which it takes commands.
@@ -127,6 +135,13 @@ impl Drop for Process {
             std::thread::sleep(POLL);
         }
     }
+}
+
+/// A folder with a short path, if this one is too long for a socket and the system has a place for one.
+fn shorter_than(folder: &Path) -> Option<Temporary> {
+    let is_too_long = cfg!(unix) && folder.as_os_str().len() > MAX_TEMPORARY_PATH_BYTES;
+    let places = ["/tmp", "/var/tmp"].into_iter().filter(|_| is_too_long);
+    places.map(Path::new).find_map(|place| Temporary::folder_in(place).ok())
 }
 
 fn chromium(command: &mut Command, profile: &Path) {

@@ -28,7 +28,7 @@ impl Waiter {
         let waiter = Waiter(signals::take_over());
         let result = work(&waiter);
         let stopped = result.as_ref().err().and_then(|error| error.downcast_ref::<Stopped>());
-        match stopped.map(|stopped| stopped.0).or_else(|| waiter.0.wait(Duration::ZERO)) {
+        match stopped.map(|stopped| stopped.0).or_else(|| waiter.0.give_back()) {
             Some(signal) => signals::die(signal),
             None => result,
         }

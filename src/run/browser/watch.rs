@@ -174,10 +174,9 @@ pub fn missing_files(stage: &Stage, transfers: &[Transfer]) -> Vec<String> {
         let path = transfer.url.split('?').next().unwrap_or_default();
         let elsewhere = |(at, _)| stage.site.resolve(&path[at + 1..]).map(|_| &path[..=at]);
         let base = path.match_indices('/').find_map(elsewhere);
-        let line = match (path.strip_prefix(&stage.options.hosting.base), base) {
-            (Some(file), _) if stage.site.leads_out(file) => {
-                format!("{path} is not served, since it is a link that leads out of the folder")
-            }
+        let in_site = path.strip_prefix(&stage.options.hosting.base);
+        let line = match (in_site.and_then(|path| stage.site.bad_link(path)), base) {
+            (Some(cause), _) => format!("{path} is not served, since {cause}"),
             (_, Some(base)) if !path.ends_with('/') => {
                 format!("{path} is missing; if the site lives under {base}, add --base {base}")
             }

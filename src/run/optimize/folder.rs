@@ -1,26 +1,17 @@
 //! Reads a site from its folder, and writes a copy with new files in it.
 
+use super::receipt;
 use crate::analysis::Analyzer;
-use crate::disk::{self, Refused, StagedFolder};
+use crate::disk::{self, Files, Links, Refused, StagedFolder, Temporary, Writer};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
 use crate::optimize::site::{NewFile, Original, is_page};
 use crate::run::server::{Encoding, Site};
-use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
-
-/// By this file, the command knows a folder that it wrote.
-const RECEIPT: &str = ".hints-optimize.json";
-
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    version: u32,
-    /// The [`digest`] of the path of each other file. The paths themselves are not for visitors to list.
-    files: BTreeSet<String>,
-}
 
 pub struct SiteFolder<'a> {
     pub site: Site,
@@ -31,10 +22,10 @@ pub struct SiteFolder<'a> {
 }
 
 impl<'a> SiteFolder<'a> {
-    pub fn open(root: &'a Path) -> Result<Self> {
-        let (site, sizes) = (Site::open(root)?, list(root)?);
+    pub fn open(root: &'a Path, links: Links) -> Result<Self> {
+        let (site, sizes) = (Site::open(root, links)?, list(root, links)?);
         ensure!(
-            !sizes.contains_key(RECEIPT),
+            !sizes.contains_key(receipt::NAME),
             "{} is optimized already; name the bundler's own folder",
             site.name
         );
@@ -44,12 +35,30 @@ impl<'a> SiteFolder<'a> {
 
     /// An empty folder that will take the place of `path`.
     pub fn stage(&self, path: &Path) -> Result<StagedFolder> {
-        let (root, absolute) = (fs::canonicalize(self.root)?, std::path::absolute(path)?);
+        let absolute = std::path::absolute(path)?;
         let existing = absolute.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
-        if existing.is_some_and(|existing| existing.starts_with(root)) {
-            bail!(Refused::inside(path, &self.site.name));
+        // Through links, any of the site's folders may lie elsewhere.
+        let folders = self.sizes.keys().flat_map(|file| Path::new(file).ancestors().skip(1));
+        for folder in BTreeSet::from_iter(folders.chain([Path::new("")])) {
+            let folder = fs::canonicalize(self.root.join(folder))?;
+            if existing.as_ref().is_some_and(|existing| existing.starts_with(folder)) {
+                bail!(Refused::inside(path, &self.site.name));
+            }
         }
-        StagedFolder::new(path, added_file)
+        StagedFolder::new(path, |earlier| self.loss(earlier))
+    }
+
+    /// Puts the folder that was staged for `path` in its place.
+    pub fn publish(&self, staged: StagedFolder, path: &Path) -> Result<()> {
+        // Someone may have edited the earlier result during the visits.
+        StagedFolder::check_place(path, |earlier| self.loss(earlier))?;
+        let mut writer = Writer::new();
+        writer.add_folder(staged);
+        writer.commit()
+    }
+
+    fn loss(&self, earlier: &Path) -> Result<Option<String>> {
+        receipt::loss(earlier, |file| self.sizes.contains_key(file).then(|| self.root.join(file)))
     }
 
     pub fn read<'p>(&self, profile: &'p SiteProfile, analyzer: &Analyzer) -> Result<Original<'p>> {
@@ -68,32 +77,34 @@ impl<'a> SiteFolder<'a> {
     }
 
     /// Fills an empty folder with the site's files and the new ones.
-    pub fn write(&mut self, new: &[NewFile], to: &Path) -> Result<()> {
+    pub fn write(&mut self, new: &[NewFile], to: &Temporary) -> Result<()> {
         let forms: Vec<_> = new.iter().flat_map(|file| self.forms(file)).collect();
         self.compress(&forms);
         let mut written = BTreeSet::new();
-        let place = |file: &str| -> Result<_> {
-            let path = to.join(file);
-            fs::create_dir_all(path.parent().unwrap_or(to))?;
-            Ok(path)
+        let write = |file: &str, bytes: &[u8]| {
+            let written = to.create(file).and_then(|mut new| new.write_all(bytes));
+            written.with_context(|| format!("cannot write {file}"))
         };
         for Form { path, file, encoding } in forms {
             let bytes =
                 encoding.map_or(&file.bytes, |it| &self.compressed[&(digest(&file.bytes), it)]);
-            fs::write(place(&path)?, bytes).with_context(|| format!("cannot write {path}"))?;
+            write(&path, bytes)?;
             written.insert(path);
         }
         // A page's Zstandard form would be sent in place of the new page.
         let stale: BTreeSet<_> = new.iter().map(|file| format!("{}.zst", file.path)).collect();
         for file in self.sizes.keys().filter(|file| !stale.contains(*file)) {
             if written.insert(file.clone()) {
-                fs::copy(self.root.join(file), place(file)?)
-                    .with_context(|| format!("cannot copy {file}"))?;
+                self.copy(file, to).with_context(|| format!("cannot copy {file}"))?;
             }
         }
-        let receipt =
-            Receipt { version: 1, files: written.iter().map(|path| short_digest(path)).collect() };
-        Ok(fs::write(to.join(RECEIPT), serde_json::to_vec(&receipt)?)?)
+        write(receipt::NAME, &receipt::of(to.path(), &written)?)
+    }
+
+    fn copy(&self, file: &str, to: &Temporary) -> io::Result<()> {
+        let (mut old, mut new) = (File::open(self.root.join(file))?, to.create(file)?);
+        io::copy(&mut old, &mut new)?;
+        new.set_permissions(old.metadata()?.permissions())
     }
 
     /// The file itself, and a sibling for each one that the file it is like has.
@@ -139,31 +150,22 @@ struct Form<'f> {
     encoding: Option<Encoding>,
 }
 
-/// Each file by its path from `root`, with `/`, and its size. Links are followed, as a host would.
-fn list(root: &Path) -> Result<BTreeMap<String, u64>> {
+/// Each file by its path from `root`, with `/`, and its size. Fails if a copy would lack anything.
+fn list(root: &Path, links: Links) -> Result<BTreeMap<String, u64>> {
     let mut sizes = BTreeMap::new();
-    for entry in walkdir::WalkDir::new(root).follow_links(true) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let steps = entry.path().strip_prefix(root)?.iter().map(|step| step.to_str());
-            let steps: Option<Vec<_>> = steps.collect();
-            let steps = steps
-                .with_context(|| format!("the name of {} is not UTF-8", entry.path().display()))?;
-            sizes.insert(steps.join("/"), entry.metadata()?.len());
-        }
+    let files =
+        Files::under(root, links).with_context(|| format!("cannot read {}", root.display()))?;
+    for (path, listed) in files.under_every_name() {
+        let cannot_copy = || format!("cannot copy {}", disk::shown(&path));
+        listed.map_err(|cause| anyhow!("{cause}")).with_context(cannot_copy)?;
+        let metadata = path.metadata().with_context(cannot_copy)?;
+        ensure!(metadata.is_file(), "{}: it is not a regular file", cannot_copy());
+        ensure!(
+            path.strip_prefix(root)?.to_str().is_some(),
+            "{}: its name is not UTF-8",
+            cannot_copy()
+        );
+        sizes.insert(disk::name_in(root, &path), metadata.len());
     }
     Ok(sizes)
-}
-
-fn short_digest(path: &str) -> String {
-    format!("{:.12}", digest(path.as_bytes()))
-}
-
-/// A file that this command did not write, in a folder that it did.
-fn added_file(folder: &Path) -> Result<Option<String>> {
-    let Receipt { files, .. } = serde_json::from_slice(&fs::read(folder.join(RECEIPT))?)?;
-    // The Finder leaves such a file in each folder that someone has looked at.
-    let is_finders = |file: &str| file.rsplit('/').next() == Some(".DS_Store");
-    let is_ours = |file: &str| file == RECEIPT || files.contains(&short_digest(file));
-    Ok(list(folder)?.into_keys().find(|file| !is_ours(file) && !is_finders(file)))
 }

@@ -1,12 +1,13 @@
 //! The whole job of optimizing a site: it records, rewrites, tries the result and writes the folder.
 
 mod folder;
+mod receipt;
 
 use super::Engine;
 use super::browser::{Browser, Options};
 use super::server::Site;
 use crate::analysis::{Analyzer, Opened};
-use crate::disk::{Temporary, Writer};
+use crate::disk::{Links, Temporary};
 use crate::model::SCHEMA;
 use crate::model::optimized::{Levers, OptimizedSite, Trial};
 use crate::optimize::SiteProfile;
@@ -18,6 +19,7 @@ use std::path::Path;
 pub struct Job<'a> {
     /// The folder that the bundler wrote.
     pub site: &'a Path,
+    pub links: Links,
     pub output: &'a Path,
     /// The profiles to merge. If there are none, the site is recorded.
     pub profiles: &'a [Opened],
@@ -41,7 +43,7 @@ impl Job<'_> {
             (self.warn)(&warning);
             warnings.push(warning);
         };
-        let mut input = SiteFolder::open(self.site)?;
+        let mut input = SiteFolder::open(self.site, self.links)?;
         let staged = input.stage(self.output)?;
         let browser = self.options.has_end().then(|| Browser::new(self.options.clone()));
         let browser = browser.transpose()?;
@@ -56,10 +58,8 @@ impl Job<'_> {
             browser.map(|it| self.tune(&it, &mut input, &original)).transpose()?.unzip();
         let levers = levers.as_ref().unwrap_or(&self.settings.allowed);
         let optimized = original.optimize(&self.settings_with(levers));
-        input.write(&optimized.files, staged.path())?;
-        let mut writer = Writer::new();
-        writer.add_folder(staged);
-        writer.commit()?;
+        input.write(&optimized.files, staged.folder())?;
+        input.publish(staged, self.output)?;
 
         optimized.untagged.iter().for_each(|page| warn(format!("cannot add the loader to {page}")));
         Ok(OptimizedSite {
@@ -93,8 +93,8 @@ impl Job<'_> {
         let mut build = |levers: &Levers| {
             let optimized = original.optimize(&self.settings_with(levers));
             let folder = Temporary::folder()?;
-            input.write(&optimized.files, folder.path())?;
-            let mut site = Site::open(folder.path())?;
+            input.write(&optimized.files, &folder)?;
+            let mut site = Site::open(folder.path(), Links::Inside)?;
             site.name = "the optimized site".into();
             folders.push(folder);
             let served = optimized.modules.into_iter().filter_map(|module| module.outcome.ok());

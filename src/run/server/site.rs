@@ -1,5 +1,6 @@
 //! A folder of static files, as a bundler writes it.
 
+use crate::disk::{Links, Obstacle};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::io::{self, Read};
@@ -11,6 +12,7 @@ pub struct Site {
     /// The folder as the user named it.
     pub name: String,
     root: PathBuf,
+    links: Links,
 }
 
 /// A value of the `Content-Encoding` header.
@@ -81,21 +83,16 @@ impl Stored {
 }
 
 impl Site {
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, links: Links) -> Result<Self> {
         let name = folder.display().to_string();
         let root = fs::canonicalize(folder).with_context(|| format!("cannot read {name}"))?;
         ensure!(root.is_dir(), "{name} is no folder; a site is the folder that a bundler writes");
-        Ok(Site { name, root })
+        Ok(Site { name, root, links })
     }
 
     /// The file that the path of a URL stands for, as static hosts have it.
     pub fn resolve(&self, url_path: &str) -> Option<String> {
-        let path = percent_encoding::percent_decode_str(url_path).decode_utf8().ok()?;
-        let candidates = match path.is_empty() || path.ends_with('/') {
-            true => vec![format!("{path}index.html")],
-            false => vec![path.to_string(), format!("{path}.html")],
-        };
-        candidates.into_iter().find(|file| self.stored(file, &[]).is_some())
+        candidates(url_path).into_iter().find(|file| self.stored(file, &[]).is_some())
     }
 
     /// Where the file is. A precompressed sibling in one of the `preferred` encodings comes first.
@@ -116,14 +113,19 @@ impl Site {
         guess.first_or_octet_stream().essence_str().into()
     }
 
-    /// Whether the file is there, but only by a link that leads out of the folder.
-    pub fn leads_out(&self, file: &str) -> bool {
-        is_plain(file) && self.root.join(file).is_file() && self.inside(file).is_none()
+    /// What is wrong with the link that keeps the path of a URL from being served, if one does.
+    pub fn bad_link(&self, url_path: &str) -> Option<Obstacle> {
+        let mut obstacles =
+            candidates(url_path).into_iter().filter_map(|file| self.follow(&file)?.err());
+        obstacles.find(|obstacle| !matches!(obstacle, Obstacle::Failed(_)))
     }
 
     fn inside(&self, file: &str) -> Option<PathBuf> {
-        let path = fs::canonicalize(self.root.join(is_plain(file).then_some(file)?)).ok()?;
-        (path.starts_with(&self.root) && path.is_file()).then_some(path)
+        self.follow(file)?.ok().filter(|path| path.is_file())
+    }
+
+    fn follow(&self, file: &str) -> Option<Result<PathBuf, Obstacle>> {
+        is_plain(file).then(|| self.links.follow(&self.root, &self.root.join(file)))
     }
 
     /// Unity's loader asks for `Game.wasm.br` by that name, and needs the host to mark it as encoded.
@@ -132,6 +134,15 @@ impl Site {
         let mut beside = fs::read_dir(self.root.join(file).parent()?).ok()?.flatten();
         let has_loader = beside.any(|it| it.file_name().to_string_lossy().ends_with(".loader.js"));
         has_loader.then_some(encoding)
+    }
+}
+
+/// The files that the path of a URL may stand for, in order.
+fn candidates(url_path: &str) -> Vec<String> {
+    match percent_encoding::percent_decode_str(url_path).decode_utf8() {
+        Ok(path) if path.is_empty() || path.ends_with('/') => vec![format!("{path}index.html")],
+        Ok(path) => vec![path.to_string(), format!("{path}.html")],
+        Err(_) => Vec::new(),
     }
 }
 
@@ -152,7 +163,7 @@ mod tests {
         for path in [folder.join("index.html"), folder.join("a b/index.html"), outside.clone()] {
             fs::write(path, "").unwrap();
         }
-        let site = Site::open(&folder).unwrap();
+        let site = Site::open(&folder, Links::Inside).unwrap();
         assert_eq!(site.resolve("").unwrap(), "index.html");
         assert_eq!(site.resolve("index").unwrap(), "index.html");
         assert_eq!(site.resolve("a%20b/").unwrap(), "a b/index.html");
@@ -162,7 +173,11 @@ mod tests {
         #[cfg(unix)]
         {
             std::os::unix::fs::symlink(&outside, folder.join("link.txt")).unwrap();
-            assert_eq!((site.resolve("link.txt"), site.leads_out("link.txt")), (None, true));
+            assert_eq!(site.resolve("link.txt"), None);
+            assert!(matches!(site.bad_link("link%2etxt"), Some(Obstacle::LeadsOut)));
+            let site = Site::open(&folder, Links::Anywhere).unwrap();
+            assert_eq!(site.resolve("link.txt").unwrap(), "link.txt");
+            assert_eq!(site.resolve("../outside.txt"), None);
         }
     }
 }

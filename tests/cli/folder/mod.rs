@@ -1,10 +1,16 @@
 //! What commands do with the folders that they read and write, and what `optimize` says of its own.
 
+mod edits;
 mod json;
+#[cfg(unix)]
+mod links;
+#[cfg(unix)]
+mod temporary;
 
-use crate::support::{Run, Scratch, hints};
+use crate::support::{Ran, Run, Scratch, hints};
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use std::fs;
 use std::process::Command;
 
 const PAGE: &str = "<!doctype html><script src=app.js></script>";
@@ -30,6 +36,21 @@ fn site() -> Scratch {
     });
     scratch.file("app.profile", profile.to_string());
     scratch
+}
+
+#[track_caller]
+fn says(ran: &Ran, text: &str) {
+    let all = ran.text() + &ran.stderr;
+    assert!(all.contains(text), "no `{text}` in: {all}");
+}
+
+/// The names in a folder, in order.
+fn names(folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(folder).unwrap();
+    let mut names =
+        Vec::from_iter(entries.map(|it| it.unwrap().file_name().into_string().unwrap()));
+    names.sort();
+    names
 }
 
 /// The program with these words, in the scratch folder.
