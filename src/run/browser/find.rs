@@ -42,6 +42,7 @@ pub enum Family {
     Firefox,
 }
 
+#[derive(Clone)]
 pub struct Executable {
     pub path: PathBuf,
     pub family: Family,

@@ -7,6 +7,7 @@ mod advice;
 mod bench;
 mod driver;
 mod find;
+mod isolation;
 mod options;
 mod process;
 mod record;
@@ -24,26 +25,41 @@ use super::{Engine, Recorded};
 use crate::model::bench::SiteBench;
 use crate::optimize::SiteProfile;
 use anyhow::Result;
+use isolation::Isolation;
 use stop::Waiter;
 use time::{Timer, Timing};
 
-pub struct Browser(Timer);
+pub struct Browser(Isolation);
 
 impl Browser {
     /// Fails if there is no browser. None is started yet.
     pub fn new(options: Options) -> Result<Self> {
         let compressor = Compressor::default().into();
-        Ok(Browser(Timer { executable: options.executable()?, options, compressor }))
+        Ok(Browser(Isolation::new(Timer {
+            executable: options.executable()?,
+            options,
+            compressor,
+        })))
+    }
+
+    /// Says so if a site has needed the isolation headers in any visit so far.
+    pub fn isolation_warning(&self) -> Option<String> {
+        self.0.warning().map(|(_, warning)| warning)
     }
 
     /// Times one site or two in turn, and looks into one more visit of each.
     pub fn bench(&self, sites: &[Site], runs: u32, after_round: &dyn Fn()) -> Result<SiteBench> {
         let timings = super::time_in_turn(self, sites, runs, after_round)?;
-        let timeline = |site| Waiter::run(|waiter| self.0.timeline(site, waiter));
+        let timer = self.0.timer();
+        let timeline = |site| Waiter::run(|waiter| timer.timeline(site, waiter));
         let timelines = sites.iter().map(timeline).collect::<Result<_>>()?;
-        let mut bench = bench::summarize(&self.0.options, sites, &timings, timelines);
+        let mut bench = bench::summarize(&timer.options, sites, &timings, timelines);
+        if let Some((name, warning)) = self.0.warning() {
+            let b = bench.b.as_mut().filter(|b| b.path == name);
+            b.unwrap_or(&mut bench.a).warnings.insert(warning);
+        }
         if let [site] = sites {
-            let advice = self.record(site).and_then(|Recorded { profile, warnings, .. }| {
+            let advice = record(timer, site).and_then(|Recorded { profile, warnings, .. }| {
                 bench.a.warnings.extend(warnings);
                 advice::advise(site, &profile, &bench.a, bench.link)
             });
@@ -63,15 +79,21 @@ impl Engine for Browser {
     type Timing = Timing;
 
     fn record(&self, site: &Site) -> Result<Recorded<SiteProfile>> {
-        Waiter::run(|waiter| record::record(&self.0.options, &self.0.executable, site, waiter))
+        let mut recorded = self.0.visit(site, |timer| record(timer, site))?;
+        recorded.warnings.extend(self.isolation_warning());
+        Ok(recorded)
     }
 
-    /// A visit that had to wait for a file is made again, so none is needed beforehand.
-    fn prepare(&self, _: &Site) -> Result<()> {
-        Ok(())
+    /// Finds out whether the site needs the isolation headers, so that all timed visits get the same.
+    fn prepare(&self, site: &Site) -> Result<()> {
+        self.0.decide(site, |timer| Waiter::run(|waiter| timer.try_out(site, waiter)))
     }
 
     fn time(&self, site: &Site) -> Result<Timing> {
-        Waiter::run(|waiter| self.0.time(site, waiter))
+        Waiter::run(|waiter| self.0.timer().time(site, waiter))
     }
+}
+
+fn record(timer: &Timer, site: &Site) -> Result<Recorded<SiteProfile>> {
+    Waiter::run(|waiter| record::record(&timer.options, &timer.executable, site, waiter))
 }

@@ -41,6 +41,7 @@ impl From<Reached> for Visit {
     }
 }
 
+#[derive(Clone)]
 pub struct Timer {
     pub options: Options,
     pub executable: Executable,
@@ -62,6 +63,13 @@ impl Timer {
                 }
             }
             Ok(timing)
+        })
+    }
+
+    /// Makes one first visit, only to see that it reaches its result.
+    pub fn try_out(&self, site: &Site, waiter: &Waiter) -> Result<()> {
+        self.undisturbed(site, waiter, |driver, watch, stage, _| {
+            watch.visit(driver, stage).map(drop)
         })
     }
 

@@ -28,6 +28,7 @@ impl Browser {
         build: &mut dyn FnMut(&Levers) -> Result<(Site, Levers)>,
         after_visit: &dyn Fn(),
     ) -> Result<(Levers, Trial)> {
+        self.prepare(plain)?;
         let mut dropped = Vec::new();
         loop {
             let (whole, used) = build(&levers)?;
@@ -49,7 +50,7 @@ impl Browser {
                     without.into_iter().map(|(lever, it)| (lever, it.map(|it| medians(&it))));
                 let after = after.and_then(std::result::Result::ok).map(|after| medians(&after));
                 let (link, before, without) =
-                    (self.0.options.link, medians(&before), without.collect());
+                    (self.0.timer().options.link, medians(&before), without.collect());
                 return Ok((
                     levers,
                     Trial { browser, link, runs, before, after, without, dropped },

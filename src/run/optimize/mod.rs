@@ -40,8 +40,10 @@ impl Job<'_> {
     pub fn run(&self) -> Result<OptimizedSite> {
         let mut warnings = Vec::new();
         let mut warn = |warning: String| {
-            (self.warn)(&warning);
-            warnings.push(warning);
+            if !warnings.contains(&warning) {
+                (self.warn)(&warning);
+                warnings.push(warning);
+            }
         };
         let mut input = SiteFolder::open(self.site, self.links)?;
         let staged = input.stage(self.output)?;
@@ -54,8 +56,9 @@ impl Job<'_> {
         let original = input.read(&profile, self.analyzer)?;
         original.check().with_context(|| input.site.name.clone())?;
 
-        let (levers, trial) =
-            browser.map(|it| self.tune(&it, &mut input, &original)).transpose()?.unzip();
+        let tuned = browser.as_ref().map(|it| self.tune(it, &mut input, &original));
+        browser.and_then(|it| it.isolation_warning()).into_iter().for_each(&mut warn);
+        let (levers, trial) = tuned.transpose()?.unzip();
         let levers = levers.as_ref().unwrap_or(&self.settings.allowed);
         let optimized = original.optimize(&self.settings_with(levers));
         input.write(&optimized.files, staged.folder())?;

@@ -5,6 +5,7 @@ mod link;
 mod page;
 mod reply;
 mod site;
+mod threads;
 
 pub use compress::{BROTLI_QUALITY, Compressor, brotli};
 pub use link::{Transfer, now};

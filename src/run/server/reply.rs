@@ -157,9 +157,6 @@ impl Host {
             .header("content-type", if is_page { "text/html; charset=utf-8" } else { &media_type })
             .header("cache-control", cache)
             .header("etag", tag)
-            // Threads need these two.
-            .header("cross-origin-opener-policy", "same-origin")
-            .header("cross-origin-embedder-policy", "credentialless")
             .body(if is_unchanged { Bytes::new() } else { bytes })?;
         let headers = reply.headers_mut();
         if let Some(encoding) = encoding {

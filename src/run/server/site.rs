@@ -1,6 +1,6 @@
 //! A folder of static files, as a bundler writes it.
 
-use crate::disk::{Links, Obstacle};
+use crate::disk::{Files, Links, Obstacle};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::io::{self, Read};
@@ -88,6 +88,12 @@ impl Site {
         let root = fs::canonicalize(folder).with_context(|| format!("cannot read {name}"))?;
         ensure!(root.is_dir(), "{name} is no folder; a site is the folder that a bundler writes");
         Ok(Site { name, root, links })
+    }
+
+    /// The path on the disk of each file that can be served.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let found = Files::under(&self.root, self.links).into_iter().flatten();
+        found.filter_map(|(path, listed)| (listed.is_ok() && path.is_file()).then_some(path))
     }
 
     /// The file that the path of a URL stands for, as static hosts have it.

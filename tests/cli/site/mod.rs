@@ -2,6 +2,7 @@
 
 mod bench;
 mod failures;
+mod isolation;
 mod packages;
 mod record;
 
@@ -10,6 +11,11 @@ use serde_json::{Value, json};
 use std::fs;
 
 const UNTIL: &str = "--until=window.ready";
+
+const OPENER: &str = "cross-origin-opener-policy: same-origin";
+const EMBEDDER: &str = "cross-origin-embedder-policy: credentialless";
+/// The flags for a site with threads.
+const ISOLATED: [&str; 4] = ["--header", OPENER, "--header", EMBEDDER];
 
 /// A script that runs `app.wasm`.
 const RUN: &str = "WebAssembly.instantiateStreaming(fetch('app.wasm'))

@@ -8,7 +8,10 @@ use crate::support::tool;
 #[track_caller]
 fn recorded(name: &str, expected: &[(&str, &str, &str)]) -> Vec<Value> {
     let site = tool(&format!("sites/{name}"));
-    let (profile, ran) = record(&Scratch::new(), &site, &[UNTIL, "--runs=1", "--timeout=5m"]);
+    // Without the headers, ONNX Runtime makes do with one thread.
+    let mut flags = vec![UNTIL, "--runs=1", "--timeout=5m"];
+    flags.extend(ISOLATED.into_iter().filter(|_| name == "onnxruntime"));
+    let (profile, ran) = record(&Scratch::new(), &site, &flags);
     assert!(!ran.stderr.contains("warning"), "{name}: {}", ran.stderr);
     let find = |&(ending, api, kind): &(&str, &str, &str)| {
         let key = if ending.ends_with(".js") { "base64_in" } else { "file" };

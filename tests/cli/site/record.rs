@@ -36,8 +36,8 @@ fn ways(scratch: &Scratch) -> String {
 
 fn finds_every_module(browser: &str) {
     let scratch = Scratch::new();
-    let (profile, ran) =
-        record(&scratch, &ways(&scratch), &[UNTIL, "--runs=1", "--browser", browser]);
+    let flags = [[UNTIL, "--runs=1", "--browser", browser], ISOLATED].concat();
+    let (profile, ran) = record(&scratch, &ways(&scratch), &flags);
     assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     let modules = profile["modules"].as_array().unwrap();
     let (page, frame) = (json!({"kind": "page"}), json!({"kind": "frame"}));

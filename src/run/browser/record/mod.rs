@@ -8,6 +8,7 @@ mod sources;
 
 use super::driver::Driver;
 use super::find::{Executable, Family};
+use super::isolation;
 use super::options::{Options, PRIVATE_PATH};
 use super::stop::{POLL, Waiter};
 use super::watch::{Stage, Watch, missing_files};
@@ -55,8 +56,10 @@ pub fn record_by_hand(
     announce: &dyn Fn(&str),
     warn: &dyn Fn(&str),
 ) -> Result<Recorded<SiteProfile>> {
+    let (options, warning) = isolation::by_hand(options, site);
+    warning.inspect(|warning| warn(warning));
     // A page never has a result, so it goes on counting.
-    let options = &Options { until: Some("false".into()), ..options.clone() };
+    let options = &Options { until: Some("false".into()), ..options };
     Waiter::run(|waiter| {
         let collector = Arc::new(Collector::new(Watch::new(options, &PRIVATE_PATH), true));
         let server = &options.serve(site, collector.clone(), None)?;
