@@ -29,4 +29,8 @@ pub use pipeline::{Pass, Pipeline};
 #[cfg(any(feature = "cli", fuzzing))]
 pub use profile::{Profile, SiteModule, SiteProfile, describe, is_profile};
 
+/// JavaScript that hooks `WebAssembly`. The loader of a site is built with it, and the scripts that record start with it.
+#[cfg(feature = "cli")]
+pub const HOOKS: &str = include_str!("hooks.js");
+
 type Result<T> = std::result::Result<T, crate::model::Problem>;

@@ -19,6 +19,9 @@ pub fn note(site: &OptimizedSite) -> String {
                 "if your server makes pages too, put this before their other scripts: {tag}"
             );
         }
+        None if site.modules.iter().any(|module| module.outcome.is_ok()) => {
+            return "the loader is in the site's own scripts, so a page that your server makes needs no tag".into();
+        }
         None if site.modules.is_empty() => "the recorded visits ended before any Wasm module ran",
         None => "no module was changed",
     };

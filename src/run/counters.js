@@ -3,7 +3,7 @@
 
 /** @type {typeof globalThis.watchInstances} */
 function watchInstances(layoutOf, tell) {
-  const { Module, Instance, instantiate, instantiateStreaming } = WebAssembly;
+  const { Module } = WebAssembly;
   /** @type {Map<string, ArrayBuffer>} */
   const probesByName = new Map();
   const findBuiltIns = watchBuiltIns();
@@ -22,28 +22,18 @@ function watchInstances(layoutOf, tell) {
       tell({ layout, probes, counters: memory.buffer, builtIns }, module);
     }
   };
-  /** @type {ProxyHandler<any>} */
-  const afterInstantiation = {
-    async apply(target, self, args) {
-      /** @type {any} */
-      const result = await Reflect.apply(target, self, args);
-      inspect(result.module ?? args[0], result.instance ?? result, args[1]);
-      return result;
-    },
-  };
-
-  WebAssembly.instantiate = new Proxy(instantiate, afterInstantiation);
-  // Node has no streaming under --no-experimental-fetch.
-  if (instantiateStreaming !== undefined) WebAssembly.instantiateStreaming = new Proxy(instantiateStreaming, afterInstantiation);
-  WebAssembly.Instance = new Proxy(Instance, {
-    construct(target, args, newTarget) {
-      const instance = Reflect.construct(target, args, newTarget);
-      inspect(args[0], instance, args[1]);
-      return instance;
+  hookWebAssembly({
+    instantiate(create, imports, module, atOnce) {
+      const inspected = (/** @type {any} */ result) => {
+        inspect(module ?? result.module, module ? result : result.instance, imports);
+        return result;
+      };
+      return atOnce ? inspected(create(imports)) : create(imports).then(inspected);
     },
   });
-  const { exports } = Module;
-  Module.exports = (module) => exports(module).filter(({ name, kind }) => kind !== "memory" || !layoutOf(name));
+  wrap(Module, "exports", (call, [module]) =>
+    call(module).filter((/** @type {WebAssembly.ModuleExportDescriptor} */ { name, kind }) => kind !== "memory" || !layoutOf(name)),
+  );
 }
 
 /**

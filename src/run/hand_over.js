@@ -8,23 +8,22 @@ function handOverToPage(keep) {
   const toParent = "DedicatedWorkerGlobalScope" in globalThis ? postMessage.bind(globalThis) : undefined;
   /** @param {Recording} recording */
   const handOver = (recording) => {
-    // Only an isolated site may post shared memory.
-    if (toParent && crossOriginIsolated) Reflect.apply(toParent, undefined, [{ [KEY]: recording }]);
-    else keep(recording);
+    try {
+      if (toParent) return void Reflect.apply(toParent, undefined, [{ [KEY]: recording }]);
+    } catch {
+      // Shared memory may be posted only in an isolated site, or where the browser was started with a flag for that.
+    }
+    keep(recording);
   };
-  if ("Worker" in globalThis) {
-    globalThis.Worker = new Proxy(Worker, {
-      construct(target, args, newTarget) {
-        const worker = /** @type {Worker} */ (Reflect.construct(target, args, newTarget));
-        // This is the first listener, so the site's own never see the message.
-        worker.addEventListener("message", (event) => {
-          if (!event.data?.[KEY]) return;
-          event.stopImmediatePropagation();
-          handOver(event.data[KEY]);
-        }, true);
-        return worker;
-      },
-    });
-  }
+  wrap(globalThis, "Worker", (construct, args) => {
+    const worker = /** @type {Worker} */ (construct(...args));
+    // This is the first listener, so the site's own never see the message.
+    worker.addEventListener("message", (event) => {
+      if (!event.data?.[KEY]) return;
+      event.stopImmediatePropagation();
+      handOver(event.data[KEY]);
+    }, true);
+    return worker;
+  });
   return handOver;
 }

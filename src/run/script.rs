@@ -3,6 +3,7 @@
 use crate::optimize::counters::Instrumented;
 use serde_json::{Value, json};
 
+pub(super) const HOOKS: &str = crate::optimize::HOOKS;
 pub(super) const COUNTERS: &str =
     concat!(include_str!("built_ins.js"), "\n", include_str!("counters.js"));
 pub(super) const HAND_OVER: &str = include_str!("hand_over.js");
@@ -18,6 +19,6 @@ pub fn page_recorder(module: &Instrumented, download: &str) -> String {
     config["layout"]["download"] = download.into();
     format!(
         "// Written by `hints record --page`. Load it before the module is instantiated.\n{}",
-        join(&config, &[COUNTERS, HAND_OVER, include_str!("page.js")])
+        join(&config, &[HOOKS, COUNTERS, HAND_OVER, include_str!("page.js")])
     )
 }

@@ -65,6 +65,38 @@ declare function watchBuiltIns(): (imports: any, places: string[][]) => string[]
 /** Gives the function that takes each recording to the outermost thread that it can reach, and there to `keep`. */
 declare function handOverToPage(keep: (recording: Recording) => void): (recording: Recording) => void;
 
+/** What one thread did with the replies for one URL. `Followed` in `collector.rs` has the meaning of each field. */
+type Use = {
+  id: string;
+  url: string;
+  fetched_in: string[];
+  compiled_in: string[];
+  requests: number;
+  reads_body: boolean;
+  compiled: boolean;
+  hazards: string[];
+  /** Whether the thread is about to say what it keeps. */
+  is_collecting?: boolean;
+  kept?: string[];
+};
+
+/** Follows the bytes and the `Module` of each module that this thread fetches, and calls `tell` with each change. */
+declare function gatherEvidence(tell: (use: Use) => void): {
+  /** Gives the reply that the site gets in place of this one. */
+  fetching(url: string, args: any[], reply: Promise<Response>): Promise<Response>;
+  /** The bytes of a reply that has come straight from `fetching`, which then counts as used. */
+  bodyOf(reply: Response): Uint8Array | undefined;
+  /** Notes that these bytes are being compiled. The result follows the module. */
+  compiling(bytes: Uint8Array): (module: WebAssembly.Module) => WebAssembly.Module;
+  /** Runs the recorder's own work, which is no use of anything. */
+  unseen<T>(work: () => T): T;
+  /** Says that the visit is over. The result finds out what the site still holds, and tells that. */
+  announceCollection(): () => Promise<void>;
+};
+
+/** Resolves when all that nothing holds has been collected, with whether the engine could be brought to do that. */
+declare function collectGarbage(): Promise<boolean>;
+
 /** One document of a profile. */
 declare function toProfile(recording: Recording): string;
 

@@ -1,6 +1,7 @@
 //! What a module did in one or more runs. `docs/profile-format.md` describes the file.
 
 mod describe;
+pub mod evidence;
 mod file;
 #[cfg(feature = "cli")]
 mod show;

@@ -1,6 +1,7 @@
 //! The profile of a whole site: what each of its modules did, and how the site loaded it.
 
 use super::Profile;
+use super::evidence::Use;
 use crate::model::Problem;
 use crate::optimize::Result;
 use crate::wasm::Binary;
@@ -93,6 +94,9 @@ pub struct SiteModule {
     /// The threads that instantiated it from a `WebAssembly.Module` that another had compiled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub posted_to: Vec<Thread>,
+    /// What each thread that fetched it did with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<Use>,
     #[serde(flatten, skip_serializing)]
     pub profile: Profile,
 }
@@ -104,8 +108,8 @@ pub fn digest(bytes: &[u8]) -> String {
 
 impl From<Profile> for SiteModule {
     fn from(profile: Profile) -> Self {
-        let (file, base64_in, sha256, bytes, compiles, posted_to) = Default::default();
-        SiteModule { file, base64_in, sha256, bytes, compiles, posted_to, profile }
+        let (file, base64_in, sha256, bytes, compiles, posted_to, uses) = Default::default();
+        SiteModule { file, base64_in, sha256, bytes, compiles, posted_to, uses, profile }
     }
 }
 
@@ -135,6 +139,7 @@ impl SiteProfile {
                 if let Some(kept) = merged.modules.get_mut(place) {
                     kept.compiles.extend(module.compiles);
                     kept.posted_to.extend(module.posted_to);
+                    kept.uses.extend(module.uses);
                 } else {
                     merged.modules.push(module);
                     counts.push(Vec::new());
@@ -153,6 +158,7 @@ impl SiteProfile {
             module.profile = Profile::merge(counts)?;
             drop_repeats(&mut module.compiles, Compile::clone);
             drop_repeats(&mut module.posted_to, Thread::clone);
+            drop_repeats(&mut module.uses, Use::clone);
         }
         Ok(merged)
     }

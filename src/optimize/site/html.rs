@@ -1,10 +1,8 @@
-//! Adds the loader's tag to a page, and points its preloads at the first parts.
+//! Adds the loader's tag to a page, and turns off its preloads of the originals.
 
-use super::loader::Loader;
-use super::parts::Parted;
-use super::reference::{self, split_name};
+use super::NewFile;
+use super::reference::{file_path, integrity, join, split_name};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
-use percent_encoding::percent_decode_str;
 use std::collections::BTreeMap;
 
 type Tag = StartTag<usize>;
@@ -19,16 +17,26 @@ pub struct Document<'a> {
 
 /// The tag that a page needs which a server makes.
 pub struct TemplateTag {
-    pub(super) loader: String,
-    pub(super) early: bool,
+    loader: String,
+    integrity: String,
 }
 
 impl TemplateTag {
+    pub(super) fn of(loader: &NewFile) -> Self {
+        TemplateTag { loader: loader.path.clone(), integrity: integrity(&loader.bytes) }
+    }
+
     /// `base` is the path of the site, with a `/` at each end.
     pub fn under(&self, base: &str) -> String {
-        let mut attributes = vec![("src".into(), format!("{base}{}", self.loader))];
-        attributes.extend(self.early.then(|| ("data-page".into(), "0".into())));
-        start_tag("script", attributes) + "</script>"
+        self.with(base, Vec::new())
+    }
+
+    /// A host with a fallback page sends that for a loader which is gone, and the digest keeps it from running.
+    fn with(&self, root: &str, more: Vec<(String, String)>) -> String {
+        let own =
+            [("src", format!("{root}{}", self.loader)), ("integrity", self.integrity.clone())];
+        let own = own.into_iter().map(|(name, value)| (name.into(), value));
+        start_tag("script", own.chain(more).collect()) + "</script>"
     }
 }
 
@@ -53,16 +61,16 @@ impl<'a> Document<'a> {
         has("script") && (self.has_doctype || has("html") || has("head"))
     }
 
-    /// `page` is the page's place in the loader's list. Gives `None` if no script runs in the page.
+    /// Whether the page's own policies let a script start a worker from a file of the site.
+    pub fn allows_workers(&self) -> bool {
+        self.tags.iter().filter_map(policy).all(|policy| allows_workers(&policy))
+    }
+
+    /// `answered` are the modules that will come in parts. Gives `None` if no script runs in the page.
     ///
     /// The tag comes before the page's own policy, which holds only for what follows it. So no list
     /// of hashes or nonces has to change.
-    pub fn with_loader(
-        &self,
-        loader: &Loader,
-        page: Option<usize>,
-        parted: &[Parted],
-    ) -> Option<Vec<u8>> {
+    pub fn with_loader(&self, loader: Option<&NewFile>, answered: &[&str]) -> Option<Vec<u8>> {
         self.named("script").next()?;
         let is_harmless = |tag: &&Tag| {
             ["html", "head", "title", "meta"].iter().any(|name| is(tag, name))
@@ -70,18 +78,15 @@ impl<'a> Document<'a> {
         };
         let mut position = self.tags.iter().find(|tag| !is_harmless(tag))?.span.start;
         let root = self.root();
-        let mut new =
-            [&self.html[..position], self.loader_tag(loader, page, &root).as_bytes()].concat();
+        let tag = loader.map(|loader| self.loader_tag(loader, &root)).unwrap_or_default();
+        let mut new = [&self.html[..position], tag.as_bytes()].concat();
         for link in
             self.named("link").filter(|link| has_word(link, "rel", &["preload", "prefetch"]))
         {
             let href = attribute(link, "href").unwrap_or_default();
-            let file = self.resolve(&href, &root);
-            if let Some(parted) =
-                parted.iter().find(|parted| Some(parted.original) == file.as_deref())
-            {
+            if self.resolve(&href, &root).is_some_and(|file| answered.contains(&&file[..])) {
                 new.extend(&self.html[position..link.span.start]);
-                new.extend(preload(link, &href, parted).bytes());
+                new.extend(turned_off(link).bytes());
                 position = link.span.end;
             }
         }
@@ -89,23 +94,16 @@ impl<'a> Document<'a> {
         Some(new)
     }
 
-    fn loader_tag(&self, loader: &Loader, page: Option<usize>, root: &str) -> String {
-        let mut attributes = vec![("src".into(), format!("{root}{}", loader.name))];
-        if self.tags.iter().any(|tag| attribute(tag, "integrity").is_some()) {
-            attributes.extend([
-                ("integrity".into(), loader.integrity.clone()),
-                ("crossorigin".into(), String::new()),
-            ]);
+    fn loader_tag(&self, loader: &NewFile, root: &str) -> String {
+        let mut attributes = Vec::new();
+        if root.contains("//") {
+            attributes.push(("crossorigin".into(), String::new()));
         }
         // A server that sends a policy replaces the nonce wherever it stands.
         attributes.extend(
             self.tags.iter().find_map(|tag| Some(("nonce".into(), attribute(tag, "nonce")?))),
         );
-        attributes.extend(page.map(|page| ("data-page".into(), page.to_string())));
-        if !self.tags.iter().filter_map(policy).all(|policy| allows_workers(&policy)) {
-            attributes.push(("data-no-workers".into(), String::new()));
-        }
-        start_tag("script", attributes) + "</script>"
+        TemplateTag::of(loader).with(root, attributes)
     }
 
     fn named(&self, name: &'static str) -> impl Iterator<Item = &Tag> {
@@ -147,33 +145,16 @@ impl<'a> Document<'a> {
         if is_absolute(url) {
             return url.strip_prefix(if is_absolute(root) { root } else { "/" }).map(file_path);
         }
-        let (path, mut steps) = (file_path(url), Vec::from_iter(self.path.split('/')));
-        steps.pop();
-        for step in path.split('/') {
-            match step {
-                "." => {}
-                ".." => _ = steps.pop()?,
-                _ => steps.push(step),
-            }
-        }
-        Some(steps.join("/"))
+        join(self.path, &file_path(url))
     }
 }
 
-/// The same tag for the first part, which lies beside the original.
-fn preload(link: &Tag, href: &str, parted: &Parted) -> String {
-    let first = &parted.files[0];
-    let path = href.split(['?', '#']).next().unwrap_or_default();
-    let (folder, _) = split_name(path);
-    let attributes = link.attributes.iter().map(|(name, value)| {
-        let value = match &name[..] {
-            b"href" => format!("{folder}{}", reference::url(split_name(&first.path).1)),
-            b"integrity" => reference::integrity(&first.bytes),
-            _ => String::from_utf8_lossy(value).into(),
-        };
-        (String::from_utf8_lossy(name).into(), value)
-    });
-    start_tag("link", attributes.collect())
+/// The same tag for no kind of screen. It stays, since a script may read the module's URL from it.
+fn turned_off(link: &Tag) -> String {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let attributes = link.attributes.iter().map(|(name, value)| (text(name), text(value)));
+    let kept = attributes.filter(|(name, _)| name != "media");
+    start_tag("link", kept.chain([("media".into(), "not all".into())]).collect())
 }
 
 fn start_tag(name: &str, attributes: Vec<(String, String)>) -> String {
@@ -201,17 +182,11 @@ fn is_absolute(url: &str) -> bool {
     url.starts_with('/') || url.contains("://")
 }
 
-/// A relative URL without its query and its escapes.
-fn file_path(url: &str) -> String {
-    percent_decode_str(url.split(['?', '#']).next().unwrap_or_default()).decode_utf8_lossy().into()
-}
-
 fn policy(tag: &Tag) -> Option<String> {
     let is_policy = is(tag, "meta") && has_word(tag, "http-equiv", &["content-security-policy"]);
     attribute(tag, "content").filter(|_| is_policy).map(|policy| policy.to_ascii_lowercase())
 }
 
-/// Whether a script may start a worker from a file of the site.
 fn allows_workers(policy: &str) -> bool {
     let sources = |name: &str| {
         let mut directives = policy.split(';').map(str::split_ascii_whitespace);

@@ -1,23 +1,30 @@
 //! Makes the files that turn a site into an optimized one.
 //!
-//! The original modules stay. Each page gets one script tag, and everything else is a new file
-//! that is named by its content.
+//! The original modules stay, and get a manifest and parts beside them. The loader goes to the
+//! head of each script that fetches one, or else into a tag of the page. `docs/site-contract.md` says how these fit together.
 
 mod choose;
+mod digests;
 mod html;
 mod loader;
+mod manifest;
 mod parts;
 mod reference;
+mod safety;
+mod script;
 
 pub use choose::Settings;
+pub use script::describe_blob;
 
-use super::profile::site::{Page, SiteProfile, ThreadKind, digest};
+use super::profile::site::{Request, SiteProfile, ThreadKind, digest};
 use crate::model::Problem;
-use crate::model::optimized::{Lever, Treated};
+use crate::model::optimized::Treated;
+use crate::wasm::Binary;
 use html::{Document, TemplateTag};
-use loader::{Config, PageConfig};
+use loader::Places;
 use parts::Parted;
-use std::collections::BTreeMap;
+use reference::NAME_DIGITS;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A file of this size would be slowed much by a download beside it.
 const LARGE_FILE_BYTES: u64 = 200_000;
@@ -27,8 +34,12 @@ pub struct Original<'a> {
     pub profile: &'a SiteProfile,
     /// Every file, with its size.
     pub sizes: BTreeMap<String, u64>,
-    /// The content of each HTML file and of each module of the profile, as a page gets it.
-    pub contents: BTreeMap<String, Vec<u8>>,
+    /// Each module of the profile, as a page gets it.
+    pub modules: BTreeMap<String, Vec<u8>>,
+    /// Each file that [`is_text`], and each script that the profile names.
+    pub texts: BTreeMap<String, Vec<u8>>,
+    /// Whether the site has a module that the profile lacks, which some visitors may get in place of a recorded one.
+    pub has_other_modules: bool,
 }
 
 /// A file to add or to replace.
@@ -42,15 +53,35 @@ pub struct NewFile {
 pub struct Optimized {
     pub files: Vec<NewFile>,
     pub modules: Vec<Treated>,
-    /// It is `None` if no module was changed.
+    /// It is `None` if no page needs the loader.
     pub tag: Option<TemplateTag>,
-    /// The pages of the profile that are not HTML files, and so have no tag yet.
-    pub untagged: Vec<String>,
 }
 
-pub fn is_page(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, e)| ["html", "htm"].iter().any(|it| e.eq_ignore_ascii_case(it)))
+fn has_ending(path: &str, endings: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, e)| endings.iter().any(|it| e.eq_ignore_ascii_case(it)))
+}
+
+fn is_page(path: &str) -> bool {
+    has_ending(path, &["html", "htm"])
+}
+
+fn is_script(path: &str) -> bool {
+    has_ending(path, &["js", "mjs", "cjs"])
+}
+
+/// Whether a file may need a change: it runs, maps a script, or could hold the digests of other files.
+pub fn is_text(path: &str) -> bool {
+    let lists = ["json", "map", "webmanifest", "manifest", "appcache", "txt", "xml"];
+    is_page(path) || is_script(path) || has_ending(path, &lists)
+}
+
+/// Whether this is a module that a page could run. .NET wraps each assembly in one that it never compiles.
+pub fn has_code(bytes: &[u8]) -> bool {
+    let is_assembly = |module: &crate::wasm::Module| {
+        let exports = module.export_names().unwrap_or_default();
+        exports.contains(&"webcilVersion") || module.functions.is_empty()
+    };
+    Binary::parse(bytes).is_ok_and(|binary| !binary.modules.iter().all(is_assembly))
 }
 
 impl Original<'_> {
@@ -68,13 +99,12 @@ impl Original<'_> {
         };
         for module in &self.profile.modules {
             let Some(file) = &module.file else { continue };
-            match self.contents.get(file) {
+            match self.modules.get(file) {
                 None => return stale(file, "is not in the site"),
                 Some(bytes) if digest(bytes) != module.sha256 => return stale(file, "has changed"),
                 Some(_) => {}
             }
-            let mut scripts =
-                loader::threads(self.profile, module).filter_map(|t| t.script.as_ref());
+            let mut scripts = module.uses.iter().filter_map(|seen| seen.thread.script.as_ref());
             if let Some(script) = scripts.find(|script| !self.sizes.contains_key(*script)) {
                 return stale(script, "is not in the site");
             }
@@ -93,50 +123,78 @@ impl Original<'_> {
             });
             modules.push(Treated { module: module.name(), outcome });
         }
-        if parted.is_empty() {
-            return Optimized { files: Vec::new(), modules, tag: None, untagged: Vec::new() };
-        }
 
-        let early = settings.allowed.contains(&Lever::EarlyStart);
-        let pages =
-            self.profile.pages.iter().filter(|_| early).map(|page| self.needs_of(page, &parted));
-        let loader = Config::new(self.profile, &parted, pages.collect(), early).into_loader();
-        let mut files = Vec::new();
-        for (path, bytes) in self.contents.iter().filter(|(path, _)| is_page(path)) {
-            let visited = self.profile.pages.iter().position(|page| page.path == *path);
-            let document = Document::read(path, bytes, &self.sizes);
-            if visited.is_some() || document.can_run_scripts() {
-                let bytes = document.with_loader(&loader, visited.filter(|_| early), &parted);
-                files.extend(bytes.map(|bytes| NewFile {
-                    path: path.clone(),
-                    bytes,
-                    like: path.clone(),
-                }));
-            }
+        let (mut changed, mut added) = (Vec::new(), BTreeMap::new());
+        let places = Places { parted: &parted, others: self.other_large_files(&parted) };
+        let tag = self.tag_pages(&places, &mut changed, &mut added);
+        for (file, line) in places.of_scripts() {
+            let old = &self.texts[file];
+            changed.push((file.into(), script::with_loader(old, &line)));
+            let shifted = |map: String| Some((script::shifted(self.texts.get(&map)?)?, map));
+            let map = script::source_map_of(file, old).and_then(shifted);
+            changed.extend(map.map(|(bytes, path)| (path, bytes)));
         }
-        let visited = self.profile.pages.iter().map(|page| page.path.clone());
-        let untagged = visited.filter(|path| files.iter().all(|file| file.path != *path)).collect();
-        let tag = Some(TemplateTag { loader: loader.name.clone(), early });
-        files.extend(loader.files);
-        files.extend(
-            parted.into_iter().flat_map(|parted| parted.files.into_iter().chain(parted.whole)),
-        );
-        Optimized { files, modules, tag, untagged }
+        let replaced = digests::follow(&self.texts, changed).into_iter();
+        let replaced = replaced.map(|(path, bytes)| NewFile { like: path.clone(), path, bytes });
+        // Modules in one folder share the script of their warm-up.
+        let of_modules = parted.into_iter().flat_map(|parted| parted.files);
+        added.extend(of_modules.map(|file| (file.path.clone(), file)));
+        Optimized { files: replaced.chain(added.into_values()).collect(), modules, tag }
     }
 
-    fn needs_of(&self, page: &Page, parted: &[Parted]) -> PageConfig {
-        let mut needs = PageConfig::default();
-        for request in &page.requests {
-            let is_own =
-                request.thread.as_ref().is_some_and(|thread| thread.kind == ThreadKind::Page);
-            let is_large =
-                self.sizes.get(&request.file).is_some_and(|size| *size >= LARGE_FILE_BYTES);
-            match parted.iter().position(|parted| parted.original == request.file) {
-                Some(index) if !needs.modules.contains(&index) => needs.modules.push(index),
-                None if is_own && is_large => needs.others.push(reference::url(&request.file)),
-                _ => {}
+    /// Gives each page the tag of a loader, if it needs one. The recorded pages come first.
+    fn tag_pages(
+        &self,
+        places: &Places,
+        changed: &mut Vec<(String, Vec<u8>)>,
+        added: &mut BTreeMap<String, NewFile>,
+    ) -> Option<TemplateTag> {
+        let recorded = Vec::from_iter(self.profile.pages.iter().map(|page| &page.path));
+        let pages = recorded.iter().copied().chain(self.texts.keys()).filter(|path| is_page(path));
+        let (mut template, mut done) = (None, BTreeSet::new());
+        for path in pages.filter(|path| !places.parted.is_empty() && done.insert(*path)) {
+            let Some(html) = self.texts.get(path) else { continue };
+            let document = Document::read(path, html, &self.sizes);
+            if !recorded.contains(&path) && !document.can_run_scripts() {
+                continue;
+            }
+            let is_needed = |parted: &&Parted| {
+                let page = self.profile.pages.iter().filter(|page| page.path == *path);
+                page.flat_map(|page| &page.requests).any(|request| request.file == parted.original)
+            };
+            let early = places.parted.iter().filter(|parted| parted.starts_early()).find(is_needed);
+            let loader = places.of_page(path, early).map(|script| NewFile {
+                path: format!("hints-loader.{:.NAME_DIGITS$}.js", digest(script.as_bytes())),
+                bytes: script.into(),
+                like: path.clone(),
+            });
+            let is_answered = |parted: &&Parted| parted.allowed.iter().any(|it| it.holds_in(path));
+            let answered = places.parted.iter().filter(is_answered).map(|parted| parted.original);
+            let new = document.with_loader(loader.as_ref(), &Vec::from_iter(answered));
+            let Some(new) = new.filter(|new| new != html) else { continue };
+            changed.push((path.clone(), new));
+            if let Some(loader) = loader {
+                template.get_or_insert_with(|| TemplateTag::of(&loader));
+                added.insert(loader.path.clone(), loader);
             }
         }
-        needs
+        template
+    }
+
+    /// The large files but these modules that the first page's own scripts asked for before its result.
+    fn other_large_files(&self, parted: &[Parted]) -> Vec<String> {
+        let is_other = |request: &&Request| {
+            request.thread.as_ref().is_some_and(|thread| thread.kind == ThreadKind::Page)
+                && self.sizes.get(&request.file).is_some_and(|size| *size >= LARGE_FILE_BYTES)
+                && parted.iter().all(|parted| parted.original != request.file)
+        };
+        self.profile.pages[0].requests.iter().filter(is_other).map(|it| it.file.clone()).collect()
+    }
+
+    fn allows_workers(&self) -> bool {
+        let pages = self.profile.pages.iter().filter_map(|it| self.texts.get_key_value(&it.path));
+        pages
+            .into_iter()
+            .all(|(path, html)| Document::read(path, html, &self.sizes).allows_workers())
     }
 }

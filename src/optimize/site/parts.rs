@@ -1,7 +1,9 @@
 //! Runs the passes over one module of a site, and names the files that come out.
 
 use super::choose::{self, Settings};
-use super::reference::{NAME_DIGITS, Reference, split_name};
+use super::manifest::{Manifest, Rewritten};
+use super::reference::{NAME_DIGITS, split_name};
+use super::safety::{self, Allowed};
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
@@ -9,8 +11,8 @@ use crate::optimize::pipeline::{Change, Pass, Pipeline, Refusal};
 use crate::optimize::plan::hot_functions;
 use crate::optimize::profile::Profile;
 use crate::optimize::profile::site::{SiteModule, digest};
-use crate::optimize::split::{MAX_PART_BYTES, Split, Whole, built_ins_of_whole};
-use crate::optimize::warmup::WarmUp;
+use crate::optimize::split::{MAX_PART_BYTES, Role, Split, Whole, built_ins_of_whole};
+use crate::optimize::warmup::{self, WarmUp};
 use crate::wasm::{Binary, Module, encode};
 use std::collections::BTreeSet;
 
@@ -18,15 +20,13 @@ use std::collections::BTreeSet;
 const MAX_INLINED_BYTES: usize = 500;
 
 pub struct Parted<'a> {
-    pub recorded: &'a SiteModule,
     pub original: &'a str,
-    pub levers: Levers,
-    /// The first part, and then the later ones.
+    original_bytes: u64,
+    levers: Levers,
+    pub allowed: Vec<Allowed<'a>>,
+    pub manifest: Manifest,
+    /// The parts, the script of the warm-up, and the manifest.
     pub files: Vec<NewFile>,
-    /// The whole code, which only a visitor gets who keeps the module busy.
-    pub whole: Option<NewFile>,
-    /// What the loader knows the first part by. It depends on all the parts.
-    pub mark: String,
 }
 
 impl<'a> Parted<'a> {
@@ -36,49 +36,55 @@ impl<'a> Parted<'a> {
         recorded: &'a SiteModule,
         settings: &Settings,
     ) -> Result<Self, String> {
-        let Some(original) = &recorded.file else {
-            return Err(match recorded.base64_in {
-                Some(_) => "it is no file of its own, so its download cannot be changed".into(),
-                None => "no file has its bytes: a script makes or unpacks it, as Unity's Decompression Fallback does".into(),
-            });
-        };
-        let mut requests = site.profile.pages.iter().flat_map(|page| &page.requests);
-        if !requests.any(|request| request.file == *original && request.by.is_some()) {
-            return Err("no script was seen to ask for it by `fetch` or XMLHttpRequest".into());
-        }
-        let bytes = &site.contents[original];
+        let allowed = safety::allowed(site, recorded)?;
+        let original = recorded.file.as_deref().expect("only a file may be served");
+        let bytes = &site.modules[original];
         let unsafe_to_change = |problem: Problem| format!("it cannot be changed safely: {problem}");
         let binary = Binary::parse(bytes).map_err(unsafe_to_change)?;
         recorded.profile.check(&binary).map_err(unsafe_to_change)?;
-        let levers = choose::levers(&binary.modules[0], &recorded.profile, settings)
+        // A visitor who gets another module, or the same under another query, must not download this one's parts.
+        let mut settings = settings.clone();
+        let has_one_query = allowed.iter().all(|it| it.query == allowed[0].query);
+        if site.has_other_modules || site.modules.len() > 1 || !has_one_query {
+            settings.allowed.remove(&Lever::EarlyStart);
+        }
+        if !site.allows_workers() {
+            settings.allowed.remove(&Lever::WarmUp);
+        }
+        let levers = choose::levers(&binary.modules[0], &recorded.profile, &settings)
             .map_err(unsafe_to_change)??;
-        let (files, whole, mark) = rewrite(original, &binary, &recorded.profile, &levers, settings)
+        let rewritten = rewrite(original, &binary, &recorded.profile, &levers, &settings)
             .map_err(|refusal| unsafe_to_change(refusal.problem))?;
-        Ok(Parted { recorded, original, levers, files, whole, mark })
+        let warm_up = levers.contains(&Lever::WarmUp).then(|| warm_up_script(original));
+        let manifest = Manifest::new(bytes, &rewritten, warm_up.as_ref());
+        let files = rewritten.parts.into_iter().map(|(_, file)| file);
+        let files = files.chain(warm_up).chain([manifest.file(original)]).collect();
+        Ok(Parted { original, original_bytes: recorded.bytes, levers, allowed, manifest, files })
+    }
+
+    pub fn starts_early(&self) -> bool {
+        self.levers.contains(&Lever::EarlyStart)
     }
 
     pub fn summary(&self) -> Served {
-        let (needed, later) =
-            self.files.split_at(1 + usize::from(self.levers.contains(&Lever::DataLast)));
-        let sum = |files: &[NewFile]| files.iter().map(|file| file.bytes.len() as u64).sum();
+        let whole = self.manifest.parts.iter().find(|part| part.role == Role::Whole);
         Served {
             levers: self.levers.clone(),
-            original_bytes: self.recorded.bytes,
-            needed_bytes: sum(needed),
-            later_bytes: sum(later),
-            whole_bytes: self.whole.as_ref().map(|whole| whole.bytes.len() as u64),
+            original_bytes: self.original_bytes,
+            needed_bytes: self.manifest.needed().map(|part| part.bytes).sum(),
+            later_bytes: self.manifest.rest().map(|part| part.bytes).sum(),
+            whole_bytes: whole.map(|whole| whole.bytes),
         }
     }
 }
 
-/// Gives the first part followed by the later ones, the whole code, and the mark.
 fn rewrite(
     original: &str,
     binary: &Binary,
     profile: &Profile,
     levers: &Levers,
     settings: &Settings,
-) -> Result<(Vec<NewFile>, Option<NewFile>, String), Refusal> {
+) -> Result<Rewritten, Refusal> {
     let called = || profile.called.iter().map(|called| called.function);
     let needed: BTreeSet<u32> = called().collect();
     let mut pipeline = Pipeline::new(binary.bytes);
@@ -92,7 +98,7 @@ fn rewrite(
             (true, true) => Whole::Always,
         },
     })?;
-    let mut whole = parts.has_whole.then(|| pipeline.take_last_part()).flatten();
+    let mut whole = parts.roles.contains(&Role::Whole).then(|| pipeline.take_last_part()).flatten();
     if levers.contains(&Lever::WarmUp) {
         let functions: Vec<u32> = called().map(|function| parts.index(function)).collect();
         let hot: Vec<u32> =
@@ -103,20 +109,22 @@ fn rewrite(
             warm_whole(whole, &binary.modules[0], profile)?;
         }
     }
-    let whole = whole.map(|whole| named(original, "whole", whole.bytes().into_owned()));
-    let role = |place| if place == 0 && parts.has_data { "data" } else { "rest" };
-    let later = pipeline.parts().enumerate();
-    let mut files = Vec::from_iter(later.map(|(place, bytes)| named(original, role(place), bytes)));
-    if files.iter().skip(parts.has_data.into()).any(|part| part.bytes.len() > MAX_PART_BYTES) {
+    let later = pipeline.parts().chain(whole.map(|whole| whole.bytes().into_owned()));
+    let named = |(role, bytes): (Role, Vec<u8>)| (role, named(original, role, bytes));
+    let later = Vec::from_iter(parts.roles.iter().copied().zip(later).map(named));
+    let is_too_large = |(role, file): &(Role, NewFile)| {
+        matches!(role, Role::Rest { .. }) && file.bytes.len() > MAX_PART_BYTES
+    };
+    if later.iter().any(is_too_large) {
         return Err(Problem::error("a part would be too large for a page to load at once").into());
     }
-    let later = Vec::from_iter(files.iter().map(Reference::from));
-    let list = serde_json::json!({"later": later, "whole": whole.as_ref().map(Reference::from)})
-        .to_string();
-    let mark = format!("{:.NAME_DIGITS$}", digest((digest(&pipeline.bytes()) + &list).as_bytes()));
-    pipeline.run(Mark(&(list + &mark)))?;
-    files.insert(0, named(original, "first", pipeline.bytes().into_owned()));
-    Ok((files, whole, mark))
+    let mut all = digest(binary.bytes) + &digest(&pipeline.bytes());
+    all.extend(later.iter().map(|(_, file)| &file.path[..]));
+    let mark = format!("{:.NAME_DIGITS$}", digest(all.as_bytes()));
+    pipeline.run(Mark(&mark))?;
+    let first = named((Role::First, pipeline.bytes().into_owned()));
+    let refers_across = parts.refers_across;
+    Ok(Rewritten { parts: [first].into_iter().chain(later).collect(), mark, refers_across })
 }
 
 /// Shortens the pause at the handover, and leaves the speed afterwards as it is. So no function is
@@ -134,7 +142,7 @@ fn warm_whole(whole: &mut Pipeline, original: &Module, profile: &Profile) -> Res
 }
 
 /// A part lies beside the original, and is named by its content.
-fn named(original: &str, role: &str, bytes: Vec<u8>) -> NewFile {
+fn named(original: &str, role: Role, bytes: Vec<u8>) -> NewFile {
     let (folder, name) = split_name(original);
     // A host may go by the ending for the type and the encoding, as with Unity's `.wasm.br`.
     let (stem, ending) = name.rfind(".wasm").map_or((name, ".wasm"), |at| name.split_at(at));
@@ -142,8 +150,13 @@ fn named(original: &str, role: &str, bytes: Vec<u8>) -> NewFile {
     NewFile { path, bytes, like: original.into() }
 }
 
-/// Ends the first part with the list of the later ones and with its mark, which the loader finds
-/// there in bytes and in a compiled module alike.
+fn warm_up_script(original: &str) -> NewFile {
+    let (folder, id) = (split_name(original).0, digest(warmup::WORKER.as_bytes()));
+    let path = format!("{folder}hints-warm-up.{id:.NAME_DIGITS$}.js");
+    NewFile { path, bytes: warmup::WORKER.into(), like: original.into() }
+}
+
+/// Ends the first part with its mark.
 struct Mark<'a>(&'a str);
 
 impl Pass for Mark<'_> {
@@ -154,7 +167,7 @@ impl Pass for Mark<'_> {
         Ok((
             Change::of_sections(vec![encode::custom_section(
                 end..end,
-                "hints.parts",
+                "hints.mark",
                 self.0.as_bytes(),
             )]),
             (),

@@ -1,9 +1,7 @@
 //! How a page or the loader refers to a file of the site.
 
-use super::NewFile;
 use base64::Engine;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Serialize;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
 /// So many hexadecimal digits of a digest go into a name.
@@ -11,24 +9,6 @@ pub const NAME_DIGITS: usize = 16;
 
 /// What is left of a path is safe in an HTML attribute and in a JavaScript string too.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-
-/// The `Part` of `loader/given.d.mts`.
-#[derive(Serialize)]
-pub struct Reference {
-    path: String,
-    bytes: usize,
-    integrity: String,
-}
-
-impl From<&NewFile> for Reference {
-    fn from(file: &NewFile) -> Self {
-        Reference {
-            path: url(&file.path),
-            bytes: file.bytes.len(),
-            integrity: integrity(&file.bytes),
-        }
-    }
-}
 
 /// The URL of a file from the root of the site.
 pub fn url(path: &str) -> String {
@@ -43,4 +23,23 @@ pub fn integrity(bytes: &[u8]) -> String {
 /// The folder of a path or a URL, with its `/`, and the name in it.
 pub fn split_name(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |at| at + 1))
+}
+
+/// A relative URL without its query and its escapes.
+pub fn file_path(url: &str) -> String {
+    percent_decode_str(url.split(['?', '#']).next().unwrap_or_default()).decode_utf8_lossy().into()
+}
+
+/// The file that a relative path in the file `from` leads to, unless it leaves the site.
+pub fn join(from: &str, path: &str) -> Option<String> {
+    let mut steps = Vec::from_iter(from.split('/'));
+    steps.pop();
+    for step in path.split('/') {
+        match step {
+            "." => {}
+            ".." => _ = steps.pop()?,
+            _ => steps.push(step),
+        }
+    }
+    Some(steps.join("/"))
 }

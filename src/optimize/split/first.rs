@@ -4,7 +4,7 @@
 //! exception makes room for the added import: the first declared function moves to the end.
 
 use super::layout::Layout;
-use super::stubs::{self, LOAD, PREFIX, Stubs};
+use super::stubs::{self, NAMES, PREFIX, Stubs};
 use super::uses::{self, Mention};
 use crate::optimize::Result;
 use crate::optimize::follow::Numbering;
@@ -40,7 +40,7 @@ pub fn write(layout: &Layout) -> Result<Draft> {
         Some(_) => stand_in(load).into_raw_body(),
         None => layout.body(load).rewritten(prologue(load), renumber),
     };
-    extension.import_function(PREFIX, LOAD, load_type, &moved_body)?;
+    extension.import_function(PREFIX, NAMES.load, load_type, &moved_body)?;
     for function in module.functions.clone().skip(1) {
         let body = layout.body(function);
         match layout.home(function) {
@@ -58,12 +58,11 @@ pub fn write(layout: &Layout) -> Result<Draft> {
         watch.instructions().i32_const(0).global_set(flag);
     }
     if let Some((_, flag)) = forwards {
-        // After a call of this, the next stub calls the loader again, which so learns how busy the instance is.
         watch.instructions().end();
         let watch = extension.add_function(plain_type, &watch);
-        extension.exports.export(&format!("{PREFIX}_watch"), ExportKind::Func, watch);
-        extension.exports.export(&format!("{PREFIX}_table"), ExportKind::Table, 0);
-        extension.exports.export(&stubs::forwards_name(), ExportKind::Global, flag);
+        extension.exports.export(NAMES.watch, ExportKind::Func, watch);
+        extension.exports.export(NAMES.table, ExportKind::Table, 0);
+        extension.exports.export(NAMES.forwards, ExportKind::Global, flag);
     }
 
     if !layout.parts.is_empty() {
@@ -75,14 +74,14 @@ pub fn write(layout: &Layout) -> Result<Draft> {
             &ConstExpr::i32_const(0),
             Elements::Functions(lent.into()),
         );
-        extension.exports.export(&stubs::slots_name(), ExportKind::Table, table);
+        extension.exports.export(NAMES.slots, ExportKind::Table, table);
         // The loader reports a part that it cannot get as a trap, which no `catch_all` can swallow.
         let trap = extension.add_function(plain_type, &trap());
-        extension.exports.export(&format!("{PREFIX}_trap"), ExportKind::Func, trap);
+        extension.exports.export(NAMES.trap, ExportKind::Func, trap);
     }
     export_state(layout, &mut extension);
     if let Some(start) = layout.start {
-        extension.exports.export(&format!("{PREFIX}_start"), ExportKind::Func, index(start));
+        extension.exports.export(NAMES.start, ExportKind::Func, index(start));
     }
 
     let mut splices = take_out_data(layout, &mut extension)?;

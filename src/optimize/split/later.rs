@@ -4,7 +4,7 @@
 //! the same types. So of all the indices in its code, only those of functions change.
 
 use super::layout::{Layout, Part};
-use super::stubs::{self, FLAG, LOAD, PREFIX, Stubs};
+use super::stubs::{self, FLAG, NAMES, PREFIX, Stubs};
 use super::uses::{self, Mention};
 use crate::model::Problem;
 use crate::optimize::Result;
@@ -132,9 +132,9 @@ fn own_bodies(layout: &Layout, part: &Part, index: impl Fn(&Mention) -> u32) -> 
 fn imports(layout: &Layout, part: &Part, globals: u32, load_type: u32) -> Result<ImportSection> {
     let mut imports = ImportSection::new();
     part.imports.iter().for_each(|function| import_function(&mut imports, layout, *function));
-    imports.import(PREFIX, LOAD, EntityType::Function(load_type));
+    imports.import(PREFIX, NAMES.load, EntityType::Function(load_type));
     import_state(&mut imports, layout, globals)?;
-    imports.import(FIRST, &stubs::slots_name(), stubs::table_type(layout.slot_count()));
+    imports.import(FIRST, NAMES.slots, stubs::table_type(layout.slot_count()));
     Ok(imports)
 }
 

@@ -12,7 +12,7 @@ use wasmparser::{Data, DataKind};
 
 /// A later part that holds code.
 pub struct Part {
-    /// Its place among the later parts, by which the loader knows it.
+    /// What a stub calls it when it asks the loader for it.
     pub number: u32,
     /// Like the other lists, this has the indices of the whole module, in rising order.
     pub functions: Vec<u32>,
@@ -35,7 +35,6 @@ pub struct Layout<'s, 'a> {
     pub data_globals: u32,
     pub parts: Vec<Part>,
     pub handover: Option<Handover>,
-    pub has_tail_calls: bool,
     /// The number of the later part of each function that has one.
     homes: BTreeMap<u32, u32>,
     /// The functions of later parts that the first part can reach.
@@ -58,7 +57,6 @@ impl<'s, 'a> Layout<'s, 'a> {
         let bodies = Body::read_all(spaces)?;
         let mut layout = Layout {
             spaces,
-            has_tail_calls: bodies.iter().any(|body| body.uses.tail_calls),
             bodies,
             outside_code: uses::outside_code(spaces)?,
             start: start.map(|section| section.reader().read_var_u32()).transpose()?,
@@ -128,8 +126,7 @@ impl<'s, 'a> Layout<'s, 'a> {
     fn share_out(&mut self, needed: &BTreeSet<u32>, part_bytes: usize) {
         let graph = Graph::new(self.spaces.module, &self.bodies);
         let roots = self.outside_code.iter().map(|mention| mention.function);
-        let numbers = u32::from(self.has_data)..;
-        for (number, functions) in numbers.zip(graph.parts(needed, roots, part_bytes)) {
+        for (number, functions) in (0..).zip(graph.parts(needed, roots, part_bytes)) {
             self.homes.extend(functions.iter().map(|function| (*function, number)));
             let [imports, stubs, entries] = Default::default();
             self.parts.push(Part { number, functions, imports, stubs, entries });

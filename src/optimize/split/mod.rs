@@ -19,7 +19,7 @@ mod uses;
 mod whole;
 
 pub use first::is_for_debugging;
-pub use stubs::PREFIX;
+pub use stubs::{NAMES, Names, PREFIX};
 pub use uses::active_data_bytes;
 pub use whole::built_ins_of_whole;
 
@@ -28,7 +28,9 @@ use super::pipeline::{Change, Pass, Refusal};
 use crate::model::Problem;
 use crate::wasm::{Binary, Spaces, encode};
 use layout::Layout;
+use serde::Serialize;
 use std::collections::BTreeSet;
+use std::fmt;
 use wasm_encoder::SectionId;
 use wasmparser::{Export, WasmFeatures};
 
@@ -60,10 +62,35 @@ pub enum Whole {
     Always,
 }
 
-/// The later parts are the data, if it is one, then the code, and then the whole code, if there is such a part.
+/// What a part is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "role", rename_all = "lowercase")]
+pub enum Role {
+    First,
+    Data,
+    /// A share of the code that comes later. A stub asks the loader for it by its number.
+    Rest {
+        number: u32,
+    },
+    Whole,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Role::First => "first",
+            Role::Data => "data",
+            Role::Rest { .. } => "rest",
+            Role::Whole => "whole",
+        })
+    }
+}
+
 pub struct Parts {
-    pub has_data: bool,
-    pub has_whole: bool,
+    /// Of each later part, in the order in which the pipeline gives them. The whole code is the last, if it is there.
+    pub roles: Vec<Role>,
+    /// Whether the code of a later part makes a reference to a function.
+    pub refers_across: bool,
     /// The one function that has another index in the first part: its old one and its new one.
     moved: (u32, u32),
 }
@@ -93,15 +120,24 @@ impl Pass for Split<'_> {
 
         let has_data = self.data_last && uses::active_data_bytes(&spaces)? > 0;
         let layout = Layout::new(&spaces, &self, has_data)?;
-        let mut parts = Vec::from_iter(has_data.then(|| later::data(&layout)).transpose()?);
+        let mut parts = Vec::new();
+        if has_data {
+            parts.push((Role::Data, later::data(&layout)?));
+        }
         for part in &layout.parts {
-            parts.push(later::code(&layout, part)?);
+            parts.push((Role::Rest { number: part.number }, later::code(&layout, part)?));
         }
         if let Some(handover) = &layout.handover {
-            parts.push(whole::write(&layout, handover)?);
+            parts.push((Role::Whole, whole::write(&layout, handover)?));
         }
-        let has_whole = layout.handover.is_some();
+        let (roles, parts) = parts.into_iter().unzip();
         let moved = (module.functions.start, module.functions.end);
-        Ok((Change { module: first::write(&layout)?, parts }, Parts { has_data, has_whole, moved }))
+        let later = layout.parts.iter().flat_map(|part| &part.functions);
+        let refers_across =
+            later.flat_map(|function| &layout.body(*function).uses.functions).any(|it| !it.is_call);
+        Ok((
+            Change { module: first::write(&layout)?, parts },
+            Parts { roles, refers_across, moved },
+        ))
     }
 }

@@ -1,6 +1,7 @@
 //! The code by which one part calls another, and the names by which the loader links them.
 
 use super::layout::Layout;
+use serde::Serialize;
 use std::collections::BTreeMap;
 use wasm_encoder::{
     BlockType, ExportKind, Function, GlobalType, InstructionSink, RefType, TableType, ValType,
@@ -8,9 +9,38 @@ use wasm_encoder::{
 
 /// Starts every name that the pass adds. The loader hides such imports and exports from the program.
 pub const PREFIX: &str = "__hints";
-/// Every part with code imports this from the module [`PREFIX`]. It takes the number of a part,
-/// and returns when that is linked.
-pub const LOAD: &str = "load";
+
+/// What the loader must know of the first part. It reads these names from the manifest.
+#[derive(Serialize)]
+pub struct Names {
+    pub prefix: &'static str,
+    /// Every part with code imports this from the module [`PREFIX`]. It takes the number of a part,
+    /// and returns when that is linked. All the others are exports.
+    pub load: &'static str,
+    /// The added table.
+    pub slots: &'static str,
+    /// A function that traps.
+    pub trap: &'static str,
+    /// The start function, which must wait for the data.
+    pub start: &'static str,
+    /// The module's own table, whose entries the whole code replaces.
+    pub table: &'static str,
+    /// After a call of this, the next stub calls the loader again, which so learns how busy the instance is.
+    pub watch: &'static str,
+    /// The global that has the first part's exports pass their calls on.
+    pub forwards: &'static str,
+}
+
+pub const NAMES: Names = Names {
+    prefix: PREFIX,
+    load: "load",
+    slots: "__hints_slots",
+    trap: "__hints_trap",
+    start: "__hints_start",
+    table: "__hints_table",
+    watch: "__hints_watch",
+    forwards: "__hints_forwards",
+};
 
 /// The type of a global that says whether a part is linked, or whether the whole code has taken over.
 pub const FLAG: GlobalType = GlobalType { val_type: ValType::I32, mutable: true, shared: false };
@@ -18,16 +48,6 @@ pub const FLAG: GlobalType = GlobalType { val_type: ValType::I32, mutable: true,
 /// The name under which the first part exports one of its memories, tables, globals or tags.
 pub fn shared_name(kind: ExportKind, index: u32) -> String {
     format!("{PREFIX}{}.{index}", kind as u8)
-}
-
-/// The export of the added table.
-pub fn slots_name() -> String {
-    format!("{PREFIX}_slots")
-}
-
-/// The export of the global that has the first part's exports pass their calls on.
-pub fn forwards_name() -> String {
-    format!("{PREFIX}_forwards")
 }
 
 pub fn table_type(size: u64) -> TableType {
@@ -55,11 +75,8 @@ pub fn call_slot(code: &mut InstructionSink, layout: &Layout, function: u32, slo
     (0..spaces.signature(function).params().len() as u32).for_each(|i| _ = code.local_get(i));
     code.i32_const(slot as i32);
     let (table, ty) = (spaces.tables.len() as u32, spaces.function_types[function as usize]);
-    // A loop of tail calls must not grow the stack, and no other module may come to need them.
-    match layout.has_tail_calls {
-        true => code.return_call_indirect(table, ty),
-        false => code.call_indirect(table, ty),
-    };
+    // A stub leaves no frame behind, so a recursion that crosses parts goes as deep as it did.
+    code.return_call_indirect(table, ty);
 }
 
 /// The start of a function that leaves its work to the whole code while the global `forwards` is set.
@@ -68,7 +85,7 @@ pub fn forward(layout: &Layout, function: u32, forwards: u32) -> Vec<u8> {
     let mut code = InstructionSink::new(&mut bytes);
     code.global_get(forwards).if_(BlockType::Empty);
     call_slot(&mut code, layout, function, layout.slot(function));
-    code.return_().end();
+    code.end();
     bytes
 }
 

@@ -41,7 +41,6 @@ pub struct Uses {
     pub global_uses: usize,
     /// No other module can reach a data or an element segment.
     pub segments: bool,
-    pub tail_calls: bool,
     /// Whether it has functions as values: it makes or calls a reference, or reads or writes the first table.
     pub references: bool,
 }
@@ -51,10 +50,6 @@ impl Uses {
         use Operator::*;
         while !reader.eof() {
             let (operator, at) = reader.read_with_offset()?;
-            self.tail_calls |= matches!(
-                operator,
-                ReturnCall { .. } | ReturnCallIndirect { .. } | ReturnCallRef { .. }
-            );
             self.references |= matches!(
                 operator,
                 RefFunc { .. }

@@ -6,7 +6,7 @@
 use super::handover::Handover;
 use super::later::{FIRST, before, import_function, import_state, is};
 use super::layout::Layout;
-use super::stubs::{self, FLAG, PREFIX};
+use super::stubs::{self, FLAG, NAMES, PREFIX};
 use crate::optimize::Result;
 use crate::optimize::follow::Numbering;
 use crate::optimize::pipeline::Draft;
@@ -27,9 +27,9 @@ pub fn write(layout: &Layout, handover: &Handover) -> Result<Draft> {
         .for_each(|function| import_function(&mut imports, layout, function));
     let forwards = layout.globals(module.functions.clone());
     import_state(&mut imports, layout, forwards)?;
-    imports.import(FIRST, &stubs::forwards_name(), FLAG);
+    imports.import(FIRST, NAMES.forwards, FLAG);
     // An import from this module marks the file as a part.
-    imports.import(PREFIX, &stubs::slots_name(), stubs::table_type(layout.slot_count()));
+    imports.import(PREFIX, NAMES.slots, stubs::table_type(layout.slot_count()));
 
     let mut extension = Extension::new(spaces);
     let mut numbering = Numbering::appending(module, 2);

@@ -68,8 +68,8 @@
     await actions(helpers);
     await waitFor(until);
     const { startTime } = performance.mark("hints.result");
+    await tell({ result: [performance.timeOrigin, startTime] });
     Reflect.get(globalThis, Symbol.for("hints.site"))?.finish();
-    tell({ result: [performance.timeOrigin, startTime] });
   };
   Reflect.set(globalThis, Symbol.for("hints.watch"), watch);
   document.currentScript?.remove();

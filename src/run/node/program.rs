@@ -8,7 +8,8 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-const SHARED_SCRIPTS: [&str; 2] = [include_str!("children.js"), include_str!("swap.js")];
+const SHARED_SCRIPTS: [&str; 3] =
+    [script::HOOKS, include_str!("children.js"), include_str!("swap.js")];
 
 /// A command line: the program, then its arguments.
 #[derive(Clone, Copy)]

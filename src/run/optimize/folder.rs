@@ -5,7 +5,7 @@ use crate::analysis::Analyzer;
 use crate::disk::{self, Files, Links, Refused, StagedFolder, Temporary, Writer};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
-use crate::optimize::site::{NewFile, Original, is_page};
+use crate::optimize::site::{NewFile, Original, has_code, is_text};
 use crate::run::server::{Encoding, Site};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -62,18 +62,24 @@ impl<'a> SiteFolder<'a> {
     }
 
     pub fn read<'p>(&self, profile: &'p SiteProfile, analyzer: &Analyzer) -> Result<Original<'p>> {
-        let modules: BTreeSet<_> =
+        let recorded: BTreeSet<_> =
             profile.modules.iter().filter_map(|it| it.file.as_ref()).collect();
-        let mut contents = BTreeMap::new();
+        let uses = profile.modules.iter().flat_map(|module| &module.uses);
+        let scripts: BTreeSet<_> = uses.flat_map(|seen| seen.scripts.keys()).collect();
+        let (sizes, modules, texts) = (self.sizes.clone(), BTreeMap::new(), BTreeMap::new());
+        let mut site = Original { profile, sizes, modules, texts, has_other_modules: false };
         for file in self.sizes.keys() {
             let path = self.root.join(file);
-            if modules.contains(file) {
-                contents.insert(file.clone(), analyzer.open(&path)?.bytes().into());
-            } else if is_page(file) {
-                contents.insert(file.clone(), analyzer.open_raw(&path)?.bytes().into());
+            let is_sibling = file.rsplit_once('.').is_some_and(|it| self.sizes.contains_key(it.0));
+            if recorded.contains(file) {
+                site.modules.insert(file.clone(), analyzer.open(&path)?.bytes().into());
+            } else if is_text(file) || scripts.contains(file) {
+                site.texts.insert(file.clone(), analyzer.open_raw(&path)?.bytes().into());
+            } else if file.contains(".wasm") && !is_sibling && !site.has_other_modules {
+                site.has_other_modules = analyzer.open(&path).is_ok_and(|it| has_code(it.bytes()));
             }
         }
-        Ok(Original { profile, sizes: self.sizes.clone(), contents })
+        Ok(site)
     }
 
     /// Fills an empty folder with the site's files and the new ones.

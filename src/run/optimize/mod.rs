@@ -64,7 +64,6 @@ impl Job<'_> {
         input.write(&optimized.files, staged.folder())?;
         input.publish(staged, self.output)?;
 
-        optimized.untagged.iter().for_each(|page| warn(format!("cannot add the loader to {page}")));
         Ok(OptimizedSite {
             schema: SCHEMA,
             path: input.site.name,

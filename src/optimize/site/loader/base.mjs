@@ -1,48 +1,44 @@
-// Where the site is, and the engine's own functions from before any hook.
-
-import { config, givenRoot } from "./given.mjs";
+// What this thread can do, and the engine's own functions from before any hook.
 
 export const scope = /** @type {any} */ (globalThis);
 export const { fetch, Worker, document } = globalThis;
-export const { Module, Instance, compile, compileStreaming, instantiate } = WebAssembly;
+export const { Module, Instance, compile, compileStreaming, instantiate } = /** @type {any} */ (WebAssembly);
 export const post = Worker?.prototype.postMessage;
 export const ignore = () => {};
 
-/** The loader's own tag, in a page. */
-export const tag = /** @type {HTMLScriptElement | undefined} */ (document?.currentScript);
-const here = location.origin + location.pathname;
-const wrapped = config.workers.find(({ wrapper }) => here.endsWith(wrapper));
-export const root = givenRoot ?? tag?.src ?? here.slice(0, wrapped && -wrapped.wrapper.length);
-
-/** @param {string} path */
-export const inSite = (path) => new URL(path, root).href;
-
-// A worker may work out the names of other files from that of its script.
-if (wrapped) Object.defineProperty(scope, "location", { value: new URL(wrapped.script + location.search + location.hash, root) });
-
-/** @param {unknown} url */
-export const resolved = (url) => new URL(`${url}`, document?.baseURI ?? location.href);
+/** Only there does a warm-up gain, and does a worker join a download that its page has begun. */
+export const isChromium = /Chrom/.test(navigator.userAgent);
 
 /**
- * Whether a URL names a file of the site, whatever its query.
- * @type {(url: unknown, path: string) => boolean}
+ * Whether a call may wait for a part. Firefox would run a page's other scripts meanwhile. A policy may forbid the wait,
+ * and in a frame only Chromium says so beforehand.
  */
-export const leadsTo = (url, path) => {
+export const canWait =
+  !document || (!scope.InternalError && (/** @type {any} */ (document).featurePolicy?.allowsFeature("sync-xhr") ?? top === self));
+
+/** Whether a service worker answers this thread's requests. It may have the original, and knows of no part. */
+export const isControlled = () => {
   try {
-    return decodeURIComponent(resolved(url).href.split(/[?#]/)[0]) === decodeURIComponent(inSite(path));
+    return !!navigator.serviceWorker?.controller;
   } catch {
+    // A sandboxed frame may not ask.
     return false;
   }
 };
 
+/** @type {() => PerformanceResourceTiming[]} */
+export const resources = () => /** @type {any} */ (performance).getEntriesByType("resource");
+
+/** @param {unknown} url */
+export const timingOf = (url) => resources().findLast(({ name }) => name === `${url}`);
+
 /**
- * Puts a hook around a function or a constructor, where this thread has it.
- * @type {(owner: any, name: string, hook: (call: (...args: any[]) => any, args: any[], self: any) => any) => void}
+ * A reply that brought no body over the network counts as 300 bytes at most.
+ * @param {any} timing
  */
-export const wrap = (owner, name, hook) => {
-  if (!owner?.[name]) return;
-  owner[name] = new Proxy(owner[name], {
-    apply: (target, self, args) => hook(target.bind(self), args, self),
-    construct: (target, args, newTarget) => hook((...given) => Reflect.construct(target, given, newTarget), args, null),
-  });
+export const isFromCache = (timing) => timing?.transferSize <= 300;
+
+/** @type {(condition: unknown, complaint?: string) => asserts condition} */
+export const expect = (condition, complaint) => {
+  if (!condition) throw new Error(complaint);
 };

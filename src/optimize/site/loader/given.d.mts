@@ -1,38 +1,68 @@
-// `build.mjs` joins the modules of this folder into the body of one function. These are its name and
-// its parameters.
+// `build.mjs` joins the modules of this folder into the body of one function. These are its name, and what
+// `place.js` defines at its start. `docs/site-contract.md` describes the manifest.
 
-/** A module as `optimize` wrote it. Each path is a URL from the root of the site. */
-export interface Split {
-  original: string;
-  first: Part;
-  /** The first of the later parts, if that is the data. */
-  data: Part | null;
-  /** The first part ends with its `hints.parts` section, which has the JSON of `later` and `whole`, and then this. */
+export interface Manifest {
+  version: number;
+  /** Tells this build's first part from any other. */
   mark: string;
-  warm: boolean;
+  original: { bytes: number; integrity: string };
+  parts: Part[];
+  /** Whether other engines would gain nothing, or would give a function two identities. */
+  onlyChromium: boolean;
+  /** The script of the warm-up's workers, if there is a warm-up. */
+  warmUp?: string;
+  /** What the split added to the first part. */
+  names: Record<"prefix" | "load" | "slots" | "trap" | "start" | "table" | "watch" | "forwards", string>;
 }
 
 export interface Part {
-  path: string;
+  role: "first" | "data" | "rest" | "whole";
+  /** Its URL from that of the manifest. */
+  file: string;
   bytes: number;
-  integrity: string;
+  /** What a stub calls this part, if it holds a share of the rest. */
+  number?: number;
 }
 
-export interface Config {
-  /** It is in the name of each script that `optimize` added. */
-  id: string;
-  modules: Split[];
-  /** The workers that have a wrapper, which runs the loader before their own script. */
-  workers: { script: string; isModule: boolean; wrapper: string }[];
-  /** Whether workers that are made from a Blob need the loader. */
-  blobs: boolean;
-  /** Whether downloads start before the glue asks for them. */
-  early: boolean;
-  /** For each kind of page: the modules that it needs, and the other large files that come before its first result. */
-  pages: { modules: number[]; others: string[] }[];
+/** A request for a module that the recording showed to be safe to answer. */
+export interface Recorded {
+  /** A URL from the root of the site. */
+  path: string;
+  query: string;
+  /** Of the build that this loader was written with. */
+  mark: string;
+  /** How many replies may have a stand-in for a body, if the glue reads that. */
+  standIns?: number;
+  /** Whether the page warms the module, so that a worker need not. */
+  isWarmed?: boolean;
 }
 
-export const config: Config;
-/** Only a worker that was made from a Blob is told the root of the site. */
-export const givenRoot: string | undefined;
-export function hintsLoader(config: Config, givenRoot?: string): void;
+/** What the loader does in one kind of page or worker. */
+export interface Place {
+  requests: Recorded[];
+  /** The path of a worker's script, or `blob:`. A page has none. */
+  worker?: string;
+  /** Whether the loader has a tag of its own, and is not at the head of one of the site's scripts. */
+  hasTag?: boolean;
+  /** The module that a page asks for at once, with as much of the manifest as that takes. */
+  early?: { path: string; manifest: Manifest };
+  /** The other large files that come before a page's first result. */
+  others?: string[];
+  /** The scripts that a page turns into workers by way of a Blob, and what each needs at its head. */
+  blobs?: { length: number; sample: string; directive: string; place: Place }[];
+}
+
+/** The loader does nothing on a thread that has no place in its configuration. */
+export const place: Place;
+/** Whether a URL's path ends with this path of the site, however each is escaped. */
+export function endsWith(pathname: string, path: string): boolean;
+export function hintsLoader(places: Place[]): void;
+
+/** The minifier leaves out what a site does not need. `build.mjs` makes a loader for each choice of these. */
+declare global {
+  const WITH_HANDOVER: boolean;
+  const WITH_STAND_INS: boolean;
+  const WITH_BLOBS: boolean;
+  /** It differs with each change to the loader. */
+  const LOADER_ID: string;
+}

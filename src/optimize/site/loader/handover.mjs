@@ -2,7 +2,7 @@
 // The whole code replaces the entries of the module's table. No program can tell, as JavaScript still gets the old ones.
 
 import { Module, ignore, instantiate } from "./base.mjs";
-import { inLane, laterPart } from "./parts.mjs";
+import { compiled, download } from "./builds.mjs";
 import { startWarmers } from "./warmers.mjs";
 
 /** By then the parts have lost about as much time as it takes to compile the code again. */
@@ -21,9 +21,7 @@ const BUSY_MS = 5000;
  */
 const states = new WeakMap();
 /** @type {WeakRef<WebAssembly.Table>[]} */
-const handedOver = [];
-/** Another module's code could read the new entries of a table that it imports, or write some unseen. */
-let areTablesShared = false;
+const tables = [];
 
 const { prototype } = WebAssembly.Table;
 const { get, set } = prototype;
@@ -35,7 +33,7 @@ const savedFor = (table, index) => {
 };
 
 // Glue calls these two very often, so they have no proxy around them.
-Object.assign(prototype, {
+const hooks = {
   /** @type {(this: WebAssembly.Table, index: number) => unknown} */
   get(index) {
     return get.call(savedFor(this, index) ?? this, index);
@@ -47,48 +45,54 @@ Object.assign(prototype, {
     const saved = savedFor(this, index);
     if (saved) set.call(saved, index, ...value);
   },
-});
+};
+if (WITH_HANDOVER) Object.assign(prototype, hooks);
 
 /**
- * Ends all handovers for good, if this module is about to import a table.
- * @param {unknown} module
+ * Ends the handovers of all instances so far, if this module may import a table. Its code could read the new entries,
+ * or write some unseen.
+ * @param {any} module
  */
 export const beforeInstanceOf = (module) => {
-  areTablesShared ||= module instanceof Module && Module.imports(module).some(({ kind }) => kind === "table");
-  for (const reference of areTablesShared ? handedOver.splice(0) : []) {
+  try {
+    if (!Module.imports(module).some(({ kind }) => kind === "table")) return;
+  } catch {
+    // It is not compiled yet, or WebKit cannot describe its imports.
+  }
+  for (const reference of tables.splice(0)) {
     const table = /** @type {WebAssembly.Table} */ (reference.deref());
     states.get(table)?.whole?.giveBack();
     states.delete(table);
   }
 };
 
-/** @type {(served: import("./parts.mjs").Served, table: WebAssembly.Table, imports: any) => Promise<void>} */
-const handOver = async (served, table, imports) => {
-  const [state, part] = [states.get(table), served.whole];
-  if (!state || !part || areTablesShared || /** @type {any} */ (navigator).connection?.saveData) return;
-  const module = await inLane(() => laterPart(served, part));
-  await startWarmers(served.warm)(module);
+/** @type {(build: import("./builds.mjs").Build, table: WebAssembly.Table, imports: any) => Promise<void>} */
+const handOver = async (build, table, imports) => {
+  const [state, part] = [states.get(table), build.whole];
+  if (!state || !part || /** @type {any} */ (navigator).connection?.saveData) return;
+  const module = (part.module ??= await compiled(await download(part)));
+  await startWarmers(build)(module);
   const { exports } = await instantiate(module, imports);
-  if (areTablesShared) return;
+  if (!states.has(table)) return;
   const whole = (state.whole = /** @type {Whole} */ (exports));
   whole.takeOver();
   for (const index of state.written) {
     if (savedFor(table, index)) set.call(table, index, get.call(whole.saved, index));
   }
-  handedOver.push(new WeakRef(table));
 };
 
 /**
  * Adds up the time for which an instance runs later code: from the first stub that calls the loader until the stack is empty.
  * `watch` has the stubs call the loader again. They call the result, and say if they had to wait for a part, which does not count.
- * @type {(served: import("./parts.mjs").Served, table: WebAssembly.Table, imports: any, watch: () => void) => (waited: boolean) => void}
+ * @type {(build: import("./builds.mjs").Build, table: WebAssembly.Table, imports: any, watch: () => void) => (waited: boolean) => void}
  */
-export const stopwatch = (served, table, imports, watch) => {
+export const stopwatch = (build, table, imports, watch) => {
   states.set(table, { written: new Set() });
+  tables.push(new WeakRef(table));
   let [left, since, isRunning] = [BUSY_MS, 0, false];
   const stop = () => {
     left -= performance.now() - since;
-    if (left <= 0) return void handOver(served, table, imports).catch(ignore);
+    if (left <= 0) return void handOver(build, table, imports).catch(ignore);
     isRunning = false;
     watch();
   };

@@ -1,105 +1,92 @@
 // Links the later parts to each instance of a first part, and hides what the split added.
 
-import { Instance, Module, compile, instantiate, wrap } from "./base.mjs";
+import { Instance, Module, instantiate } from "./base.mjs";
 import { beforeInstanceOf, stopwatch } from "./handover.mjs";
-import { fetchRest, firstPartIn, laterPart, laterPartAtOnce, servedAs } from "./parts.mjs";
-
-const PREFIX = "__hints";
-/** @param {string} name */
-const isOurs = (name) => name.startsWith(PREFIX);
+import { sectionOf } from "./manifest.mjs";
+import { builds } from "./builds.mjs";
+import { compile } from "./requests.mjs";
+import { compiledAtOnce, fetchRest } from "./rest.mjs";
 
 /**
- * Gives the imports for a first part, those for the later parts, and the two steps that make its instance into one of
- * the whole module. The data must be linked between them.
- * @type {(served: import("./parts.mjs").Served, given: any) => [any, any, (instance: WebAssembly.Instance) => void, () => void]}
+ * The build whose first part this is, unless only the early start has asked for that.
+ * @param {unknown} module
  */
-const linker = (served, given) => {
+export const buildOf = (module) => {
+  const build = builds.get(sectionOf(module, "hints.mark"));
+  return build?.names && build;
+};
+
+/** @type {(build: import("./builds.mjs").Build, create: (imports: any) => any, given: any, atOnce?: boolean) => any} */
+const link = (build, create, given, atOnce) => {
+  const { names, data } = build;
   /** @type {Record<string, any>} */
   const hidden = {};
   /** @type {WebAssembly.Instance[]} */
   const linked = [];
   /** @type {((waited: boolean) => void) | undefined} */
   let onLaterCode;
-  /** @param {number} number */
-  hidden.load = (number) => {
+  hidden[names.load] = (/** @type {number} */ number) => {
     // The whole code has filled all slots.
-    if (hidden[`${PREFIX}_forwards`]?.value) return;
+    if (WITH_HANDOVER && hidden[names.forwards]?.value) return;
     try {
+      const part = /** @type {import("./builds.mjs").Part} */ (build.rest.find((part) => part.number === number));
       const waits = !linked[number];
-      if (waits) linked[number] = new Instance(laterPartAtOnce(served.later[number]), forLater);
+      if (waits) linked[number] = new Instance((part.module ??= compiledAtOnce(part)), forLater);
       onLaterCode?.(waits);
     } catch (/** @type {any} */ cause) {
       // The module could catch an exception and go on with a wrong result. It cannot catch a trap.
       try {
-        hidden[`${PREFIX}_trap`]();
+        hidden[names.trap]();
       } catch (/** @type {any} */ trap) {
         throw Object.assign(trap, { message: cause.message, stack: `${cause.message}\n${trap.stack}`, cause });
       }
     }
   };
-  const links = new Proxy({}, { get: (_, /** @type {string} */ name) => hidden[name] ?? hidden[`${PREFIX}_slots`].get(+name) });
-  const forLater = { "": links, [PREFIX]: links };
-  const forFirst = new Proxy({}, { get: (_, name) => (name === PREFIX ? links : given[name]) });
+  const links = new Proxy({}, { get: (_, /** @type {string} */ name) => hidden[name] ?? hidden[names.slots].get(+name) });
+  const forLater = { "": links, [names.prefix]: links };
+  // By this prototype, the loader of another site in the same page knows that the module is being linked already.
+  const forFirst = new Proxy({ __proto__: WebAssembly }, { get: (_, name) => (name === names.prefix ? links : given[name]) });
 
   /** @param {WebAssembly.Instance} instance */
   const adopt = (instance) => {
     const exports = Object.create(null);
-    for (const [name, value] of Object.entries(instance.exports)) (isOurs(name) ? hidden : exports)[name] = value;
-    Object.defineProperty(instance, "exports", { value: Object.freeze(exports), configurable: true });
-    if (served.whole) onLaterCode = stopwatch(served, hidden[`${PREFIX}_table`], forLater, hidden[`${PREFIX}_watch`]);
+    for (const [name, value] of Object.entries(instance.exports)) (name.startsWith(names.prefix) ? hidden : exports)[name] = value;
+    if (WITH_HANDOVER && build.whole) onLaterCode = stopwatch(build, hidden[names.table], forLater, hidden[names.watch]);
+    return Object.defineProperty(instance, "exports", { value: Object.freeze(exports), configurable: true });
   };
-  const start = () => {
-    fetchRest(served);
-    hidden[`${PREFIX}_start`]?.();
+  /** @param {WebAssembly.Instance} instance */
+  const start = (instance) => {
+    fetchRest(build);
+    hidden[names.start]?.();
+    return instance;
   };
-  return [forFirst, forLater, adopt, start];
-};
 
-wrap(WebAssembly, "Instance", (construct, args) => {
-  beforeInstanceOf(args[0]);
-  const served = servedAs(args[0]);
-  if (!served) return construct(...args);
-  const [forFirst, forLater, adopt, start] = linker(served, args[1]);
-  const instance = construct(args[0], forFirst);
-  adopt(instance);
-  if (served.data) void new Instance(laterPartAtOnce(served.later[0]), forLater);
-  start();
-  return instance;
-});
-
-/** @type {(call: (...args: any[]) => any, args: any[]) => Promise<unknown>} */
-const instantiateHook = async (call, [source, given, ...options]) => {
-  if (!(source instanceof Module)) {
-    const module = await Reflect.apply(compile, WebAssembly, [source, ...options]);
-    return { module, instance: await instantiateHook(call, [module, given]) };
+  const created = create(forFirst);
+  if (atOnce) {
+    adopt(created);
+    if (data?.module) void new Instance(data.module, forLater);
+    return start(created);
   }
-  beforeInstanceOf(source);
-  const served = servedAs(source);
-  if (!served) return call(source, given);
-  const data = served.data && (await laterPart(served, served.later[0]));
-  const [forFirst, forLater, adopt, start] = linker(served, given);
-  const instance = await call(source, forFirst);
-  adopt(instance);
-  // On a page's own thread, Chromium links no module of over 8 MB at once.
-  if (data) await instantiate(data, forLater);
-  start();
-  return instance;
+  return created.then(async (/** @type {WebAssembly.Instance} */ instance) => {
+    adopt(instance);
+    // On a page's own thread, Chromium links no module of over 8 MB at once.
+    if (data?.module) await instantiate(data.module, forLater);
+    return start(instance);
+  });
 };
-wrap(WebAssembly, "instantiate", instantiateHook);
 
-// The loader has compiled the first part already, unless the glue has options for the compiler.
-wrap(WebAssembly, "compileStreaming", async (call, [source, options]) => {
-  const response = await source;
-  return (!options && firstPartIn(response)?.module) || call(response, options);
-});
-wrap(WebAssembly, "instantiateStreaming", async (_, [source, imports, options]) => {
-  const module = await Reflect.apply(WebAssembly.compileStreaming, WebAssembly, [source, options]);
-  return { module, instance: await WebAssembly.instantiate(module, imports) };
+hookWebAssembly({
+  compile,
+  instantiate(create, imports, module, atOnce) {
+    if (WITH_HANDOVER && imports) beforeInstanceOf(module);
+    const build = buildOf(module);
+    return build && !WebAssembly.isPrototypeOf(imports) ? link(build, create, imports, atOnce) : create(imports);
+  },
 });
 
 for (const [list, field] of [["exports", "name"], ["imports", "module"]]) {
   wrap(Module, list, (call, [module]) => {
-    const isShown = (/** @type {any} */ entry) => !isOurs(entry[field]);
-    return servedAs(module) ? call(module).filter(isShown) : call(module);
+    const prefix = buildOf(module)?.names.prefix;
+    return call(module).filter((/** @type {any} */ entry) => !prefix || !entry[field].startsWith(prefix));
   });
 }

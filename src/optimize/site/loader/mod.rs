@@ -1,148 +1,151 @@
-//! Writes the loader of a site, and the scripts that bring it into workers.
+//! Writes the loader, with what it is to do on each kind of thread.
 
-use super::NewFile;
+use super::manifest::Manifest;
 use super::parts::Parted;
-use super::reference::{NAME_DIGITS, Reference, integrity, split_name, url};
-use crate::model::optimized::Lever;
-use crate::optimize::profile::site::{SiteModule, SiteProfile, Thread, ThreadKind, digest};
-use crate::optimize::warmup;
+use super::reference::url;
+use super::safety::{Allowed, Carrier, Worker};
+use super::script::directive;
 use serde::Serialize;
-use std::collections::BTreeSet;
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// A function that takes the [`Config`]. `build.mjs` makes it from the modules of this folder.
-const LOADER: &str = include_str!("loader.min.js");
+/// Each line is a function that takes a list of [`Place`]s. `build.mjs` makes them from the modules of this folder.
+const LOADERS: &str = include_str!("loader.min.js");
 
 /// `given.d.mts` describes this type and those in it.
-#[derive(Serialize)]
-pub struct Config {
-    id: String,
-    modules: Vec<Split>,
-    workers: Vec<Worker>,
-    blobs: bool,
-    early: bool,
-    pages: Vec<PageConfig>,
-    /// The file of the site whose compressed forms the scripts get too.
-    #[serde(skip)]
-    like: String,
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    requests: Vec<Recorded>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worker: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_tag: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    early: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blobs: Vec<Blob>,
 }
 
 #[derive(Serialize)]
-struct Split {
-    original: String,
-    first: Reference,
-    data: Option<Reference>,
-    mark: String,
-    warm: bool,
+struct Blob {
+    length: usize,
+    sample: String,
+    directive: &'static str,
+    place: Place,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Worker {
+struct Recorded {
+    path: String,
+    query: String,
+    mark: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stand_ins: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_warmed: bool,
     #[serde(skip)]
-    file: String,
-    script: String,
-    is_module: bool,
-    wrapper: String,
+    has_whole: bool,
 }
 
-#[derive(Default, Serialize)]
-pub struct PageConfig {
-    pub modules: Vec<usize>,
+/// All that the loader may answer in a site.
+pub struct Places<'a> {
+    pub parted: &'a [Parted<'a>],
+    /// The large files that a page needs for its result, which the rest of the code waits for.
     pub others: Vec<String>,
 }
 
-pub struct Loader {
-    /// Of the script that pages load, which is at the root of the site.
-    pub name: String,
-    pub integrity: String,
-    pub files: Vec<NewFile>,
+impl<'a> Places<'a> {
+    /// The loader of a page's tag, if it would have anything to do. `early` is a module to ask for at once.
+    pub fn of_page(&self, page: &str, early: Option<&Parted>) -> Option<String> {
+        let blobs = self.carriers().into_iter().filter_map(|carrier| {
+            let Carrier::Blob(blob) = carrier else { return None };
+            let (sample, place) = (blob.sample.clone(), self.of_carrier(carrier));
+            Some(Blob { length: blob.length, sample, directive: directive(blob.strict), place })
+        });
+        let early = early.map(|parted| {
+            let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
+            let parts = Vec::from_iter(parted.manifest.needed());
+            // Elsewhere, a worker would not join the download that its page has begun.
+            let is_for_page = parted.allowed.iter().any(|it| it.carrier.worker().is_none());
+            let only_chromium = *only_chromium || !is_for_page;
+            let manifest =
+                json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
+            json!({"path": url(parted.original), "manifest": manifest})
+        });
+        let is_tagged = |it: &Allowed| matches!(it.carrier, Carrier::Page(_)) && it.holds_in(page);
+        let place =
+            Place { has_tag: true, early, blobs: blobs.collect(), ..self.place(None, is_tagged) };
+        let is_idle = place.requests.is_empty() && place.blobs.is_empty() && place.early.is_none();
+        (!is_idle).then(|| format!("// Written by `hints optimize`.\n{}\n", call(&[place])))
+    }
+
+    /// The line that goes at the head of each script that carries the loader.
+    pub fn of_scripts(&self) -> BTreeMap<&'a str, String> {
+        let mut places: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
+        for carrier in self.carriers() {
+            if let Carrier::Script { file, .. } = *carrier {
+                places.entry(file).or_default().push(self.of_carrier(carrier));
+            }
+        }
+        let line = |places: &[Place]| format!("/* Added by `hints optimize`. */{}", call(places));
+        places.into_iter().map(|(file, places)| (file, line(&places))).collect()
+    }
+
+    fn carriers(&self) -> BTreeSet<&'a Carrier<'a>> {
+        self.parted.iter().flat_map(|it| &it.allowed).map(|allowed| &allowed.carrier).collect()
+    }
+
+    fn of_carrier(&self, carrier: &Carrier) -> Place {
+        self.place(carrier.worker(), |allowed| allowed.carrier == *carrier)
+    }
+
+    fn place(&self, worker: Option<Worker>, is_here: impl Fn(&Allowed) -> bool) -> Place {
+        let mut requests = BTreeMap::new();
+        for parted in self.parted {
+            for allowed in parted.allowed.iter().filter(|allowed| is_here(allowed)) {
+                let recorded =
+                    requests.entry((parted.original, allowed.query)).or_insert(Recorded {
+                        path: url(parted.original),
+                        query: allowed.query.into(),
+                        mark: parted.manifest.mark.clone(),
+                        stand_ins: None,
+                        has_whole: parted.summary().whole_bytes.is_some(),
+                        is_warmed: parted.starts_early() && worker.is_some(),
+                    });
+                recorded.stand_ins = recorded.stand_ins.max(allowed.stand_ins);
+            }
+        }
+        let others = self.others.iter().filter(|_| worker.is_none() && !requests.is_empty());
+        Place {
+            others: others.map(|file| url(file)).collect(),
+            requests: requests.into_values().collect(),
+            worker: worker.map(|worker| match worker {
+                Worker::Of(script) => url(script),
+                Worker::OfBlob => "blob:".into(),
+            }),
+            ..Place::default()
+        }
+    }
 }
 
-/// Every thread that downloaded, compiled or instantiated the module.
-pub fn threads<'a>(
-    profile: &'a SiteProfile,
-    module: &'a SiteModule,
-) -> impl Iterator<Item = &'a Thread> {
-    let requests = profile.pages.iter().flat_map(|page| &page.requests);
-    let own = requests.filter(|request| Some(&request.file) == module.file.as_ref());
-    let compiling = module.compiles.iter().map(|compile| &compile.thread);
-    own.filter_map(|request| request.thread.as_ref()).chain(compiling).chain(&module.posted_to)
-}
-
-impl Config {
-    pub fn new(
-        profile: &SiteProfile,
-        parted: &[Parted],
-        pages: Vec<PageConfig>,
-        early: bool,
-    ) -> Self {
-        let split = |parted: &Parted| Split {
-            original: url(parted.original),
-            first: (&parted.files[0]).into(),
-            data: parted.levers.contains(&Lever::DataLast).then(|| (&parted.files[1]).into()),
-            mark: parted.mark.clone(),
-            warm: parted.levers.contains(&Lever::WarmUp),
-        };
-        let threads = parted.iter().flat_map(|parted| threads(profile, parted.recorded));
-        let workers =
-            threads.filter(|it| matches!(it.kind, ThreadKind::Worker | ThreadKind::SharedWorker));
-        let workers: BTreeSet<_> = workers.map(|it| (it.script.as_ref(), it.module)).collect();
-        let with_script = |&(file, is_module): &(Option<&String>, bool)| {
-            Some(Worker {
-                file: file?.clone(),
-                script: url(file?),
-                is_module,
-                wrapper: String::new(),
-            })
-        };
-        Config {
-            id: String::new(),
-            modules: parted.iter().map(split).collect(),
-            workers: workers.iter().filter_map(with_script).collect(),
-            blobs: workers.iter().any(|(script, _)| script.is_none()),
-            early,
-            pages,
-            like: profile.pages[0].path.clone(),
-        }
-    }
-
-    pub fn into_loader(mut self) -> Loader {
-        // The scripts name each other, so they share one digest of all that they are made from.
-        let id = format!("{:.NAME_DIGITS$}", digest((self.script() + warmup::WORKER).as_bytes()));
-        let name = format!("hints-loader.{id}.js");
-        let mut scripts = Vec::new();
-        for (number, worker) in self.workers.iter_mut().enumerate() {
-            // A wrapper lies beside its script, since a worker's relative URLs start from there.
-            let (folder, script) = split_name(&worker.file);
-            let path = format!("{folder}hints-worker-{number}.{id}.js");
-            let (loader, script) =
-                (format!("./{}{name}", "../".repeat(folder.matches('/').count())), url(script));
-            worker.wrapper = url(&path);
-            scripts.push(match worker.is_module {
-                true => (path, format!("import \"{loader}\";\nimport \"./{script}\";\n")),
-                false => (path, format!("importScripts(\"{loader}\", \"./{script}\");\n")),
-            });
-        }
-        if self.modules.iter().any(|module| module.warm) {
-            scripts.push((format!("hints-warm-up.{id}.js"), warmup::WORKER.into()));
-        }
-        self.id = id;
-        let script = self.script();
-        let integrity = integrity(script.as_bytes());
-        scripts.push((name.clone(), script));
-        let file = |(path, text): (String, String)| NewFile {
-            path,
-            bytes: text.into(),
-            like: self.like.clone(),
-        };
-        Loader { name, integrity, files: scripts.into_iter().map(file).collect() }
-    }
-
-    fn script(&self) -> String {
-        format!(
-            "// Written by `hints optimize`.\n{}({});\n",
-            LOADER.trim_end(),
-            serde_json::json!(self)
-        )
-    }
+/// The smallest loader that can do all that these places need, with its argument.
+fn call(places: &[Place]) -> String {
+    let blobs = places.iter().flat_map(|place| &place.blobs);
+    let all = places.iter().chain(blobs.clone().map(|blob| &blob.place));
+    let requests = || all.clone().flat_map(|place| &place.requests);
+    let pieces = [
+        requests().any(|request| request.has_whole),
+        requests().any(|request| request.stand_ins.is_some()),
+        blobs.count() > 0,
+    ];
+    let line = match requests().next() {
+        Some(_) => pieces.iter().rev().fold(0, |line, has| 2 * line + usize::from(*has)),
+        None => 1 << pieces.len(),
+    };
+    let loader = LOADERS.lines().nth(line).expect("there is a line for each choice of pieces");
+    format!("{loader}({});", json!(places))
 }

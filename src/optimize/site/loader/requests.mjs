@@ -1,57 +1,103 @@
-// Answers the glue's request for a module with its first part.
+// Answers a recorded request for a module, and turns that reply into the first part when it is compiled.
+//
+// No script gets the bytes of a part. Whoever reads a reply gets the original, unless the recording has shown that this
+// glue reads it only to compile it. Such glue gets a stand-in: as many bytes as the original has, starting with a mark.
 
-import { fetch, inSite, leadsTo, scope, wrap } from "./base.mjs";
-import { download, firstPartIn, modules, prepare } from "./parts.mjs";
+import { endsWith, place } from "./given.mjs";
+import { canWait, document, ignore, isControlled, scope } from "./base.mjs";
+import { buildAt } from "./manifest.mjs";
+import { builds, compiled, download } from "./builds.mjs";
+import { compiledAtOnce } from "./rest.mjs";
 
-/** @type {(url: unknown, method?: string) => import("./parts.mjs").Served | undefined} */
-const askedFor = (url, method = "GET") =>
-  /^get$/i.test(method) ? modules.find(({ original }) => leadsTo(url, original)) : undefined;
+/** @typedef {import("./builds.mjs").Build} Build */
 
-wrap(scope, "fetch", (call, args) => {
-  const [resource, options] = args;
-  const given = resource instanceof Request ? resource : undefined;
-  const served = askedFor(given?.url ?? resource, options?.method ?? given?.method);
-  if (!served || new Headers(options?.headers ?? given?.headers).has("range")) return call(...args);
+const HEADER = "\0asm\x01\0\0\0";
+const MARK_LENGTH = 16;
 
-  const firstPart = async () => {
-    const response = await prepare(served);
-    (options?.signal ?? given?.signal)?.throwIfAborted();
-    if (!response || !(options?.integrity || given?.integrity)) return response?.clone();
-    // The glue's digest is that of the original, so the parts are checked against their own.
-    served.verify = true;
-    if (served.data) await download(served.data, { integrity: served.data.integrity });
-    return download(served.first, { integrity: served.first.integrity });
+/** @type {WeakMap<Response, Build>} */
+const replies = new WeakMap();
+
+/** @param {Build} build */
+const standIn = (build) => {
+  const bytes = new Uint8Array(build.original.bytes);
+  new TextEncoder().encodeInto(HEADER + build.mark, bytes);
+  return bytes;
+};
+
+/** @param {any} source */
+const standsFor = (source) => {
+  if (!(source?.byteLength >= HEADER.length + MARK_LENGTH)) return undefined;
+  const mark = new Uint8Array(source.buffer ?? source, (source.byteOffset ?? 0) + HEADER.length, MARK_LENGTH);
+  return builds.get(String.fromCharCode(...mark));
+};
+
+/**
+ * A reply that gets its body only if someone reads it.
+ * @type {(build: Build, url: URL, given: Headers, body: () => Promise<Uint8Array> | Uint8Array) => Response}
+ */
+const lazyReply = (build, url, given, body) => {
+  const pull = async (/** @type {ReadableStreamDefaultController} */ stream) => {
+    stream.enqueue(await body());
+    stream.close();
   };
-  return firstPart().then((response) => response ?? call(...args), () => call(...args));
-});
+  const reply = new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), { headers: given });
+  reply.headers.delete("content-encoding");
+  reply.headers.set("content-type", "application/wasm");
+  reply.headers.set("content-length", `${build.original.bytes}`);
+  replies.set(reply, build);
+  const clone = () => lazyReply(build, url, given, body);
+  return Object.defineProperties(reply, { url: { value: url.href }, type: { value: "basic" }, clone: { value: clone } });
+};
 
-// What a site stores may outlive this loader, so it must be the original.
-wrap(scope.Cache?.prototype, "put", (call, args) => {
-  const served = firstPartIn(args[1]);
-  return served ? fetch(inSite(served.original)).then((response) => call(args[0], response)) : call(...args);
-});
+wrap(canWait && scope, "fetch", (call, args) => {
+  const [resource, options] = args;
+  const option = (/** @type {string} */ name) => options?.[name] ?? resource?.[name];
+  const url = URL.parse(resource?.url ?? resource, document?.baseURI ?? location.href);
+  const recorded = place.requests.find(({ path, query }) => url?.search === query && endsWith(url.pathname, path));
+  const signal = recorded && option("signal");
+  const isPlain = () =>
+    /^get$/i.test(option("method") ?? "GET") && !option("integrity") && new Headers(option("headers")).keys().next().done;
+  if (!url || !recorded || (WITH_STAND_INS && recorded.standIns === 0) || signal?.aborted || !isPlain()) return call(...args);
 
-/** @type {WeakMap<XMLHttpRequest, [import("./parts.mjs").Served, (...args: any[]) => void]>} */
-const opened = new WeakMap();
-const xhr = scope.XMLHttpRequest?.prototype;
-wrap(xhr, "open", (call, args, request) => {
-  // A synchronous request cannot wait for the data, so it gets the original.
-  const served = args.length < 3 || args[2] ? askedFor(args[1], args[0]) : undefined;
-  if (served) opened.set(request, [served, call]);
-  else opened.delete(request);
-  return call(...args);
-});
-// Opening the request again would lose its headers.
-for (const name of ["setRequestHeader", "abort"]) {
-  wrap(xhr, name, (call, args, request) => (opened.delete(request), call(...args)));
-}
-wrap(xhr, "send", (call, args, request) => {
-  const state = opened.get(request);
-  if (!state) return call(...args);
-  const [served, open] = state;
-  prepare(served).then((response) => {
-    if (opened.get(request) !== state) return;
-    if (response) open("GET", inSite(served.first.path));
-    call(...args);
+  const getsStandIn = WITH_STAND_INS && recorded.standIns && recorded.standIns--;
+  const original = () => call(...args);
+  const parts = async () => {
+    const [build, headers] = await buildAt(url, option("cache"), recorded);
+    const body = async () => (getsStandIn ? standIn(build) : new Uint8Array(await (await original()).arrayBuffer()));
+    return lazyReply(build, url, headers, body);
+  };
+  const either = () => parts().catch(original);
+  // Under a service worker, the parts serve only a visitor who is offline and got them before it was there.
+  const answer = isControlled() ? original().catch(either) : either();
+  return new Promise((resolve, reject) => {
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    answer.then(resolve, reject);
   });
 });
+
+/** @type {(build: Build | undefined, options: any, atOnce?: boolean) => any} */
+const firstPartOf = (build, options, atOnce) => {
+  // The loader's own copy was compiled with no options.
+  if (!build || !options) return build?.first.module;
+  return WITH_STAND_INS && atOnce ? compiledAtOnce(build.first, options) : download(build.first).then((reply) => compiled(reply, options));
+};
+
+/** @type {(reply: any, options: any) => Promise<WebAssembly.Module | undefined>} */
+const compileReply = async (reply, options) => {
+  if (!reply?.ok || !reply.body || reply.bodyUsed) return undefined;
+  let build = replies.get(reply);
+  if (build) {
+    reply.body.cancel();
+  } else if (WITH_STAND_INS && !reply.url) {
+    // The glue has made this reply itself, as for a progress bar, which must still come to its end.
+    const reader = reply.clone().body.getReader();
+    build = standsFor((await reader.read()).value);
+    reader.cancel().catch(ignore);
+    if (build) await reply.body.pipeTo(new WritableStream());
+  }
+  return firstPartOf(build, options);
+};
+
+/** @type {NonNullable<Parameters<typeof hookWebAssembly>[0]["compile"]>} */
+export const compile = (source, options, api) =>
+  api.endsWith("Streaming") ? compileReply(source, options) : WITH_STAND_INS ? firstPartOf(standsFor(source), options, api === "Module") : undefined;

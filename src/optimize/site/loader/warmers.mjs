@@ -1,23 +1,21 @@
 // Has workers compile a module's functions before their first call.
 
-import { config } from "./given.mjs";
-import { Worker, inSite, post, tag } from "./base.mjs";
+import { Worker, isChromium, post } from "./base.mjs";
 
 const MAX_WARMERS = 4;
 
-// A worker that is made from a Blob has the page's policy, and gets the configuration as it is now.
-if (tag && "noWorkers" in tag.dataset) config.modules.forEach((module) => (module.warm = false));
-
 /**
- * Starts the workers, if they are wanted. The result hands them the module and resolves when they are done, or ends them.
- * @type {(areWanted: boolean) => (module?: WebAssembly.Module) => Promise<unknown>}
+ * Starts the workers for a build, if there is one. The result hands them the module and resolves when they are done.
+ * With no module, it ends them.
+ * @type {(build: import("./builds.mjs").Build | false) => (module?: WebAssembly.Module) => Promise<unknown>}
  */
-export const startWarmers = (areWanted) => {
-  const shares = areWanted ? Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MAX_WARMERS) : 0;
+export const startWarmers = (build) => {
+  const script = isChromium && build && build.warmUp && new URL(build.warmUp, build.url);
+  const shares = Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MAX_WARMERS);
   /** @type {Worker[]} */
   const workers = [];
   try {
-    while (workers.length < shares) workers.push(new Worker(inSite(`hints-warm-up.${config.id}.js`)));
+    if (script) while (workers.length < shares) workers.push(new Worker(script));
   } catch {
     // The module runs just as well without a warm-up.
   }

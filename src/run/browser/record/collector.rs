@@ -2,7 +2,9 @@
 
 use crate::optimize::Profile;
 use crate::optimize::counters::{self, Instrumented};
+use crate::optimize::profile::evidence::{BlobScript, Use};
 use crate::optimize::profile::site::{Fetcher, Thread, digest};
+use crate::optimize::site::describe_blob;
 use crate::run::browser::stop::{POLL, Waiter};
 use crate::run::browser::watch::Watch;
 use crate::run::server::Purpose;
@@ -21,6 +23,8 @@ use std::time::{Duration, Instant};
 const POLL_DELAY: Duration = Duration::from_millis(100);
 /// How long to wait for the next instance's counts, once the recording is over.
 const COUNTS_PATIENCE: Duration = Duration::from_secs(5);
+/// By then each thread that is not busy has heard that the recording is over.
+const HEARING_TIME: Duration = POLL_DELAY.saturating_mul(3);
 
 /// What `recorder.js` notes. The `script` of a thread is still the path of its URL.
 #[derive(Deserialize)]
@@ -36,6 +40,13 @@ enum Note {
         by: Fetcher,
         thread: Thread,
     },
+    /// A worker is about to start from a Blob that the page has made of strings.
+    Blob {
+        url: String,
+        text: String,
+        page: String,
+    },
+    Use(Box<Followed>),
     Compile(Compiled),
     Instance {
         id: String,
@@ -57,6 +68,23 @@ pub struct Compiled {
     pub thread: Thread,
     /// Why the browser refused the instrumented module, though it took the original.
     pub refusal: Option<String>,
+}
+
+/// A [`Use`] as `evidence.js` tells it, with URLs for files.
+#[derive(Deserialize)]
+pub struct Followed {
+    id: String,
+    /// The path and the query that were asked for.
+    pub url: String,
+    /// The address of the thread.
+    pub location: String,
+    /// The scripts that were on the stack at each of these steps, the innermost first.
+    pub fetched_in: Vec<String>,
+    pub compiled_in: Vec<String>,
+    #[serde(default)]
+    is_collecting: bool,
+    #[serde(flatten)]
+    pub seen: Use,
 }
 
 pub struct Instance {
@@ -86,6 +114,9 @@ pub struct Collected {
     pub instances: BTreeMap<String, Instance>,
     /// Who first asked for each URL, if a script did.
     pub requests: HashMap<String, (Fetcher, Thread)>,
+    pub uses: BTreeMap<String, Followed>,
+    /// By the address of the worker, with the address of the page that made it.
+    pub blobs: HashMap<String, (BlobScript, String)>,
     /// For the URL of each worker's script, whether it is a module.
     workers: HashMap<String, bool>,
 }
@@ -124,7 +155,10 @@ impl Collector {
     pub fn script(&self, endpoint: &str) -> String {
         let config =
             json!({"endpoint": endpoint, "prefix": counters::NAME, "snapshots": self.snapshots});
-        script::join(&config, &[script::COUNTERS, script::HAND_OVER, include_str!("recorder.js")])
+        let shared = [script::HOOKS, script::COUNTERS, script::HAND_OVER];
+        let own =
+            [include_str!("garbage.js"), include_str!("evidence.js"), include_str!("recorder.js")];
+        script::join(&config, &[shared, own].concat())
     }
 
     pub fn is_busy(&self) -> bool {
@@ -136,15 +170,17 @@ impl Collector {
         self.is_over.store(false, Ordering::SeqCst);
     }
 
-    /// Tells the pages that the visit is over, and waits for their counts.
+    /// Tells the pages that the visit is over, and waits for their counts and for what they keep.
     pub fn finish(&self, waiter: &Waiter) -> Result<()> {
         self.is_over.store(true, Ordering::SeqCst);
         let (mut awaited, mut since) = (usize::MAX, Instant::now());
+        waiter.sleep(HEARING_TIME)?;
         while awaited > 0 && since.elapsed() < COUNTS_PATIENCE {
             waiter.sleep(POLL)?;
             let collected = self.collected.lock().unwrap();
-            let count = collected.instances.values().filter(|it| !it.is_complete).count();
-            if count < awaited || self.is_busy() {
+            let count = collected.instances.values().filter(|it| !it.is_complete).count()
+                + collected.uses.values().filter(|it| it.is_collecting).count();
+            if count != awaited || self.is_busy() {
                 (awaited, since) = (count, Instant::now());
             }
         }
@@ -191,6 +227,10 @@ impl Collector {
             Note::Request { url, by, thread } => {
                 collected().requests.entry(url).or_insert((by, thread));
             }
+            Note::Blob { url, text, page } => {
+                collected().blobs.extend(describe_blob(&text).map(|script| (url, (script, page))));
+            }
+            Note::Use(followed) => drop(collected().uses.insert(followed.id.clone(), *followed)),
             Note::Compile(compiled) => collected().compiles.push(compiled),
             // What starts after the end of the visit is no part of it.
             Note::Instance { .. } if self.is_over.load(Ordering::SeqCst) => {}

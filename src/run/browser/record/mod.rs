@@ -19,8 +19,9 @@ use anyhow::Result;
 use collector::Collector;
 use std::sync::Arc;
 
-/// An instrumented module is larger, so it may pass the size that a page can compile at once.
-const NO_COMPILE_LIMIT: &str = "--enable-features=WebAssemblyUnlimitedSyncCompilation";
+/// An instrumented module is larger, so it may pass the size that a page can compile at once. And a worker shares its
+/// counters with its page, even in a site that is not isolated.
+const FEATURES: &str = "--enable-features=WebAssemblyUnlimitedSyncCompilation,SharedArrayBuffer";
 
 pub(super) fn record(
     options: &Options,
@@ -30,7 +31,7 @@ pub(super) fn record(
 ) -> Result<Recorded<SiteProfile>> {
     let collector = Arc::new(Collector::new(Watch::new(options, &PRIVATE_PATH), false));
     let mut flags = options.browser_flags.clone();
-    flags.extend((executable.family == Family::Chromium).then(|| NO_COMPILE_LIMIT.into()));
+    flags.extend((executable.family == Family::Chromium).then(|| FEATURES.into()));
     let (mut visits, mut warnings) = (Vec::new(), Vec::new());
     for _ in 0..options.recorded_visits {
         let server = &options.serve(site, collector.clone(), None)?;

@@ -3,12 +3,19 @@ const SITE = Symbol.for("hints.site");
 globalThis.document?.currentScript?.remove();
 if (!(SITE in globalThis)) {
   const SNAPSHOT_MS = 2000;
+  /** How long the work may take that a page starts as it is left, in its workers too. */
+  const LEAVING_MS = 60;
   const DIGEST_LENGTH = 64;
   const CODE_SECTION = 10;
   const { fetch, XMLHttpRequest, Blob, URL } = globalThis;
   const { open, send } = XMLHttpRequest.prototype;
   const { origin } = new URL(config.endpoint);
+  const { Module, compile } = WebAssembly;
+  const { arrayBuffer } = Response.prototype;
+  const later = setTimeout.bind(globalThis);
   const inWorker = typeof document === "undefined";
+  // The browser was started with shared memory for the counters' sake, and the site must not notice.
+  if (!crossOriginIsolated) Reflect.deleteProperty(globalThis, "SharedArrayBuffer");
   /** @param {string | URL} url */
   const absolute = (url) => new URL(url, inWorker ? location.href : document.baseURI);
 
@@ -57,29 +64,53 @@ if (!(SITE in globalThis)) {
   const report = (last) => {
     for (const recording of recordings) note("counts", { id: recording.id, profile: toProfile(recording), last });
   };
-  const finish = () => {
+  /** A part cannot be fetched while a page is being left, so what runs then must be among the first. */
+  const leave = () => {
+    if (inWorker) return;
+    for (const [name, value] of Object.entries({ visibilityState: "hidden", hidden: true })) {
+      Object.defineProperty(document, name, { value, configurable: true });
+    }
+    dispatchEvent(new Event("beforeunload", { cancelable: true }));
+    dispatchEvent(new PageTransitionEvent("pagehide"));
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+    dispatchEvent(new Event("unload"));
+    for (const name of ["visibilityState", "hidden"]) Reflect.deleteProperty(document, name);
+  };
+  let isOver = false;
+  const finish = async () => {
+    if (isOver) return;
+    isOver = true;
+    const collect = evidence.announceCollection();
+    leave();
+    await new Promise((resume) => later(resume, LEAVING_MS));
     report(true);
     recordings.clear();
+    await collect();
   };
   // Timers are slowed in a hidden tab, so it is the server that makes this loop wait.
   const reportWhenOver = async () => {
-    for (let reported = -Infinity; recordings.size > 0; ) {
-      if (await (await ask("is-over")).json()) {
-        finish();
-      } else if (config.snapshots && performance.now() > reported + SNAPSHOT_MS) {
-        report(false);
-        reported = performance.now();
-      }
+    for (let reported = -Infinity; !(await (await ask("is-over")).json()); ) {
+      if (!config.snapshots || performance.now() < reported + SNAPSHOT_MS) continue;
+      report(false);
+      reported = performance.now();
     }
+    await finish();
   };
+  /** @type {Promise<void> | undefined} */
+  let reporting;
+  const awaitTheEnd = () => void (reporting ??= reportWhenOver().catch(() => {}));
   /** @param {Recording} recording */
   const keep = (recording) => {
-    if (recordings.add(recording).size === 1) reportWhenOver().catch(() => {});
+    recordings.add(recording);
+    awaitTheEnd();
   };
   Reflect.set(globalThis, SITE, { keep, finish });
   // This is the last moment at which a page that is being left may wait for a request.
   Reflect.get(globalThis, "navigation")?.addEventListener("navigate", (/** @type {any} */ event) => {
-    if (!event.destination.sameDocument) report(true);
+    if (event.destination.sameDocument || event.downloadRequest !== null) return;
+    // A person may yet decide to stay.
+    if (!config.snapshots) leave();
+    report(true);
   });
 
   const handOver = handOverToPage((recording) => {
@@ -89,6 +120,10 @@ if (!(SITE in globalThis)) {
     } catch {
       keep(recording);
     }
+  });
+  const evidence = gatherEvidence((use) => {
+    note("use", { ...use, thread, location: location.href });
+    awaitTheEnd();
   });
   const compiledHere = new WeakSet();
   watchInstances(
@@ -125,82 +160,66 @@ if (!(SITE in globalThis)) {
     return module;
   };
 
-  const { Module, compile, compileStreaming, instantiate, instantiateStreaming } = WebAssembly;
-  WebAssembly.Module = new Proxy(Module, {
-    construct(target, [source, ...options], newTarget) {
-      const build = (/** @type {unknown} */ bytes) => Reflect.construct(target, [bytes, ...options], newTarget);
-      const bytes = withCode(source);
-      if (!bytes) return build(source);
-      // A page may only wait for text, and in this character set each character is one byte.
-      const text = askNow(`${config.endpoint}instrument`, new Blob([bytes]), "x-user-defined");
-      const answer = new Uint8Array(text.length);
-      for (let i = 0; i < text.length; i++) answer[i] = text.charCodeAt(i);
-      try {
-        return compiled(answer, "Module", build(answer.length > DIGEST_LENGTH ? answer.subarray(DIGEST_LENGTH) : bytes));
-      } catch (error) {
-        return compiled(answer, "Module", build(bytes), `${error}`);
-      }
-    },
-  });
-
-  /** @type {(api: string, source: unknown, options: unknown[]) => Promise<WebAssembly.Module>} */
-  const compileInstrumented = async (api, source, options) => {
-    const build = (/** @type {unknown} */ bytes) => Reflect.apply(compile, WebAssembly, [bytes, ...options]);
-    const bytes = withCode(source);
-    if (!bytes) return build(source);
-    const answer = new Uint8Array(await (await ask("instrument", new Blob([bytes]))).arrayBuffer());
+  /** @type {(bytes: Uint8Array<ArrayBuffer>, options: unknown, api: string) => WebAssembly.Module} */
+  const instrumentedAtOnce = (bytes, options, api) => {
+    const build = (/** @type {unknown} */ bytes) => Reflect.construct(Module, [bytes, options]);
+    // A page may only wait for text, and in this character set each character is one byte.
+    const text = askNow(`${config.endpoint}instrument`, new Blob([bytes]), "x-user-defined");
+    const answer = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) answer[i] = text.charCodeAt(i);
+    try {
+      return compiled(answer, api, build(answer.length > DIGEST_LENGTH ? answer.subarray(DIGEST_LENGTH) : bytes));
+    } catch (error) {
+      return compiled(answer, api, build(bytes), `${error}`);
+    }
+  };
+  /** @type {(bytes: Uint8Array<ArrayBuffer>, options: unknown, api: string) => Promise<WebAssembly.Module>} */
+  const instrumented = async (bytes, options, api) => {
+    const build = (/** @type {unknown} */ bytes) => Reflect.apply(compile, WebAssembly, [bytes, options]);
+    const answer = new Uint8Array(await arrayBuffer.call(await ask("instrument", new Blob([bytes]))));
     try {
       return compiled(answer, api, await build(answer.length > DIGEST_LENGTH ? answer.subarray(DIGEST_LENGTH) : bytes));
     } catch (error) {
       return compiled(answer, api, await build(bytes), `${error}`);
     }
   };
-  /** @type {(api: string, source: unknown, options: unknown[]) => Promise<WebAssembly.Module>} */
-  const compileResponse = async (api, source, options) => {
-    const response = /** @type {Response} */ (await source);
-    // The engine has its own errors for any other response.
-    const isFit = response?.ok && response.headers.get("content-type") === "application/wasm";
-    if (!isFit) return Reflect.apply(compileStreaming, WebAssembly, [response, ...options]);
-    return compileInstrumented(api, await response.arrayBuffer(), options);
+  /** @type {(source: unknown, options: unknown, api: string) => any} */
+  const compileBytes = (source, options, api) => {
+    const bytes = evidence.unseen(() => withCode(source));
+    if (!bytes) return undefined;
+    const follow = evidence.compiling(bytes);
+    return api === "Module" ? follow(instrumentedAtOnce(bytes, options, api)) : instrumented(bytes, options, api).then(follow);
   };
-  /** @type {(compiling: Promise<WebAssembly.Module>, imports: WebAssembly.Imports) => Promise<object>} */
-  const withInstance = async (compiling, imports) => {
-    const module = await compiling;
-    return { module, instance: await instantiate(module, imports) };
-  };
-  /** @type {<T extends Function>(original: T, call: (args: any[]) => unknown) => T} */
-  const replace = (original, call) => new Proxy(original, { apply: (_target, _self, args) => call(args) });
-
-  WebAssembly.compile = replace(compile, ([source, ...rest]) => compileInstrumented("compile", source, rest));
-  WebAssembly.compileStreaming = replace(compileStreaming, ([source, ...rest]) =>
-    compileResponse("compileStreaming", source, rest),
-  );
-  WebAssembly.instantiate = replace(instantiate, ([source, imports, ...rest]) =>
-    ArrayBuffer.isView(source) || typeof source?.byteLength === "number"
-      ? withInstance(compileInstrumented("instantiate", source, rest), imports)
-      : instantiate(source, imports),
-  );
-  WebAssembly.instantiateStreaming = replace(instantiateStreaming, ([source, imports, ...rest]) =>
-    withInstance(compileResponse("instantiateStreaming", source, rest), imports),
-  );
+  hookWebAssembly({
+    compile(source, options, api) {
+      if (!api.endsWith("Streaming")) return compileBytes(source, options, api);
+      // The engine has its own errors for any other response.
+      if (!source?.ok || source.headers.get("content-type") !== "application/wasm") return undefined;
+      const compileBody = (/** @type {unknown} */ body) =>
+        compileBytes(body, options, api) ?? Reflect.apply(compile, WebAssembly, [body, options]);
+      return Promise.resolve(evidence.bodyOf(source) ?? arrayBuffer.call(source)).then(compileBody);
+    },
+  });
 
   // Who asks for which file.
 
-  /** @type {(by: string, target: any) => void} */
+  /**
+   * Gives the path and the query, if the request is for the site.
+   * @type {(by: string, target: any) => string | undefined}
+   */
   const noteRequest = (by, target) => {
     const url = URL.parse(target?.url ?? target, inWorker ? location.href : document.baseURI);
-    if (url?.protocol !== "http:" || url.origin !== origin || url.href.startsWith(config.endpoint)) return;
+    if (url?.protocol !== "http:" || url.origin !== origin || url.href.startsWith(config.endpoint)) return undefined;
     note("request", { url: url.pathname + url.search, by, thread });
+    return url.pathname + url.search;
   };
-  globalThis.fetch = replace(fetch, (args) => {
-    noteRequest("fetch", args[0]);
-    return Reflect.apply(fetch, globalThis, args);
+  wrap(globalThis, "fetch", (call, args) => {
+    const url = noteRequest("fetch", args[0]);
+    return url ? evidence.fetching(url, args, call(...args)) : call(...args);
   });
-  XMLHttpRequest.prototype.open = new Proxy(open, {
-    apply(target, self, args) {
-      noteRequest("xhr", args[1]);
-      return Reflect.apply(target, self, args);
-    },
+  wrap(XMLHttpRequest.prototype, "open", (call, args) => {
+    noteRequest("xhr", args[1]);
+    return call(...args);
   });
 
   // The workers.
@@ -219,20 +238,26 @@ if (!(SITE in globalThis)) {
       return url.href;
     }
     // The page may revoke its URL as soon as the worker is made, so the script is copied.
-    const scripts = [`${config.endpoint}recorder.js`, blobOf(askNow(url.href))].map((url) => JSON.stringify(url));
-    return blobOf(module ? `import ${scripts[0]}; import ${scripts[1]};` : `importScripts(${scripts});`);
+    const text = askNow(url.href);
+    const scripts = [`${config.endpoint}recorder.js`, blobOf(text)].map((url) => JSON.stringify(url));
+    const wrapper = blobOf(module ? `import ${scripts[0]}; import ${scripts[1]};` : `importScripts(${scripts});`);
+    if (!inWorker && blobTexts.has(text)) note("blob", { url: wrapper, text, page: location.href });
+    return wrapper;
   };
-  for (const name of ["Worker", "SharedWorker"].filter((name) => name in globalThis)) {
-    /** @type {ProxyHandler<any>} */
-    const handler = {
-      construct(target, [script, options], newTarget) {
-        const [url, module] = [absolute(script), options?.type === "module"];
-        // A shared worker is found again by its URL, so that must be the same each time.
-        const key = `${module} ${url}`;
-        if (/^(http|blob|data):$/.test(url.protocol) && !copies.has(key)) copies.set(key, withRecorder(url, module));
-        return Reflect.construct(target, [copies.get(key) ?? script, options], newTarget);
-      },
-    };
-    Reflect.set(globalThis, name, new Proxy(Reflect.get(globalThis, name), handler));
+  /** The loader of an optimized site can add itself to a script that a page makes into a Blob from strings. */
+  const blobTexts = new Set();
+  wrap(globalThis, "Blob", (construct, args) => {
+    const text = Array.isArray(args[0]) && args[0].every((part) => typeof part === "string") ? args[0].join("") : "";
+    if (text.includes("WebAssembly")) blobTexts.add(text);
+    return construct(...args);
+  });
+  for (const name of ["Worker", "SharedWorker"]) {
+    wrap(globalThis, name, (construct, [script, options]) => {
+      const [url, module] = [absolute(script), options?.type === "module"];
+      // A shared worker is found again by its URL, so that must be the same each time.
+      const key = `${module} ${url}`;
+      if (/^(http|blob|data):$/.test(url.protocol) && !copies.has(key)) copies.set(key, withRecorder(url, module));
+      return construct(copies.get(key) ?? script, options);
+    });
   }
 }

@@ -1,8 +1,10 @@
 //! Makes the profile of a site, by tracing each recorded module back to the file that it came from.
 
-use super::collector::{Collected, Offered};
+use super::collector::{Collected, Followed, Offered};
 use crate::optimize::profile::Code;
-use crate::optimize::profile::site::{Compile, Page, Request, Thread, digest};
+use crate::optimize::profile::evidence::Use;
+use crate::optimize::profile::site::{Compile, Page, Request, Thread, ThreadKind, digest};
+use crate::optimize::site::has_code;
 use crate::optimize::{Profile, SiteModule, SiteProfile};
 use crate::report::counted;
 use crate::run::server::{Site, Transfer};
@@ -24,7 +26,8 @@ pub fn profile(
 ) -> Result<SiteProfile> {
     let threads = (collected.requests.values_mut().map(|request| &mut request.1))
         .chain(collected.compiles.iter_mut().map(|compiled| &mut compiled.thread))
-        .chain(collected.instances.values_mut().map(|instance| &mut instance.thread));
+        .chain(collected.instances.values_mut().map(|instance| &mut instance.thread))
+        .chain(collected.uses.values_mut().map(|followed| &mut followed.seen.thread));
     for Thread { script, .. } in threads {
         *script = script.as_ref().and_then(|path| site.resolve(path.strip_prefix(base)?));
     }
@@ -36,7 +39,11 @@ pub fn profile(
     let mut sources = Sources::find(&collected, site, visits)?;
     for (place, offered) in collected.modules.iter().enumerate() {
         let (file, base64_in) = std::mem::take(&mut sources.of_modules[place]);
-        let Some(module) = module(&collected, offered, file, base64_in)? else { continue };
+        let Some(mut module) = module(&collected, offered, file, base64_in)? else { continue };
+        let is_own =
+            |it: &&Followed| module.file.is_some() && file_at(&it.url, site, base) == module.file;
+        let uses = collected.uses.values().filter(is_own);
+        module.uses = distinct(uses.map(|followed| with_files(followed, &collected, site, base)));
         let compiles = collected.compiles.iter().filter(|it| it.sha256 == offered.sha256);
         let refusal = compiles.filter_map(|compiled| compiled.refusal.as_ref()).next();
         let refusal = refusal.map(|why| format!("not recorded: with counters, {why}"));
@@ -53,6 +60,35 @@ pub fn profile(
         )
     }));
     Ok(profile)
+}
+
+/// The file that our own server sends for a URL, with or without its origin.
+fn file_at(url: &str, site: &Site, base: &str) -> Option<String> {
+    let url = url.split(['?', '#']).next()?;
+    let path = match url.strip_prefix("http://127.0.0.1:") {
+        Some(port_and_path) => port_and_path.trim_start_matches(|c: char| c.is_ascii_digit()),
+        None => url,
+    };
+    site.resolve(path.strip_prefix(base)?)
+}
+
+fn with_files(followed: &Followed, collected: &Collected, site: &Site, base: &str) -> Use {
+    let file = |url: &String| file_at(url, site, base);
+    let (blob, maker) = collected.blobs.get(&followed.location).cloned().unzip();
+    let is_page = matches!(followed.seen.thread.kind, ThreadKind::Page | ThreadKind::Frame);
+    let with_digest = |script: String| {
+        let bytes = std::fs::read(site.stored(&script, &[])?.path).ok()?;
+        Some((script, digest(&bytes)))
+    };
+    let stacks = followed.fetched_in.iter().chain(&followed.compiled_in);
+    Use {
+        page: maker.as_ref().or(is_page.then_some(&followed.location)).and_then(file),
+        blob,
+        query: followed.url.find('?').map_or("", |at| &followed.url[at..]).into(),
+        callers: distinct(followed.fetched_in.iter().filter_map(file)),
+        scripts: stacks.filter_map(file).filter_map(with_digest).collect(),
+        ..followed.seen.clone()
+    }
 }
 
 /// Gives each request to the page that the tab was showing.
@@ -107,6 +143,7 @@ fn module(
         bytes: offered.bytes.len() as u64,
         compiles,
         posted_to: distinct(instances().filter(|it| it.posted).map(|it| it.thread.clone())),
+        uses: Vec::new(),
         profile,
     }))
 }
@@ -168,10 +205,4 @@ impl Sources {
         }
         Ok(sources)
     }
-}
-
-/// .NET wraps each assembly in a module with two functions at most, which it never compiles.
-fn has_code(bytes: &[u8]) -> bool {
-    let has_functions = |module: &wasm::Module| module.functions.len() > 2;
-    Binary::parse(bytes).is_ok_and(|binary| binary.modules.iter().any(has_functions))
 }

@@ -1,0 +1,57 @@
+// Finds the build that the plain site would have got from a request.
+//
+// The manifest lies beside the module, with a name that ends in the same way, and is asked for in the same way. So each
+// cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
+
+import { Module, expect, fetch, ignore, isChromium, isFromCache, resources, timingOf } from "./base.mjs";
+import { begin, compiled, download } from "./builds.mjs";
+
+/** @param {Response} reply */
+const isNeverFresh = (reply) => /no-|max-age=0/.test(/** @type {string} */ (reply.headers.get("cache-control")));
+
+/**
+ * A host with a fallback page sends that for a file which is gone.
+ * @param {Response} reply
+ */
+const isThere = (reply) => {
+  reply.body?.cancel().catch(ignore);
+  return reply.ok && !/html/.test(/** @type {string} */ (reply.headers.get("content-type")));
+};
+
+/**
+ * The text of one of our custom sections. It is empty for anything that lacks the section.
+ * @type {(module: any, name: string) => string}
+ */
+export const sectionOf = (module, name) =>
+  isModule(module) ? new TextDecoder().decode(Module.customSections(module, name)[0]) : "";
+
+/** @type {(reply: Response) => Promise<import("./given.mjs").Manifest>} */
+const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
+
+/**
+ * Gives the build, ready to start, and the headers for its reply. It rejects if the glue must get the original.
+ * @type {(url: URL, cache: RequestCache | undefined, recorded: import("./given.mjs").Recorded) =>
+ *   Promise<[import("./builds.mjs").Build, Headers]>}
+ */
+export const buildAt = async (url, cache, recorded) => {
+  const address = new URL(`hints-parts.${url.pathname.split("/").pop()}${url.search}`, url);
+  const reply = await fetch(address, { cache });
+  const manifest = await read(reply);
+  expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
+  const build = begin(manifest, url, !recorded.isWarmed);
+  await build.ready;
+
+  // Where the browser does not say where the manifest came from, as in WebKit's workers, the host is asked.
+  const timing = timingOf(address);
+  const deployed = timing ? !isFromCache(timing) && build : await fetch(address, { cache: "no-store" }).then(read).catch(ignore);
+  if (!deployed || deployed.mark !== build.mark) {
+    // A deploy may have removed parts that this visitor never got.
+    await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
+    // A host may have a rule for the module's very name, and keep the manifest for longer.
+    expect(build.mark === recorded.mark || !(await fetch(url, { method: "HEAD" }).then(isNeverFresh, ignore)));
+  } else if (!isNeverFresh(reply) && resources().some((other) => other.name.startsWith(url.origin) && isFromCache(other))) {
+    // The cache may have scripts from before the site was optimized. It then has the original for those too.
+    expect(!(await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(isThere, ignore)));
+  }
+  return [build, reply.headers];
+};

@@ -1,0 +1,84 @@
+// Gets the rest of the code: in the background, or at once for a call that needs it.
+
+import { endsWith, place } from "./given.mjs";
+import { Module, document, expect } from "./base.mjs";
+import { compiled, download } from "./builds.mjs";
+
+/**
+ * @typedef {import("./builds.mjs").Build} Build
+ * @typedef {import("./builds.mjs").Part} Part
+ */
+
+/** HTTP/1.1 has six connections, and a blocked page frees none. So some stay free for a call that waits for its part. */
+const LANES = 4;
+/** The longest pause between two tries in the background, and the longest wait for a page's other files. */
+const PATIENCE_MS = 5000;
+/** A call that waits for its part outlasts a break in the network that is this long. */
+const GIVE_UP_MS = 20_000;
+const RETRY_MS = 250;
+
+/** Resolves when the page has the other large files that its first result needs. */
+const othersDone = new Promise((resolve) => {
+  let paths = place.others;
+  if (!paths) return resolve(0);
+  setTimeout(resolve, PATIENCE_MS);
+  new PerformanceObserver((list, observer) => {
+    paths = paths?.filter((path) => !list.getEntries().some(({ name }) => endsWith(name.split("?")[0], path)));
+    if (!paths?.length) resolve(observer.disconnect());
+  }).observe({ type: "resource", buffered: true });
+});
+
+/**
+ * Tries until the part is there.
+ * @param {Part} part
+ */
+const insist = async (part) => {
+  for (let tries = 0; !part.module; tries++) {
+    try {
+      part.module ??= await compiled(await download(part, tries ? "reload" : undefined));
+    } catch {
+      await new Promise((resume) => setTimeout(resume, Math.min(RETRY_MS * 2 ** tries, PATIENCE_MS)));
+    }
+  }
+};
+
+const lanes = Array(LANES).fill(othersDone);
+
+/**
+ * Gets the rest of the code in the background.
+ * @param {Build} build
+ */
+export const fetchRest = (build) =>
+  (build.fetchingRest ??= build.rest.map((part) => lanes.push(lanes.shift().then(() => insist(part)))));
+
+/**
+ * Gets a part for code that cannot wait. Its request joins the download that is under way, if the reply may be cached.
+ * @type {(part: Part, options?: any) => WebAssembly.Module}
+ */
+export const compiledAtOnce = (part, options) => {
+  for (let query = "", deadline; ; query = `?${Date.now()}`) {
+    try {
+      const request = new XMLHttpRequest();
+      // The query gets round a bad reply in the cache.
+      request.open("GET", part.url + query, false);
+      // A page's own thread may wait only for text. This encoding has a character for each byte.
+      if (document) request.overrideMimeType("text/plain; charset=x-user-defined");
+      else request.responseType = "arraybuffer";
+      request.send();
+      expect(request.status === 200, `the server answered ${request.status}`);
+      return new Module(document ? bytesOf(request.response) : request.response, options);
+    } catch (/** @type {any} */ cause) {
+      deadline ??= Date.now() + GIVE_UP_MS;
+      // Chromium refuses every such request while the page is being left.
+      expect(Date.now() < deadline && !/dismissal/.test(cause), `hints: cannot load ${part.url}: ${cause.message}`);
+      for (const next = Date.now() + RETRY_MS; query && Date.now() < next; );
+    }
+  }
+};
+
+/** @param {string} text */
+const bytesOf = (text) => {
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+};
