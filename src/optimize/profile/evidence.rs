@@ -45,6 +45,8 @@ pub enum Hazard {
     Read,
     Integrity,
     Headers,
+    /// A script asked for the length of the bytes, and so may have indexed them, which cannot be seen.
+    Measured,
     /// One that a later release knows.
     #[serde(other)]
     Other,

@@ -82,7 +82,7 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
         };
         match uses.iter().flat_map(|seen| &seen.scripts).find(|script| !is_same(script)) {
             _ if collected.is_empty() => Err("a script reads its bytes, and its thread was gone or busy before the recording could see whether they are kept".into()),
-            _ if may_keep(Kept::Bytes) => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
+            _ if may_keep(Kept::Bytes) && !uses.iter().all(|seen| is_unitys(site, seen)) => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
             Some((script, _)) => Err(format!("a script reads its bytes, and {script} has changed since the recording saw what becomes of them; record again")),
             None => {
                 let stand_ins = uses.iter().map(|seen| seen.requests).max();
@@ -108,7 +108,10 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
     let uses = &module.uses;
     let is_fetched_by =
         |thread: &Thread| uses.iter().any(|seen| seen.thread == *thread && seen.compiled);
-    let hazard = uses.iter().flat_map(|seen| &seen.hazards).min();
+    let hazards = uses.iter().flat_map(|seen| {
+        seen.hazards.iter().filter(|it| **it != Hazard::Measured || !is_unitys(site, seen))
+    });
+    let hazard = hazards.min();
     Err(match hazard {
         Some(Hazard::Stored) => {
             "the site stores its bytes or makes a Blob of them, and a part would outlive its loader there"
@@ -116,7 +119,7 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
         Some(Hazard::Sent) => {
             "the site posts or sends it, and a part works only on the thread that fetched it"
         }
-        Some(Hazard::Read) => {
+        Some(Hazard::Read | Hazard::Measured) => {
             "the site measures, digests or reads its bytes, and would see that they differ"
         }
         Some(Hazard::Integrity) => {
@@ -145,6 +148,13 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
         }
         None => return Ok(file),
     })
+}
+
+/// Unity's loader measures the bytes for its progress bar, and looks only at the first few, which a
+/// stand-in has too. It keeps them for its own glue, which compiles them once.
+fn is_unitys(site: &Original, seen: &Use) -> bool {
+    let caller = seen.callers.first().and_then(|caller| site.texts.get(caller));
+    caller.is_some_and(|text| has(text, &["function createUnityInstance("]))
 }
 
 fn carrier<'a>(site: &Original, module: &SiteModule, seen: &'a Use) -> Result<Carrier<'a>, String> {

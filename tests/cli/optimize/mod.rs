@@ -5,6 +5,7 @@ mod files;
 mod handover;
 mod packages;
 mod same;
+mod visits;
 
 use crate::support::{Ran, Run, Scratch, hints};
 use serde_json::{Value, json};

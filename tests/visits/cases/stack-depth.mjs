@@ -32,5 +32,8 @@ export default {
     return later();
   },
   gives: (value) => value?.depth > 1000,
-  agrees: (value, plain) => value?.depth > 0.9 * plain.depth && value.error === plain.error,
+  // Outside Chromium, the plain site itself reaches from 14,000 to 110,000 levels, as its optimized code arrives sooner or later.
+  agrees: (value, plain, engine) =>
+    value?.depth > (engine === "chromium" ? 0.9 * plain.depth : { firefox: 13_000, webkit: 18_000 }[engine]) &&
+    value.error === plain.error,
 };

@@ -35,21 +35,21 @@ const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints
  */
 export const buildAt = async (url, cache, recorded) => {
   const address = new URL(`hints-parts.${url.pathname.split("/").pop()}${url.search}`, url);
+  // Only Chromium says on every thread whether a reply came from the cache. Elsewhere the host is asked as well.
+  const deployed = isChromium ? undefined : fetch(address, { cache: "no-store" }).then(read).catch(ignore);
   const reply = await fetch(address, { cache });
   const manifest = await read(reply);
   expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
   const build = begin(manifest, url, !recorded.isWarmed);
   await build.ready;
 
-  // Where the browser does not say where the manifest came from, as in WebKit's workers, the host is asked.
-  const timing = timingOf(address);
-  const deployed = timing ? !isFromCache(timing) && build : await fetch(address, { cache: "no-store" }).then(read).catch(ignore);
-  if (!deployed || deployed.mark !== build.mark) {
+  const isFresh = timingOf(address) && !isFromCache(timingOf(address));
+  if (deployed ? (await deployed)?.mark !== build.mark : !isFresh) {
     // A deploy may have removed parts that this visitor never got.
     await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
     // A host may have a rule for the module's very name, and keep the manifest for longer.
     expect(build.mark === recorded.mark || !(await fetch(url, { method: "HEAD" }).then(isNeverFresh, ignore)));
-  } else if (!isNeverFresh(reply) && resources().some((other) => other.name.startsWith(url.origin) && isFromCache(other))) {
+  } else if (isFresh && !isNeverFresh(reply) && resources().some((other) => other.name.startsWith(url.origin) && isFromCache(other))) {
     // The cache may have scripts from before the site was optimized. It then has the original for those too.
     expect(!(await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(isThere, ignore)));
   }

@@ -83,7 +83,8 @@ function gatherEvidence(tell) {
     const spy = new Proxy(Object.create(Object.getPrototypeOf(bytes)), {
       get(prototype, key, self) {
         const isLength = key === "length" || key === "byteLength";
-        if (!isUnseen && !HARMLESS.has(/** @type {any} */ (key)) && !(isLength && lengths-- > 0)) warn(followed, "read");
+        const isHarmless = isUnseen || HARMLESS.has(/** @type {any} */ (key)) || (isLength && lengths-- > 0);
+        if (!isHarmless) warn(followed, isLength ? "measured" : "read");
         return Reflect.get(prototype, key, self);
       },
     });
@@ -125,6 +126,9 @@ function gatherEvidence(tell) {
       stream.close();
     };
     const reply = new Response(follow(new ReadableStream({ pull }, { highWaterMark: 0 }), followed), real);
+    reply.headers.delete("content-encoding");
+    reply.headers.set("content-type", "application/wasm");
+    reply.headers.set("content-length", `${followed.bytes.length}`);
     direct.add(follow(reply, followed));
     const own = { url: real.url, type: real.type, clone: () => lazyReply(real, followed) };
     for (const [name, value] of Object.entries(own)) Object.defineProperty(reply, name, { value });
