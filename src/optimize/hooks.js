@@ -21,7 +21,7 @@ function isModule(value) {
 }
 
 /** @type {typeof globalThis.hookWebAssembly} */
-function hookWebAssembly({ compile, instantiate = (create, imports) => create(imports) }) {
+function hookWebAssembly({ compile, instantiate = (/** @type {Function} */ create, /** @type {any} */ imports) => create(imports) }) {
   wrap(WebAssembly, "Module", (call, args) => compile?.(args[0], args[1], "Module") ?? call(...args));
   wrap(WebAssembly, "Instance", (call, [module, imports]) =>
     instantiate((given, other = module) => call(other, given), imports, module, true),

@@ -71,7 +71,7 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
         let may_keep = |what| collected.is_empty() || collected.iter().any(|it| it.contains(&what));
         if let Some(other) = may_keep(Kept::Module).then(|| receiver(site)).flatten() {
             return Err(format!(
-                "the site keeps its `Module`, and may post that to code in {other}"
+                "the site keeps its `Module`, and may hand that to code in {other}"
             ));
         }
         if !uses.iter().any(|seen| seen.reads_body) {
@@ -224,25 +224,34 @@ fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str> {
     workers.find(|(_, text)| has(text, &names)).map(|(path, _)| path)
 }
 
-/// A file with code that could be sent a `Module` and instantiate it, on a thread that the recording did not see do so.
+/// A file with code that could be handed a `Module` and instantiate it, where the recording did not see that.
+///
+/// The loader swaps a `Module` that is posted for the original, but that takes the network and an
+/// unchanged file, and it cannot see what goes to a frame or into the options of a worklet.
 fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
-    if !code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"])) {
-        return None;
-    }
+    let can_post = code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"]));
     let uses = site.profile.modules.iter().flat_map(|module| &module.uses);
     let glue = Vec::from_iter(uses.flat_map(|seen| seen.scripts.keys()).map(String::as_str));
-    let glue_names =
-        Vec::from_iter(glue.iter().filter(|it| is_script(it)).map(|it| split_name(it).1));
+    let glue_names = glue.iter().filter(|it| is_script(it)).map(|it| split_name(it).1);
+    let glue_names = Vec::from_iter(glue_names);
     let receives = |&(path, text): &(&str, &[u8])| {
-        let listens =
-            has(text, &["onmessage", "\"message\"", "'message'", "`message`", "registerProcessor"]);
-        let instantiates = || has(text, &["WebAssembly.instantiate(", "WebAssembly.Instance("]);
-        // The glue itself counts if it can start another thread with its own code, or with a string.
-        listens
-            && match glue.contains(&path) {
-                true => instantiates() && has(text, &["Worker(", "srcdoc", "addModule("]),
-                false => instantiates() || is_script(path) && has(text, &glue_names),
-            }
+        let has = |words: &[&str]| has(text, words);
+        let listens = can_post
+            && has(&["onmessage", "\"message\"", "'message'", "`message`", "registerProcessor"]);
+        let instantiates = has(&["WebAssembly.instantiate(", "WebAssembly.Instance("]);
+        if has(&["contentWindow.WebAssembly", "].WebAssembly."]) {
+            true
+        } else if glue.contains(&path) {
+            // It may start another thread with its own code or with a string. wasm-bindgen keeps the
+            // `Module` of every site, and has a use for it only with threads.
+            let is_unused = has(&["__wbindgen_"]) && !has(&["__wbindgen_module"]);
+            listens && instantiates && !is_unused && has(&["Worker(", "srcdoc", "addModule("])
+        } else if instantiates {
+            listens || has(&["parent.", "opener.", "top."]) && is_page(path)
+        } else {
+            // This is a worker that imports the glue.
+            listens && has(&glue_names) && !is_page(path) && !has(&["document."])
+        }
     };
     code(site).find(receives).map(|(path, _)| path)
 }

@@ -4,6 +4,7 @@ export const scope = /** @type {any} */ (globalThis);
 export const { fetch, Worker, document } = globalThis;
 export const { Module, Instance, compile, compileStreaming, instantiate } = /** @type {any} */ (WebAssembly);
 export const post = Worker?.prototype.postMessage;
+export const isPage = CARRIER === "tag" || !!document;
 export const ignore = () => {};
 
 /** Only there does a warm-up gain, and does a worker join a download that its page has begun. */
@@ -14,7 +15,7 @@ export const isChromium = /Chrom/.test(navigator.userAgent);
  * and in a frame only Chromium says so beforehand.
  */
 export const canWait =
-  !document || (!scope.InternalError && (/** @type {any} */ (document).featurePolicy?.allowsFeature("sync-xhr") ?? top === self));
+  !isPage || (!scope.InternalError && (/** @type {any} */ (document).featurePolicy?.allowsFeature("sync-xhr") ?? top === self));
 
 /** Whether a service worker answers this thread's requests. It may have the original, and knows of no part. */
 export const isControlled = () => {

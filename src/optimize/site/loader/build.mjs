@@ -1,8 +1,8 @@
 // Usage: node src/optimize/site/loader/build.mjs [--check]
 //
 // Joins and minifies the modules of this folder into loader.min.js, which is committed so that installing needs no Node.
-// Each line of that is one function, which `mod.rs` adds a call to. The bits of a line's number say which of the
-// optional pieces it has, and the last line only starts early. With --check, this script only fails if the file is stale.
+// Each line of that is one function, which `mod.rs` adds a call to. There is a line for each carrier with each choice of
+// the optional pieces, and the last only starts early. With --check, this script only fails if the file is stale.
 import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -11,7 +11,11 @@ import { join, resolve } from "node:path";
 const HERE = import.meta.dirname;
 const TOOLS = resolve(process.env.HINTS_TOOLS ?? join(HERE, "../../../../target/tools"));
 const RESULT = join(HERE, "loader.min.js");
-const PIECES = ["WITH_HANDOVER", "WITH_STAND_INS", "WITH_BLOBS"];
+const CARRIERS = ["script", "tag", "tag and blobs"];
+const PIECES = ["WITH_HANDOVER", "WITH_STAND_INS", "WITH_OTHERS"];
+/** Only the loader has properties of these names. All lines share their short names, since two may share a page. */
+const OWN_PROPERTIES = /^(first|data|rest|whole|ready|coming|compiledOriginal|written)$/;
+const nameCache = { props: { props: {} } };
 const tool = createRequire(`${TOOLS}/js/`);
 
 /** @param {string[]} modules */
@@ -37,16 +41,23 @@ function joined(modules) {
 
 /** @type {(source: string, global_defs: object) => Promise<string>} */
 async function minify(source, global_defs) {
-  const compress = { expression: true, passes: 3, pure_getters: true, global_defs };
-  const { code } = await tool("terser").minify(source, { ecma: 2022, compress, format: { wrap_iife: true, ascii_only: true } });
+  const compress = { expression: true, passes: 3, pure_getters: true, unsafe: true, global_defs };
+  const mangle = { properties: { regex: OWN_PROPERTIES, builtins: true } };
+  const options = { ecma: 2022, compress, mangle, nameCache: { props: nameCache.props }, format: { wrap_iife: true, ascii_only: true } };
+  const { code } = await tool("terser").minify(source, options);
   return `${code.replace(/;$/, "")}\n`;
 }
 
 const whole = joined(["early", "instances", "messages", "blobs"]);
 const LOADER_ID = `hints.${hash("sha256", await minify(whole, {})).slice(0, 8)}`;
-const choices = Array.from({ length: 2 ** PIECES.length }, (_, line) => PIECES.map((name, bit) => [name, Boolean((line >> bit) & 1)]));
-const lines = choices.map((choice) => minify(whole, { LOADER_ID, ...Object.fromEntries(choice) }));
-const minified = (await Promise.all([...lines, minify(joined(["early"]), { LOADER_ID })])).join("");
+let minified = "";
+for (const CARRIER of CARRIERS) {
+  for (let choice = 0; choice < 2 ** PIECES.length; choice++) {
+    const pieces = Object.fromEntries(PIECES.map((name, bit) => [name, Boolean((choice >> bit) & 1)]));
+    minified += await minify(whole, { LOADER_ID, CARRIER, ...pieces });
+  }
+}
+minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag" });
 
 if (!process.argv.includes("--check")) writeFileSync(RESULT, minified);
 else if (readFileSync(RESULT, "utf8") !== minified) throw new Error(`${RESULT} is stale; run ${import.meta.filename}`);

@@ -4,7 +4,7 @@ import { compile, compileStreaming, expect, fetch, ignore, scope } from "./base.
 import { startWarmers } from "./warmers.mjs";
 
 /**
- * @typedef {import("./given.mjs").Part & { url: URL, module?: WebAssembly.Module }} Part
+ * @typedef {import("./given.mjs").Part & { url: URL, module?: WebAssembly.Module, coming?: Promise<void> }} Part
  * @typedef {object} Progress What this thread has of a build.
  * @property {URL} url The address of the original.
  * @property {Part} first
@@ -12,10 +12,12 @@ import { startWarmers } from "./warmers.mjs";
  * @property {Part[]} rest
  * @property {Part} [whole]
  * @property {Promise<void>} ready Resolves when the first part and the data are compiled.
- * @property {unknown} [fetchingRest]
  * @property {Promise<WebAssembly.Module>} [compiledOriginal]
  * @typedef {import("./given.mjs").Manifest & Progress} Build
  */
+
+/** On a usual link, the rest of a first part then takes about as long as a request does. */
+const NEARLY_ALL = 0.9;
 
 /**
  * By their marks. The loader at the head of a script takes over what the one in the page's tag has begun.
@@ -38,29 +40,25 @@ export const compiled = async (reply, options) => {
 };
 
 /**
- * Resolves a round trip before a download ends, so that the next one neither slows it nor leaves the link idle.
- * Only decompressed bytes can be counted, so the estimate is trusted only near the end.
- * @type {(reply: Response, bytes: number, asked: number) => Promise<void>}
+ * Gets the data as the first part's download ends, so that it neither slows that nor leaves the link idle.
+ * @type {(first: Part, reply: Response, data: Part) => Promise<void>}
  */
-const nearlyDone = async (reply, bytes, asked) => {
+const followWithData = async (first, reply, data) => {
   const reader = /** @type {ReadableStream} */ (reply.body).getReader();
-  const answered = Date.now();
-  for (let read = 0, chunk; (chunk = (await reader.read()).value); ) {
-    read += chunk.length;
-    const remaining = (bytes / read - 1) * (Date.now() - answered);
-    if (read > bytes * 0.8 && remaining < answered - asked) break;
-  }
+  // A reply that ends too soon throws here.
+  for (let read = 0; read < first.bytes * NEARLY_ALL; ) read += (await reader.read()).value.length;
   reader.cancel().catch(ignore);
+  data.module = await compiled(await download(data));
 };
 
 /** @type {(build: Build, warms: boolean) => Promise<void>} */
 const prepare = async (build, warms) => {
   const { first, data } = build;
-  const [warm, asked] = [startWarmers(warms && build), Date.now()];
+  const reply = await download(first);
+  const warm = startWarmers(warms && build, reply);
   try {
-    const reply = await download(first);
     await Promise.all([
-      data && nearlyDone(reply.clone(), first.bytes, asked).then(async () => (data.module = await compiled(await download(data)))),
+      data && followWithData(first, reply.clone(), data),
       compiled(reply).then((module) => void warm((first.module = module))),
     ]);
   } finally {

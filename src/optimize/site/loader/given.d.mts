@@ -39,11 +39,10 @@ export interface Recorded {
 
 /** What the loader does in one kind of page or worker. */
 export interface Place {
+  /** A tag that only starts early has none. */
   requests: Recorded[];
   /** The path of a worker's script, or `blob:`. A page has none. */
   worker?: string;
-  /** Whether the loader has a tag of its own, and is not at the head of one of the site's scripts. */
-  hasTag?: boolean;
   /** The module that a page asks for at once, with as much of the manifest as that takes. */
   early?: { path: string; manifest: Manifest };
   /** The other large files that come before a page's first result. */
@@ -62,7 +61,11 @@ export function hintsLoader(places: Place[]): void;
 declare global {
   const WITH_HANDOVER: boolean;
   const WITH_STAND_INS: boolean;
-  const WITH_BLOBS: boolean;
+  const WITH_OTHERS: boolean;
+  /** The loader is at the head of a script, or has a tag of its own, from which it may also go into workers' Blobs. */
+  const CARRIER: "script" | "tag" | "tag and blobs";
+  /** The argument of the loader. */
+  const places: Place[];
   /** It differs with each change to the loader. */
   const LOADER_ID: string;
 }

@@ -55,7 +55,7 @@ if (WITH_HANDOVER) Object.assign(prototype, hooks);
  */
 export const beforeInstanceOf = (module) => {
   try {
-    if (!Module.imports(module).some(({ kind }) => kind === "table")) return;
+    if (!Module.imports(module).some((/** @type {any} */ { kind }) => kind === "table")) return;
   } catch {
     // It is not compiled yet, or WebKit cannot describe its imports.
   }
@@ -70,8 +70,9 @@ export const beforeInstanceOf = (module) => {
 const handOver = async (build, table, imports) => {
   const [state, part] = [states.get(table), build.whole];
   if (!state || !part || /** @type {any} */ (navigator).connection?.saveData) return;
-  const module = (part.module ??= await compiled(await download(part)));
-  await startWarmers(build)(module);
+  const reply = await download(part);
+  const module = await compiled(reply);
+  await startWarmers(build, reply)(module);
   const { exports } = await instantiate(module, imports);
   if (!states.has(table)) return;
   const whole = (state.whole = /** @type {Whole} */ (exports));

@@ -5,7 +5,7 @@ import { beforeInstanceOf, stopwatch } from "./handover.mjs";
 import { sectionOf } from "./manifest.mjs";
 import { builds } from "./builds.mjs";
 import { compile } from "./requests.mjs";
-import { compiledAtOnce, fetchRest } from "./rest.mjs";
+import { compiledAtOnce } from "./rest.mjs";
 
 /**
  * The build whose first part this is, unless only the early start has asked for that.
@@ -56,7 +56,6 @@ const link = (build, create, given, atOnce) => {
   };
   /** @param {WebAssembly.Instance} instance */
   const start = (instance) => {
-    fetchRest(build);
     hidden[names.start]?.();
     return instance;
   };

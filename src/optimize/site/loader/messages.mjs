@@ -1,7 +1,7 @@
 // Keeps a first part on its thread. A module that the recording saw posted is never split, so this is for a visitor who
 // does something else: the other thread gets the original of the same build.
 
-import { Worker, document, fetch, scope } from "./base.mjs";
+import { Worker, fetch, isPage, scope } from "./base.mjs";
 import { buildOf } from "./instances.mjs";
 import { builds, compiled } from "./builds.mjs";
 
@@ -39,7 +39,7 @@ const putOriginalsIn = async (message) => {
  * @type {WeakMap<object, Promise<unknown>>}
  */
 const queues = new WeakMap();
-for (const channel of [Worker?.prototype, MessagePort.prototype, BroadcastChannel.prototype, !document && scope]) {
+for (const channel of [Worker?.prototype, MessagePort.prototype, BroadcastChannel.prototype, !isPage && scope]) {
   wrap(channel, "postMessage", (call, args, self) => {
     const target = self ?? scope;
     if (!queues.has(target) && !(builds.size && objectsIn([args[0]]).some(buildOf))) return call(...args);

@@ -19,7 +19,7 @@ struct Place {
     requests: Vec<Recorded>,
     #[serde(skip_serializing_if = "Option::is_none")]
     worker: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip)]
     has_tag: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     early: Option<Value>,
@@ -132,7 +132,8 @@ impl<'a> Places<'a> {
     }
 }
 
-/// The smallest loader that can do all that these places need, with its argument.
+/// The smallest loader that can do all that these places need, with its argument. `build.mjs` has the
+/// order of the carriers and of the pieces.
 fn call(places: &[Place]) -> String {
     let blobs = places.iter().flat_map(|place| &place.blobs);
     let all = places.iter().chain(blobs.clone().map(|blob| &blob.place));
@@ -140,12 +141,16 @@ fn call(places: &[Place]) -> String {
     let pieces = [
         requests().any(|request| request.has_whole),
         requests().any(|request| request.stand_ins.is_some()),
-        blobs.count() > 0,
+        places.iter().any(|place| !place.others.is_empty()),
     ];
-    let line = match requests().next() {
-        Some(_) => pieces.iter().rev().fold(0, |line, has| 2 * line + usize::from(*has)),
-        None => 1 << pieces.len(),
+    let choice = pieces.iter().rev().fold(0, |choice, has| 2 * choice + usize::from(*has));
+    let (carrier, choice) = match (places[0].has_tag, blobs.count(), requests().count()) {
+        (false, ..) => (0, choice),
+        (true, 0, 1..) => (1, choice),
+        (true, 1.., _) => (2, choice),
+        (true, 0, 0) => (3, 0),
     };
+    let line = (carrier << pieces.len()) + choice;
     let loader = LOADERS.lines().nth(line).expect("there is a line for each choice of pieces");
     format!("{loader}({});", json!(places))
 }

@@ -7,7 +7,7 @@ import { endsWith, place } from "./given.mjs";
 import { canWait, document, ignore, isControlled, scope } from "./base.mjs";
 import { buildAt } from "./manifest.mjs";
 import { builds, compiled, download } from "./builds.mjs";
-import { compiledAtOnce } from "./rest.mjs";
+import { compiledAtOnce, fetchRest } from "./rest.mjs";
 
 /** @typedef {import("./builds.mjs").Build} Build */
 
@@ -68,7 +68,7 @@ wrap(canWait && scope, "fetch", (call, args) => {
   };
   const either = () => parts().catch(original);
   // Under a service worker, the parts serve only a visitor who is offline and got them before it was there.
-  const answer = isControlled() ? original().catch(either) : either();
+  const answer = isControlled() ? original().then((/** @type {Response} */ reply) => (reply.ok ? reply : either()), either) : either();
   return new Promise((resolve, reject) => {
     signal?.addEventListener("abort", () => reject(signal.reason));
     answer.then(resolve, reject);
@@ -77,8 +77,10 @@ wrap(canWait && scope, "fetch", (call, args) => {
 
 /** @type {(build: Build | undefined, options: any, atOnce?: boolean) => any} */
 const firstPartOf = (build, options, atOnce) => {
+  if (!build?.names) return undefined;
+  fetchRest(build);
   // The loader's own copy was compiled with no options.
-  if (!build || !options) return build?.first.module;
+  if (!options) return build.first.module;
   return WITH_STAND_INS && atOnce ? compiledAtOnce(build.first, options) : download(build.first).then((reply) => compiled(reply, options));
 };
 
@@ -100,4 +102,6 @@ const compileReply = async (reply, options) => {
 
 /** @type {NonNullable<Parameters<typeof hookWebAssembly>[0]["compile"]>} */
 export const compile = (source, options, api) =>
-  api.endsWith("Streaming") ? compileReply(source, options) : WITH_STAND_INS ? firstPartOf(standsFor(source), options, api === "Module") : undefined;
+  api.endsWith("Streaming")
+    ? compileReply(source, options)
+    : WITH_STAND_INS ? firstPartOf(standsFor(source), options, api === "Module") : undefined;

@@ -1,7 +1,7 @@
 // Gets the rest of the code: in the background, or at once for a call that needs it.
 
 import { endsWith, place } from "./given.mjs";
-import { Module, document, expect } from "./base.mjs";
+import { Module, expect, isPage, resources, scope } from "./base.mjs";
 import { compiled, download } from "./builds.mjs";
 
 /**
@@ -16,17 +16,16 @@ const PATIENCE_MS = 5000;
 /** A call that waits for its part outlasts a break in the network that is this long. */
 const GIVE_UP_MS = 20_000;
 const RETRY_MS = 250;
+const POLL_MS = 20;
+
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 /** Resolves when the page has the other large files that its first result needs. */
-const othersDone = new Promise((resolve) => {
-  let paths = place.others;
-  if (!paths) return resolve(0);
-  setTimeout(resolve, PATIENCE_MS);
-  new PerformanceObserver((list, observer) => {
-    paths = paths?.filter((path) => !list.getEntries().some(({ name }) => endsWith(name.split("?")[0], path)));
-    if (!paths?.length) resolve(observer.disconnect());
-  }).observe({ type: "resource", buffered: true });
-});
+const othersDone = async () => {
+  const isMissing = (/** @type {string} */ path) => !resources().some(({ name }) => endsWith(name.split("?")[0], path));
+  for (let waited = 0; waited < PATIENCE_MS && place.others?.some(isMissing); waited += POLL_MS) await sleep(POLL_MS);
+};
 
 /**
  * Tries until the part is there.
@@ -37,19 +36,22 @@ const insist = async (part) => {
     try {
       part.module ??= await compiled(await download(part, tries ? "reload" : undefined));
     } catch {
-      await new Promise((resume) => setTimeout(resume, Math.min(RETRY_MS * 2 ** tries, PATIENCE_MS)));
+      await sleep(Math.min(RETRY_MS * 2 ** tries, PATIENCE_MS));
     }
   }
 };
 
-const lanes = Array(LANES).fill(othersDone);
+/** @type {Promise<void>[]} */
+let lanes;
 
 /**
  * Gets the rest of the code in the background.
  * @param {Build} build
  */
-export const fetchRest = (build) =>
-  (build.fetchingRest ??= build.rest.map((part) => lanes.push(lanes.shift().then(() => insist(part)))));
+export const fetchRest = (build) => {
+  lanes ??= Array(LANES).fill(WITH_OTHERS ? othersDone() : Promise.resolve());
+  for (const part of build.rest) lanes.push(/** @type {Promise<void>} */ (lanes.shift()).then(() => (part.coming ??= insist(part))));
+};
 
 /**
  * Gets a part for code that cannot wait. Its request joins the download that is under way, if the reply may be cached.
@@ -62,15 +64,16 @@ export const compiledAtOnce = (part, options) => {
       // The query gets round a bad reply in the cache.
       request.open("GET", part.url + query, false);
       // A page's own thread may wait only for text. This encoding has a character for each byte.
-      if (document) request.overrideMimeType("text/plain; charset=x-user-defined");
+      if (isPage) request.overrideMimeType("text/plain; charset=x-user-defined");
       else request.responseType = "arraybuffer";
       request.send();
       expect(request.status === 200, `the server answered ${request.status}`);
-      return new Module(document ? bytesOf(request.response) : request.response, options);
+      return new Module(isPage ? bytesOf(request.response) : request.response, options);
     } catch (/** @type {any} */ cause) {
       deadline ??= Date.now() + GIVE_UP_MS;
-      // Chromium refuses every such request while the page is being left.
-      expect(Date.now() < deadline && !/dismissal/.test(cause), `hints: cannot load ${part.url}: ${cause.message}`);
+      // A browser refuses every such request while the page is being left.
+      const isLeaving = /unload|pagehide|visibility/.test(scope.event?.type);
+      expect(Date.now() < deadline && !isLeaving, `hints: cannot load ${part.url}: ${cause.message}`);
       for (const next = Date.now() + RETRY_MS; query && Date.now() < next; );
     }
   }

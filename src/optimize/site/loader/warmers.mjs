@@ -5,12 +5,22 @@ import { Worker, isChromium, post } from "./base.mjs";
 const MAX_WARMERS = 4;
 
 /**
- * Starts the workers for a build, if there is one. The result hands them the module and resolves when they are done.
- * With no module, it ends them.
- * @type {(build: import("./builds.mjs").Build | false) => (module?: WebAssembly.Module) => Promise<unknown>}
+ * A page cannot ask for its own policy, but a host sends the same with each file. Even a refused worker is reported.
+ * @param {Response} reply
  */
-export const startWarmers = (build) => {
-  const script = isChromium && build && build.warmUp && new URL(build.warmUp, build.url);
+const allowsWorkers = (reply) => {
+  const policy = `${reply.headers.get("content-security-policy")}`;
+  const sources = ["worker", "child", "script", "default"].map((kind) => policy.match(`${kind}-src [^;]*`)).find(Boolean);
+  return !/trusted/.test(policy) && (!sources || /'self'/.test(sources[0]));
+};
+
+/**
+ * Starts the workers for a build, if there is one, when the reply for a part has come. The result hands them the module
+ * and resolves when they are done. With no module, it ends them.
+ * @type {(build: import("./builds.mjs").Build | false, reply: Response) => (module?: WebAssembly.Module) => Promise<unknown>}
+ */
+export const startWarmers = (build, reply) => {
+  const script = isChromium && allowsWorkers(reply) && build && build.warmUp && new URL(build.warmUp, build.url);
   const shares = Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MAX_WARMERS);
   /** @type {Worker[]} */
   const workers = [];
