@@ -12,6 +12,7 @@ mod parts;
 mod reference;
 mod safety;
 mod script;
+mod signs;
 
 pub use choose::Settings;
 pub use script::describe_blob;

@@ -3,7 +3,7 @@
 //! Parts are served only where the recording showed that to be safe. Anything else is a reason to
 //! leave the module alone, whatever the settings are.
 
-use super::reference::split_name;
+use super::signs::{captures_members, code, has, is_unitys, receiver, service_worker_with};
 use super::{Original, digests, is_page, is_script};
 use crate::optimize::profile::evidence::{BlobScript, Hazard, Kept, Use};
 use crate::optimize::profile::site::{Fetcher, SiteModule, Thread, ThreadKind, digest};
@@ -150,13 +150,6 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
     })
 }
 
-/// Unity's loader measures the bytes for its progress bar, and looks only at the first few, which a
-/// stand-in has too. It keeps them for its own glue, which compiles them once.
-fn is_unitys(site: &Original, seen: &Use) -> bool {
-    let caller = seen.callers.first().and_then(|caller| site.texts.get(caller));
-    caller.is_some_and(|text| has(text, &["function createUnityInstance("]))
-}
-
 fn carrier<'a>(site: &Original, module: &SiteModule, seen: &'a Use) -> Result<Carrier<'a>, String> {
     if let Some(blob) = &seen.blob {
         return Ok(Carrier::Blob(blob));
@@ -174,7 +167,12 @@ fn carrier<'a>(site: &Original, module: &SiteModule, seen: &'a Use) -> Result<Ca
     }
     // A visitor's cache may hold the script as it was, and that must still pass a check of its integrity.
     let holder = |file: &str| digests::integrity_holder(&site.texts, &site.texts[file]);
-    let file = files.iter().copied().find(|file| holder(file).is_none());
+    let runs_in_time = |file: &str| {
+        let mut others = seen.scripts.keys().filter(|other| *other != file);
+        let captures = |other| site.texts.get(other).is_some_and(|text| captures_members(text));
+        script == Some(file) && !seen.thread.module || !others.any(captures)
+    };
+    let file = files.iter().copied().find(|file| holder(file).is_none() && runs_in_time(file));
 
     if !is_on_page {
         let worker = Some(script.map_or(Worker::OfBlob, Worker::Of));
@@ -199,59 +197,4 @@ fn carrier<'a>(site: &Original, module: &SiteModule, seen: &'a Use) -> Result<Ca
     let carrier =
         file.map(|file| Carrier::Script { file, worker: None }).or(page.map(Carrier::Page));
     carrier.ok_or("neither its page nor the script that fetches it can take the loader".into())
-}
-
-/// The site's pages and scripts, as text.
-fn code<'s>(site: &'s Original) -> impl Iterator<Item = (&'s str, &'s [u8])> {
-    let code = site.texts.iter().filter(|(path, _)| is_page(path) || is_script(path));
-    code.map(|(path, text)| (&path[..], &text[..]))
-}
-
-fn has(text: &[u8], words: &[&str]) -> bool {
-    words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
-}
-
-/// A script that answers requests, and that names the file itself or names a list which does.
-fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str> {
-    let name = split_name(file).1;
-    let mut workers = code(site).filter(|(_, text)| has(text, &["respondWith("])).peekable();
-    workers.peek()?;
-    // Glue names its module too, and a service worker may keep the glue without the module.
-    let lists = site.texts.iter().filter(|(path, text)| {
-        !is_page(path) && has(text, &[name]) && !has(text, &["WebAssembly."])
-    });
-    let names = Vec::from_iter(lists.map(|(path, _)| split_name(path).1).chain([name]));
-    workers.find(|(_, text)| has(text, &names)).map(|(path, _)| path)
-}
-
-/// A file with code that could be handed a `Module` and instantiate it, where the recording did not see that.
-///
-/// The loader swaps a `Module` that is posted for the original, but that takes the network and an
-/// unchanged file, and it cannot see what goes to a frame or into the options of a worklet.
-fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
-    let can_post = code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"]));
-    let uses = site.profile.modules.iter().flat_map(|module| &module.uses);
-    let glue = Vec::from_iter(uses.flat_map(|seen| seen.scripts.keys()).map(String::as_str));
-    let glue_names = glue.iter().filter(|it| is_script(it)).map(|it| split_name(it).1);
-    let glue_names = Vec::from_iter(glue_names);
-    let receives = |&(path, text): &(&str, &[u8])| {
-        let has = |words: &[&str]| has(text, words);
-        let listens = can_post
-            && has(&["onmessage", "\"message\"", "'message'", "`message`", "registerProcessor"]);
-        let instantiates = has(&["WebAssembly.instantiate(", "WebAssembly.Instance("]);
-        if has(&["contentWindow.WebAssembly", "].WebAssembly."]) {
-            true
-        } else if glue.contains(&path) {
-            // It may start another thread with its own code or with a string. wasm-bindgen keeps the
-            // `Module` of every site, and has a use for it only with threads.
-            let is_unused = has(&["__wbindgen_"]) && !has(&["__wbindgen_module"]);
-            listens && instantiates && !is_unused && has(&["Worker(", "srcdoc", "addModule("])
-        } else if instantiates {
-            listens || has(&["parent.", "opener.", "top."]) && is_page(path)
-        } else {
-            // This is a worker that imports the glue.
-            listens && has(&glue_names) && !is_page(path) && !has(&["document."])
-        }
-    };
-    code(site).find(receives).map(|(path, _)| path)
 }

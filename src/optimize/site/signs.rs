@@ -1,0 +1,101 @@
+//! What the text of a site's scripts says of things that a recording may not have seen.
+//!
+//! These are searches for words, so they err on the side of leaving a module alone.
+
+use super::reference::split_name;
+use super::{Original, is_page, is_script};
+use crate::optimize::profile::evidence::Use;
+
+/// The site's pages and scripts, as text.
+pub fn code<'s>(site: &'s Original) -> impl Iterator<Item = (&'s str, &'s [u8])> {
+    let code = site.texts.iter().filter(|(path, _)| is_page(path) || is_script(path));
+    code.map(|(path, text)| (&path[..], &text[..]))
+}
+
+pub fn has(text: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+}
+
+/// A script that answers requests, and that names the file itself or names a list which does.
+pub fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str> {
+    let name = split_name(file).1;
+    let mut workers = code(site).filter(|(_, text)| has(text, &["respondWith("])).peekable();
+    workers.peek()?;
+    // Glue names its module too, and a service worker may keep the glue without the module.
+    let lists = site.texts.iter().filter(|(path, text)| {
+        !is_page(path) && has(text, &[name]) && !has(text, &["WebAssembly."])
+    });
+    let names = Vec::from_iter(lists.map(|(path, _)| split_name(path).1).chain([name]));
+    workers.find(|(_, text)| has(text, &names)).map(|(path, _)| path)
+}
+
+/// A file with code that could be handed a `Module` and instantiate it, where the recording did not see that.
+///
+/// The loader swaps a `Module` that is posted for the original, but that takes the network and an
+/// unchanged file, and it cannot see what goes to a frame or into the options of a worklet.
+pub fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
+    let can_post = code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"]));
+    let uses = site.profile.modules.iter().flat_map(|module| &module.uses);
+    let glue = Vec::from_iter(uses.flat_map(|seen| seen.scripts.keys()).map(String::as_str));
+    let glue_names = glue.iter().filter(|it| is_script(it)).map(|it| split_name(it).1);
+    let glue_names = Vec::from_iter(glue_names);
+    let receives = |&(path, text): &(&str, &[u8])| {
+        let has = |words: &[&str]| has(text, words);
+        let listens = can_post
+            && has(&["onmessage", "\"message\"", "'message'", "`message`", "registerProcessor"]);
+        let instantiates = has(&["WebAssembly.instantiate(", "WebAssembly.Instance("]);
+        if has(&["contentWindow.WebAssembly", "].WebAssembly."]) {
+            true
+        } else if glue.contains(&path) {
+            // It may start another thread with its own code or with a string. wasm-bindgen keeps the
+            // `Module` of every site, and has a use for it only with threads.
+            let is_unused = has(&["__wbindgen_"]) && !has(&["__wbindgen_module"]);
+            listens && instantiates && !is_unused && has(&["Worker(", "srcdoc", "addModule("])
+        } else if instantiates {
+            listens || has(&["parent.", "opener.", "top."]) && is_page(path)
+        } else {
+            // This is a worker that imports the glue.
+            listens && has(&glue_names) && !is_page(path) && !has(&["document."])
+        }
+    };
+    code(site).find(receives).map(|(path, _)| path)
+}
+
+/// Unity's loader measures the bytes for its progress bar, and looks only at the first few, which a
+/// stand-in has too. It keeps them for its own glue, which compiles them once.
+pub fn is_unitys(site: &Original, seen: &Use) -> bool {
+    let caller = seen.callers.first().and_then(|caller| site.texts.get(caller));
+    caller.is_some_and(|text| has(text, &["function createUnityInstance("]))
+}
+
+/// Whether a script keeps members of `WebAssembly` in variables. It would miss the hooks of a loader that runs after it.
+pub fn captures_members(text: &[u8]) -> bool {
+    const NAME: &[u8] = b"WebAssembly";
+    memchr::memmem::find_iter(text, NAME).any(|at| {
+        let (before, after) = (text[..at].trim_ascii_end(), &text[at + NAME.len()..]);
+        let is_assigned =
+            before.ends_with(b"=") && !before.ends_with(b"==") && !before.ends_with(b"!=");
+        let length = after.iter().take_while(|it| it.is_ascii_alphabetic() || **it == b'.').count();
+        let (member, after) = after.split_at(length);
+        is_assigned && (member.ends_with(b".bind") || !after.starts_with(b"("))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_that_is_called_or_compared_is_not_captured() {
+        for (script, captures) in [
+            ("const { compile } = WebAssembly;", true),
+            ("let a=WebAssembly.instantiate,b", true),
+            ("let a=WebAssembly.compile.bind(WebAssembly)", true),
+            ("let a=WebAssembly.instantiate(bytes)", false),
+            ("let a = new WebAssembly.Module(bytes)", false),
+            ("if (void 0 !== WebAssembly.compileStreaming)", false),
+        ] {
+            assert_eq!(captures_members(script.as_bytes()), captures, "{script}");
+        }
+    }
+}
