@@ -31,6 +31,36 @@ fn a_site_that_works_either_way_is_isolated_only_when_the_user_asks() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn shared_memory_shows_only_in_an_isolated_site_and_a_terminated_worker_is_counted_either_way() {
+    for (flags, expected) in [(&[][..], "undefined"), (&ISOLATED, "function")] {
+        let scratch = Scratch::new();
+        let page = format!(
+            "<script>const worker = new Worker('worker.js');
+            worker.onmessage = ({{ data }}) => {{
+                worker.terminate();
+                const types = `${{typeof SharedArrayBuffer}} ${{data}}`;
+                if (types !== '{expected} {expected}') throw Error(types);
+                window.ready = true;
+            }}</script>"
+        );
+        let site = site(&scratch, "site", &page);
+        // The worker never returns to its event loop, so it cannot report its own counts.
+        scratch.file(
+            "site/worker.js",
+            "WebAssembly.instantiateStreaming(fetch('app.wasm')).then(({ instance }) => {
+                instance.exports.main();
+                postMessage(typeof SharedArrayBuffer);
+                for (;;);
+            })",
+        );
+        let (profile, ran) = record(&scratch, &site, &[&[UNTIL, "--runs=1"], flags].concat());
+        assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+        assert_eq!(calls(&profile["modules"][0]), 5, "{expected}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_site_that_needs_the_headers_gets_them_and_its_first_try_counts_for_nothing() {
     let scratch = Scratch::new();
     let site = site_that(&scratch, "site", NEEDS_THREADS);

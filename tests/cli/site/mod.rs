@@ -5,6 +5,7 @@ mod failures;
 mod isolation;
 mod packages;
 mod record;
+mod uses;
 
 use crate::support::{Ran, Run, Scratch, hints};
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ const UNTIL: &str = "--until=window.ready";
 const OPENER: &str = "cross-origin-opener-policy: same-origin";
 const EMBEDDER: &str = "cross-origin-embedder-policy: credentialless";
 /// The flags for a site with threads.
-const ISOLATED: [&str; 4] = ["--header", OPENER, "--header", EMBEDDER];
+pub const ISOLATED: [&str; 4] = ["--header", OPENER, "--header", EMBEDDER];
 
 /// A script that runs `app.wasm`.
 const RUN: &str = "WebAssembly.instantiateStreaming(fetch('app.wasm'))

@@ -149,6 +149,33 @@ fn actions_are_played_across_pages() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn what_a_page_runs_as_it_is_left_is_in_the_profile() {
+    // The page is left either by the end of the recording, or for another page before that.
+    for then in ["window.ready = true", "location = 'next.html'"] {
+        let scratch = Scratch::new();
+        let page = format!(
+            "<script type=module>const {{ exports }} = (await WebAssembly.instantiateStreaming(fetch('app.wasm'))).instance;
+            addEventListener('pagehide', exports.pagehide);
+            addEventListener('beforeunload', exports.beforeunload);
+            document.addEventListener('visibilitychange', () => document.hidden && exports.hidden());
+            addEventListener('click', exports.click);
+            {then}</script>"
+        );
+        let site = site(&scratch, "site", &page);
+        scratch.file("site/next.html", "<script>window.ready = true</script>");
+        let functions = ["pagehide", "beforeunload", "hidden", "click"]
+            .map(|name| format!(r#"(func (export "{name}"))"#));
+        scratch.file("site/app.wasm", wat::parse_str(functions.concat()).unwrap());
+        let (profile, ran) = record(&scratch, &site, &[UNTIL, "--runs=1"]);
+        let called = profile["modules"][0]["called"].as_array().unwrap();
+        let mut called = Vec::from_iter(called.iter().map(|row| row["function"].as_u64().unwrap()));
+        called.sort();
+        assert_eq!(called, [0, 1, 2], "{then}: {}", ran.stderr);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 #[ignore = "needs Chromium and Playwright"]
 fn a_person_uses_their_own_browser_until_ctrl_c() {
