@@ -57,7 +57,8 @@ function project(name) {
   const { code, called } = JSON.parse(fs.readFileSync(path.join(testdata, "pgo/filter.profile"), "utf8"));
   const [file, sha256] = ["app.wasm", createHash("sha256").update(module).digest("hex")];
   const requests = [{ url: `/${file}`, file, destination: "empty", by: "fetch", thread: { kind: "page" } }];
-  const modules = [{ file, sha256, bytes: module.length, instances: 1, code, called }];
+  const uses = [{ thread: { kind: "page" }, page: "index.html", requests: 1, compiled: true, kept: [] }];
+  const modules = [{ file, sha256, bytes: module.length, instances: 1, uses, code, called }];
   const files = {
     "package.json": "{}",
     "the shop.jar": fs.readFileSync(path.join(testdata, "jvm/shop.jar")),

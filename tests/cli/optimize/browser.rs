@@ -2,11 +2,12 @@
 
 use super::*;
 use crate::support::{own, tool};
-use base64::Engine;
 use std::process::Command;
 
 /// What `main` and `rare` give, and the number of exports.
 const RIGHT: &str = "42,294,3";
+/// The ways in which `site/page.mjs` loads the module.
+const WAYS: &str = "streamed buffered atOnce classicWorker moduleWorker sharedWorker blobWorker";
 
 /// Visits a site once for each case. Gives the value of `until`, the page's errors and the files that it asked for.
 pub fn visit(folder: &str, base: &str, until: &str, cases: &[Value]) -> Vec<Value> {
@@ -22,10 +23,6 @@ fn unchanged_glue_gets_the_parts_in_every_way_and_the_original_if_they_fail() {
     for (name, bytes) in tree(&own("tests/cli/optimize/site")) {
         scratch.file(&format!("dist/{name}"), bytes);
     }
-    fs::copy(scratch.path("dist/workers/worker.js"), scratch.path("dist/workers/stranger.js"))
-        .unwrap();
-    let digest = base64::prelude::BASE64_STANDARD.encode(Sha256::digest(app()));
-    scratch.file("dist/app.integrity", format!("sha256-{digest}"));
     let record = [
         "record",
         "dist",
@@ -36,7 +33,8 @@ fn unchanged_glue_gets_the_parts_in_every_way_and_the_original_if_they_fail() {
         "app.profile",
     ];
     hints(record).current_dir(scratch.root()).succeeds();
-    optimized(&scratch, &[]);
+    let summary = optimized(&scratch, &[]).text();
+    assert!(!summary.contains("left alone"), "{summary}");
 
     // A page does not report a worker of the warm-up that cannot be parsed.
     let worker = scratch.path(&format!("fast/{}", named(&scratch, "hints-warm-up", ".js")));
@@ -47,43 +45,87 @@ fn unchanged_glue_gets_the_parts_in_every_way_and_the_original_if_they_fail() {
         (json!({"query": ""}), false),
         (json!({"query": "unseen"}), false),
         (json!({"query": "unseen", "headers": {"cache-control": "no-store"}}), false),
-        (json!({"query": "unseen", "failing": ".rest-", "times": 2}), false),
-        (json!({"query": "unseen,strangers"}), true),
+        (json!({"query": "unseen", "failing": "hints-parts."}), true),
+        (json!({"query": "unseen", "failing": "hints-parts.", "by": "page"}), true),
         (json!({"query": "unseen", "failing": ".first-"}), true),
         (json!({"query": "unseen", "failing": ".first-", "by": "page"}), true),
         (json!({"query": "unseen", "failing": ".first-", "by": "reset"}), true),
+        (json!({"query": "unseen", "failing": ".data-"}), true),
+        // The worker that is made from a string has its loader from the tag.
         (json!({"query": "unseen", "failing": "hints-loader"}), true),
         (json!({"query": "unseen", "failing": "hints-warm-up"}), false),
     ];
-    let mut all = Vec::from_iter(cases.iter().map(|(case, _)| case.clone()));
-    all.extend([
-        json!({"query": "unseen", "failing": ".data-"}),
-        json!({"query": "unseen", "failing": ".rest-"}),
-    ]);
+    let all = Vec::from_iter(cases.iter().map(|(case, _)| case.clone()));
     let visits = visit(&scratch.path("fast"), "/shop/", "window.results", &all);
-    let results = |visit: &Value| {
-        assert_eq!(visit["complaints"], json!([]));
-        Vec::from_iter(
-            visit["results"]
-                .as_object()
-                .unwrap()
-                .values()
-                .map(|it| it.as_str().unwrap().to_owned()),
-        )
-    };
-    let gets_original =
-        |visit: &Value| visit["asked"].as_array().unwrap().contains(&json!("app.wasm"));
+    assert_eq!(visits.len(), cases.len());
+    let right = Value::from_iter(WAYS.split(' ').map(|way| (way, RIGHT)));
     for ((case, is_original), visit) in cases.iter().zip(&visits) {
-        assert!(results(visit).iter().all(|result| result == RIGHT), "{case}: {visit}");
-        assert_eq!(gets_original(visit), *is_original, "{case}: {visit}");
+        assert_eq!([&visit["results"], &visit["complaints"]], [&right, &json!([])], "{case}");
+        let gets_original = visit["asked"].as_array().unwrap().contains(&json!("app.wasm"));
+        assert_eq!(gets_original, *is_original, "{case}: {visit}");
     }
-    let [.., no_data, no_rest] = &visits[..] else { panic!("{visits:?}") };
-    assert!(
-        results(no_data).iter().all(|result| result == RIGHT) && gets_original(no_data),
-        "{no_data}"
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24 and playwright-core"]
+fn a_call_whose_part_fails_a_few_times_gets_it_in_the_end() {
+    let scratch = app_site(&format!(
+        "<script type=module>window.results = (await {GLUE}).instance.exports.rare()</script>"
+    ));
+    optimized(&scratch, &[]);
+    let case = json!({"query": "", "failing": ".rest-", "times": 3});
+    let visit = &visit(&scratch.path("fast"), "/", "window.results", &[case])[0];
+    assert_eq!([&visit["results"], &visit["complaints"]], [&json!(294), &json!([])], "{visit}");
+    let asked = visit["asked"].as_array().unwrap();
+    let rest = json!(named(&scratch, ".rest-", ".wasm"));
+    assert!(asked.iter().filter(|name| **name == rest).count() > 3, "{visit}");
+    assert!(!asked.contains(&json!("app.wasm")), "{visit}");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24 and playwright-core"]
+fn long_a_call_whose_part_never_comes_tries_for_twenty_seconds_and_then_traps() {
+    let scratch = app_site(
+        r#"<script type=module>const { main, rare } = (await WebAssembly.instantiateStreaming(fetch("app.wasm"))).instance.exports;
+        const start = Date.now();
+        try {
+            window.results = { rare: rare() };
+        } catch ({ name, message }) {
+            window.results = { name, message, ms: Date.now() - start, main: main() };
+        }</script>"#,
     );
-    let rest = format!("/shop/{}: the server answered 404", named(&scratch, ".rest-", ".wasm"));
-    assert!(results(no_rest).iter().all(|result| result.ends_with(&rest)), "{no_rest}");
+    optimized(&scratch, &[]);
+    let case = json!({"query": "", "failing": ".rest-"});
+    let results = &visit(&scratch.path("fast"), "/", "window.results", &[case])[0]["results"];
+    assert_eq!(
+        [&results["name"], &results["main"]],
+        [&json!("RuntimeError"), &json!(42)],
+        "{results}"
+    );
+    let cause = format!("/{}: the server answered 404", named(&scratch, ".rest-", ".wasm"));
+    assert!(results["message"].as_str().unwrap().ends_with(&cause), "{results}");
+    assert!((20_000..30_000).contains(&results["ms"].as_u64().unwrap()), "{results}");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24 and playwright-core"]
+fn no_link_of_the_page_downloads_the_original() {
+    for relation in ["preload", "prefetch"] {
+        // A prefetch waits until the page has loaded.
+        let scratch = app_site(&format!(
+            r#"<link rel={relation} href=app.wasm as=fetch crossorigin>
+            <script type=module>const {{ instance }} = await {GLUE};
+            setTimeout(() => (window.results = instance.exports.main()), 500)</script>"#
+        ));
+        optimized(&scratch, &[]);
+        let visit =
+            &visit(&scratch.path("fast"), "/", "window.results", &[json!({"query": ""})])[0];
+        assert_eq!(visit["results"], 42, "{visit}");
+        assert!(
+            !visit["asked"].as_array().unwrap().contains(&json!("app.wasm")),
+            "{relation}: {visit}"
+        );
+    }
 }
 
 #[test]
@@ -114,18 +156,20 @@ fn data_that_is_too_large_to_link_at_once_is_in_place_before_the_start_function(
 #[test]
 #[ignore = "needs Chromium"]
 fn with_until_a_lever_that_breaks_the_site_is_dropped() {
-    // This glue looks for its data in the file, where only "data last" takes it from.
+    // This page watches its own downloads, which no recording can know.
     let scratch = app_site(
-        r#"<script type=module>const bytes = await (await fetch("app.wasm")).bytes();
-        if (!bytes.join().includes("42,0,0,0,7")) throw new Error("no data");
-        window.ready = (await WebAssembly.instantiate(bytes)).instance.exports.main()</script>"#,
+        r#"<script type=module>const { instance } = await WebAssembly.instantiateStreaming(fetch("app.wasm"));
+        if (performance.getEntries().some(({ name }) => name.includes(".data-"))) throw new Error("a strange file");
+        window.ready = instance.exports.main()</script>"#,
     );
     let command =
         ["optimize", "dist", "-o", "fast", "--until=window.ready", "--always", "--runs=1"];
     let flags = ["--no-split", "--no-warmup", "--link=local"];
     let summary = hints(command).args(flags).current_dir(scratch.root()).succeeds().text();
     assert!(
-        summary.contains("dropped data last: the optimized site: the page failed: Error: no data"),
+        summary.contains(
+            "dropped data last: the optimized site: the page failed: Error: a strange file"
+        ),
         "{summary}"
     );
     assert!(summary.contains("\nbefore ") && summary.contains("One first visit each"), "{summary}");

@@ -1,14 +1,6 @@
 //! What `optimize --from` writes and refuses. No engine is needed for these.
 
 use super::*;
-use base64::Engine;
-use std::io::Read;
-
-const PAGE: &str = "<!doctype html><title>App</title><script src=app.js></script>";
-
-fn page(scratch: &Scratch, name: &str) -> String {
-    fs::read_to_string(scratch.path(&format!("fast/{name}"))).unwrap()
-}
 
 #[track_caller]
 fn refused(ran: Ran, code: i32, reason: &str) {
@@ -16,78 +8,85 @@ fn refused(ran: Ran, code: i32, reason: &str) {
 }
 
 #[test]
-fn the_result_is_the_old_site_plus_files_and_the_same_every_time() {
+fn the_result_is_the_old_site_plus_a_tag_and_files_that_are_named_by_their_content() {
     let scratch = app_site(PAGE);
-    scratch.file("dist/docs/deep/index.html", PAGE);
-    scratch.file("dist/fragment.html", "<p><script>1</script>");
+    scratch.file("dist/docs/notes.txt", "notes");
     let before = tree(&scratch.path("dist"));
     assert!(optimized(&scratch, &[]).text().contains("(split, data last, warm-up, early start)"));
-    let (first, loader) = (tree(&scratch.path("fast")), named(&scratch, "hints-loader", ".js"));
+    let mut after = tree(&scratch.path("fast"));
     for (name, old) in &before {
-        let tag = match &name[..] {
-            "index.html" => format!(r#"<script src="{loader}" data-page="0"></script>"#),
-            "docs/deep/index.html" => format!(r#"<script src="../../{loader}"></script>"#),
-            _ => String::new(),
-        };
-        let at = if tag.is_empty() { 0 } else { PAGE.find("<script").unwrap() };
-        assert_eq!(first[name], [&old[..at], tag.as_bytes(), &old[at..]].concat(), "{name}");
+        assert_eq!(after.remove(name).unwrap() == *old, name != "index.html", "{name}");
     }
-    for role in ["first", "data", "rest"] {
-        let name = named(&scratch, &format!("app.{role}-"), ".wasm");
-        assert_eq!(
-            name,
-            format!("app.{role}-{:.16}.wasm", format!("{:x}", Sha256::digest(&first[&name])))
-        );
-        hints(["check", &scratch.path(&format!("fast/{name}"))]).succeeds();
+    for (start, ending) in [
+        ("app.first-", ".wasm"),
+        ("app.data-", ".wasm"),
+        ("app.rest-", ".wasm"),
+        ("hints-loader.", ".js"),
+        ("hints-warm-up.", ".js"),
+    ] {
+        let name = named(&scratch, start, ending);
+        let digest = format!("{:x}", Sha256::digest(after.remove(&name).unwrap()));
+        assert_eq!(name, format!("{start}{digest:.16}{ending}"));
+        if ending == ".wasm" {
+            hints(["check", &scratch.path(&format!("fast/{name}"))]).succeeds();
+        }
     }
-    scratch.file("fast/docs/.DS_Store", "");
-    optimized(&scratch, &[]);
-    assert!(tree(&scratch.path("fast")) == first && tree(&scratch.path("dist")) == before);
+    assert_eq!(Vec::from_iter(after.keys()), [".hints-optimize.json", "hints-parts.app.wasm"]);
+    assert!(tree(&scratch.path("dist")) == before);
+}
 
-    let mut compressed = Vec::new();
-    let mut gzip = flate2::read::GzEncoder::new(&first[&loader][..], Default::default());
-    gzip.read_to_end(&mut compressed).unwrap();
-    assert!(compressed.len() <= 5000, "{}", compressed.len());
+#[test]
+fn the_same_input_gives_the_same_bytes_in_any_folder_and_over_an_earlier_result() {
+    let files = [
+        ("app.js.gz", "old".into()),
+        ("404.html", PAGE.into()),
+        ("docs/index.html", format!("{PAGE}<p>")),
+        ("list.txt", format!("{:x} {:x}", Sha256::digest(PAGE), Sha256::digest(GLUE))),
+    ];
+    let [one, other] = [script_site(GLUE), script_site(GLUE)];
+    // A folder may list its files in the order in which they were made.
+    for ((name, text), (last, last_text)) in files.iter().zip(files.iter().rev()) {
+        one.file(&format!("dist/{name}"), text);
+        other.file(&format!("dist/{last}"), last_text);
+    }
+    let result = |scratch: &Scratch| {
+        optimized(scratch, &[]);
+        tree(&scratch.path("fast"))
+    };
+    let first = result(&one);
+    assert!(written(&one, "app.js").starts_with(LOADER_COMMENT));
+    assert!(result(&other) == first);
+    one.file("fast/docs/.DS_Store", "");
+    assert!(result(&one) == first);
 }
 
 #[test]
 fn each_lever_can_be_turned_off_and_a_small_module_is_left_alone() {
-    let scratch = app_site(PAGE);
-    for (flag, gone) in
-        [("--no-split", ".rest-"), ("--no-data-last", ".data-"), ("--no-warmup", "warm-up")]
-    {
+    let scratch = script_site(GLUE);
+    let marks = [".rest-", ".data-", "hints-warm-up", "hints-loader"];
+    let flags = ["--no-split", "--no-data-last", "--no-warmup", "--no-early-start"];
+    for (flag, gone) in flags.into_iter().zip(marks) {
         optimized(&scratch, &[flag]);
-        assert!(tree(&scratch.path("fast")).keys().all(|name| !name.contains(gone)), "{flag}");
+        let files = tree(&scratch.path("fast"));
+        for mark in marks {
+            assert_eq!(
+                files.keys().any(|name| name.contains(mark)),
+                mark != gone,
+                "{flag}: {mark}"
+            );
+        }
     }
-    optimized(&scratch, &["--no-early-start"]);
-    assert!(!page(&scratch, "index.html").contains("data-page"));
 
-    assert!(
-        optimize(&scratch, &[])
-            .text()
-            .contains("app.wasm: left alone, since it is too small to gain")
-    );
-    let mut copy = tree(&scratch.path("fast"));
-    copy.remove(".hints-optimize.json").unwrap();
-    assert!(copy == tree(&scratch.path("dist")));
-}
-
-#[test]
-fn a_module_that_is_no_file_is_left_alone_with_the_cause() {
-    let scratch = app_site(PAGE);
-    let recorded = fs::read_to_string(scratch.path("app.profile")).unwrap();
-    for (source, cause) in
-        [(r#""base64_in":"index.html","#, "no file of its own"), ("", "Decompression Fallback")]
-    {
-        let changed = recorded.replace(r#"{"file":"app.wasm","#, &format!("{{{source}"));
-        scratch.file("app.profile", changed);
-        assert!(optimized(&scratch, &[]).text().contains(cause), "{cause}");
-    }
+    let summary = optimize(&scratch, &[]).text();
+    assert!(summary.contains("app.wasm: left alone, since it is too small to gain"), "{summary}");
+    assert!(is_copy_of(&scratch, &scratch.path("dist")));
 }
 
 #[test]
 fn a_stale_profile_is_refused() {
     let scratch = app_site(PAGE);
+    edit_use(&scratch, json!({"thread": {"kind": "worker", "script": "worker.js"}}));
+    refused(optimize(&scratch, &[]), 1, "stale: worker.js is not in the site");
     // The code is the same, and only the data differs.
     scratch.file("dist/app.wasm", wat::parse_str(APP.replace("2a", "2b")).unwrap());
     refused(optimize(&scratch, &[]), 1, "stale: app.wasm has changed");
@@ -132,20 +131,9 @@ fn an_option_that_is_likely_a_slip_gets_a_warning() {
 }
 
 #[test]
-fn the_tag_for_a_server_s_pages_has_the_base_path() {
-    let scratch = app_site(PAGE);
-    let note = optimized(&scratch, &["--base=a&b"]).stderr;
-    let loader = named(&scratch, "hints-loader", ".js");
-    assert!(note.contains(&format!(r#"<script src="/a&amp;b/{loader}" data-page="0">"#)), "{note}");
-}
-
-#[test]
 fn a_recording_without_a_module_is_named_as_the_cause_of_a_plain_copy() {
     let scratch = app_site(PAGE);
-    let recorded = fs::read(scratch.path("app.profile")).unwrap();
-    let mut profile: serde_json::Value = serde_json::from_slice(&recorded).unwrap();
-    profile["modules"] = serde_json::json!([]);
-    scratch.file("app.profile", profile.to_string());
+    edit_profile(&scratch, |profile| profile["modules"] = json!([]));
     assert!(optimized(&scratch, &[]).stderr.contains("ended before any Wasm module ran"));
 }
 
@@ -158,73 +146,10 @@ fn compressed_siblings_stay_right() {
     optimized(&scratch, &[]);
     let (files, mut checked) = (tree(&scratch.path("fast")), 0);
     for (name, bytes) in files.iter().filter(|(name, _)| *name != "app.wasm.br") {
-        let mut plain = Vec::new();
-        let (stem, _) = match name.rsplit_once('.').unwrap() {
-            (stem, "gz") => {
-                (stem, flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut plain).unwrap())
-            }
-            (stem, "br") => {
-                (stem, brotli::Decompressor::new(&bytes[..], 4096).read_to_end(&mut plain).unwrap())
-            }
-            _ => continue,
-        };
+        let Some((stem, plain)) = unpacked(name, bytes) else { continue };
         assert!(plain == files[stem], "{name}");
         checked += 1;
     }
-    // The three parts have one each, and the page and the two scripts have both.
+    // The three parts, the manifest and the warm-up have one each, and the page and its loader have both.
     assert!(checked == 9 && !files.contains_key("index.html.zst"), "{:?}", files.keys());
-}
-
-#[test]
-fn the_tag_fits_the_page_however_that_is_written() {
-    for (html, root, more) in [
-        (
-            "\u{feff}<!DOCTYPE html>\r\n<HTML><HEAD><META charset=utf-8>\r\n|<SCRIPT SRC=a.js></SCRIPT>",
-            "",
-            "",
-        ),
-        ("<!-- <script> --><title><script></title>|<body><script>1</script>", "", ""),
-        (r#"<head>|<script type="module" src="/my/app/a.js?v=1"></script>"#, "/my/app/", ""),
-        (r#"<head>|<base href="/shop/"><script src="a.js"></script>"#, "/shop/", ""),
-        (r#"|<script src="https://example.com/lib/a.js"></script>"#, "", ""),
-        (
-            r#"|<meta http-equiv=Content-Security-Policy content="script-src 'self'"><script></script>"#,
-            "",
-            "",
-        ),
-        (
-            r#"|<meta http-equiv=content-security-policy content="default-src 'self'; worker-src 'none'"><script></script>"#,
-            "",
-            " data-no-workers",
-        ),
-    ] {
-        let scratch = app_site(&html.replace('|', ""));
-        scratch.file("dist/a.js", "");
-        optimized(&scratch, &[]);
-        let loader = named(&scratch, "hints-loader", ".js");
-        let tag = format!(r#"<script src="{root}{loader}" data-page="0"{more}></script>"#);
-        assert_eq!(page(&scratch, "index.html"), html.replace('|', &tag));
-    }
-}
-
-#[test]
-fn a_preload_names_the_first_part_with_its_own_digest() {
-    let link =
-        r#"<link rel="Preload" href="./app.wasm?v=2" as=fetch crossorigin integrity="sha384-old">"#;
-    let scratch = app_site(&format!("{link}<script nonce=N0 src=a.js></script>"));
-    optimized(&scratch, &[]);
-    let [loader, first] = [("hints-loader", ".js"), (".first-", ".wasm")].map(|(part, end)| {
-        let name = named(&scratch, part, end);
-        let digest = Sha256::digest(fs::read(scratch.path(&format!("fast/{name}"))).unwrap());
-        (name, format!("sha256-{}", base64::prelude::BASE64_STANDARD.encode(digest)))
-    });
-    let expected = format!(
-        r#"<script src="{}" integrity="{}" crossorigin nonce="N0" data-page="0"></script><link as="fetch" crossorigin href="./{}" integrity="{}" rel="Preload"><script"#,
-        loader.0, loader.1, first.0, first.1
-    );
-    assert!(
-        page(&scratch, "index.html").starts_with(&expected),
-        "{}",
-        page(&scratch, "index.html")
-    );
 }

@@ -17,8 +17,10 @@ const report = () => {
   caller = modules.indexOf(module);
   return 0;
 };
-const bytes = mode === "plain" ? readFileSync(`${folder}/app.wasm`) : await (await fetch("app.wasm")).arrayBuffer();
-const { run, later, table } = (await WebAssembly.instantiate(bytes, { env: { report } })).instance.exports;
+const reply = mode === "plain"
+  ? new Response(readFileSync(`${folder}/app.wasm`), { headers: { "content-type": "application/wasm" } })
+  : fetch("app.wasm");
+const { run, later, table } = (await WebAssembly.instantiateStreaming(reply, { env: { report } })).instance.exports;
 const first = table.get(1);
 
 const [seen, ranIn] = [[], []];

@@ -105,7 +105,8 @@ fn a_page_is_handed_over_under_a_strict_policy_and_stays_with_its_parts_if_that_
         window.results = { sum, files: [...stack.matchAll(/app\.(first|whole)-/g)].map(([, role]) => role) };"#,
     );
     optimized(&scratch, &[]);
-    let (whole, parts) = (json!(["whole", "whole", "first"]), json!(["first", "first"]));
+    // A stub is a tail call, and so is the way into the whole code. Neither leaves a frame.
+    let (whole, parts) = (json!(["whole", "whole"]), json!(["first"]));
     let failing = [("", &whole), ("hints-warm-up", &whole), (".whole-", &parts)];
     let cases = failing.map(|(failing, _)| json!({"query": "", "failing": failing}));
     let visits = visit(&scratch.path("fast"), "/shop/", "window.results", &cases);

@@ -1,4 +1,4 @@
-// Gives Node what the loader needs of a browser, with a site's folder as the server.
+// Gives Node what the loader needs of a page in a browser, with a site's folder as the server.
 import { readFileSync, readdirSync } from "node:fs";
 import { runInThisContext } from "node:vm";
 
@@ -9,25 +9,37 @@ import { runInThisContext } from "node:vm";
 export function openSite(folder, { isLate, isBusy }) {
   const read = (url) => readFileSync(folder + new URL(url, location).pathname);
   const counts = { waits: 0, rests: 0, wholes: 0 };
+  const loader = readdirSync(folder).find((name) => name.startsWith("hints-loader"));
   globalThis.location = new URL("https://site.invalid/");
-  globalThis.fetch = async (url) => {
+  globalThis.document = { currentScript: { src: location + loader, remove() {} } };
+  globalThis.top = globalThis.self = globalThis;
+  // Only in Chromium is every module served in parts.
+  Object.defineProperty(navigator, "userAgent", { value: "Chromium" });
+
+  // Every reply comes over the network, as on a first visit.
+  const timings = [];
+  performance.getEntriesByType = () => timings;
+  globalThis.fetch = async (resource) => {
+    const url = new URL(resource, location).href;
+    if (!/hints-parts\.|\.(first|data|rest|whole)-/.test(url)) throw new Error(`the loader fell back on ${url}`);
     counts.rests += url.includes(".rest-");
     counts.wholes += url.includes(".whole-");
     if (isLate && url.includes(".rest-")) return new Promise(() => {});
+    timings.push({ name: url, transferSize: 1000 });
     return new Response(read(url), { headers: { "content-type": "application/wasm" } });
   };
   globalThis.XMLHttpRequest = class {
     status = 200;
     open(_, url) {
-      this.response = read(url);
+      this.response = read(url).toString("latin1");
     }
+    overrideMimeType() {}
     send() {
       counts.waits++;
     }
   };
   let now = 0;
   performance.now = () => (now += isBusy ? 60_000 : 1);
-  const loader = readdirSync(folder).find((name) => name.startsWith("hints-loader"));
   runInThisContext(readFileSync(`${folder}/${loader}`, "utf8"));
   return counts;
 }

@@ -1,16 +1,23 @@
 //! `hints optimize`.
 
 mod browser;
+mod digests;
 mod files;
 mod handover;
+mod host;
+mod linked;
 mod packages;
+mod pages;
+mod safety;
 mod same;
+mod scripts;
 mod visits;
 
 use crate::support::{Ran, Run, Scratch, hints};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::fs;
+use std::io::Read;
 use wasmparser::{Parser, Payload, TypeRef};
 
 /// `main` needs the data and `read`. `rare` is code that no profile here has seen run.
@@ -20,11 +27,17 @@ const APP: &str = r#"(module
     (func (export "main") (result i32) (call $read (i32.const 8)))
     (func (export "rare") (result i32) (i32.mul (call $read (i32.const 12)) (call $read (i32.const 8)))))"#;
 
+const PAGE: &str = "<!doctype html><title>App</title><script src=app.js></script>";
+const GLUE: &str = "WebAssembly.instantiateStreaming(fetch('app.wasm'))";
+
+/// This stands before a loader that is on the first line of a script.
+const LOADER_COMMENT: &str = "/* Added by `hints optimize`. */";
+
 fn app() -> Vec<u8> {
     wat::parse_str(APP).unwrap()
 }
 
-/// The profile of a page that fetched these files, as `docs/profile-format.md` describes it.
+/// The profile of a page whose inline script streamed these files, as `docs/profile-format.md` describes it.
 fn profile(modules: &[(String, Vec<u8>)], ran: &mut dyn FnMut(u32) -> bool) -> String {
     let page = json!({"kind": "page"});
     let request = |(file, _): &(String, _)| json!({"url": format!("/{file}"), "file": file, "destination": "empty", "by": "fetch", "thread": page});
@@ -47,6 +60,7 @@ fn profile(modules: &[(String, Vec<u8>)], ran: &mut dyn FnMut(u32) -> bool) -> S
         json!({
             "file": file, "sha256": format!("{:x}", Sha256::digest(bytes)), "bytes": bytes.len(),
             "compiles": [{"api": "instantiateStreaming", "thread": page}], "instances": 1,
+            "uses": [{"thread": page, "page": "index.html", "requests": 1, "compiled": true, "kept": []}],
             "code": {"sha256": format!("{:x}", Sha256::digest(code)), "imported_functions": imported, "functions": functions},
             "called": Vec::from_iter(called.map(|it| json!({"function": it, "calls": 1, "instructions": 1}))),
         })
@@ -65,6 +79,30 @@ fn app_site(page: &str) -> Scratch {
     scratch
         .file("app.profile", profile(&[("app.wasm".into(), app())], &mut |function| function < 2));
     scratch
+}
+
+/// The same with [`PAGE`], whose `app.js` is this script and has fetched the module.
+fn script_site(script: &str) -> Scratch {
+    let scratch = app_site(PAGE);
+    scratch.file("dist/app.js", script);
+    let scripts = json!({"app.js": format!("{:x}", Sha256::digest(script))});
+    edit_use(&scratch, json!({"callers": ["app.js"], "scripts": scripts}));
+    scratch
+}
+
+fn edit_profile(scratch: &Scratch, edit: impl FnOnce(&mut Value)) {
+    let mut profile =
+        serde_json::from_slice(&fs::read(scratch.path("app.profile")).unwrap()).unwrap();
+    edit(&mut profile);
+    scratch.file("app.profile", profile.to_string());
+}
+
+/// Sets these fields of the first use of the first module.
+fn edit_use(scratch: &Scratch, fields: Value) {
+    edit_profile(scratch, |profile| {
+        let seen = profile["modules"][0]["uses"][0].as_object_mut().unwrap();
+        seen.extend(fields.as_object().unwrap().clone());
+    });
 }
 
 /// Makes `fast` from those.
@@ -98,4 +136,28 @@ fn named(scratch: &Scratch, part: &str, ending: &str) -> String {
         names.filter(|name| name.contains(part) && name.ends_with(ending)).collect();
     assert_eq!(found.len(), 1, "{part}: {found:?}");
     found.remove(0)
+}
+
+/// The text of a file of `fast`.
+#[track_caller]
+fn written(scratch: &Scratch, name: &str) -> String {
+    fs::read_to_string(scratch.path(&format!("fast/{name}"))).unwrap()
+}
+
+/// Whether `fast` has the files of this folder and no others, but for its receipt.
+pub fn is_copy_of(scratch: &Scratch, folder: &str) -> bool {
+    let mut copy = tree(&scratch.path("fast"));
+    copy.remove(".hints-optimize.json").unwrap();
+    copy == tree(folder)
+}
+
+/// The content of a file whose name ends in `.gz` or `.br`, with the name of the plain file.
+fn unpacked<'a>(name: &'a str, bytes: &[u8]) -> Option<(&'a str, Vec<u8>)> {
+    let ((stem, ending), mut plain) = (name.rsplit_once('.')?, Vec::new());
+    match ending {
+        "gz" => flate2::read::GzDecoder::new(bytes).read_to_end(&mut plain).unwrap(),
+        "br" => brotli::Decompressor::new(bytes, 4096).read_to_end(&mut plain).unwrap(),
+        _ => return None,
+    };
+    Some((stem, plain))
 }

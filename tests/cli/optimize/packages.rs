@@ -4,27 +4,42 @@ use super::browser::visit;
 use super::*;
 use crate::support::{own, tool};
 use flate2::read::GzEncoder;
-use std::io::Read;
 use std::process::Command;
 
-/// The loader's promised size, with gzip.
-const MAX_LOADER_BYTES: usize = 5000;
+/// The loader's promised size, with its configuration and with gzip.
+const MAX_LOADER_BYTES: usize = 4700;
+
+/// Records a site with these flags and optimizes it into `fast`. Gives the summary too.
+#[track_caller]
+fn recorded_and_optimized(site: &str, until: &str, flags: &[&str]) -> (Scratch, String) {
+    let scratch = Scratch::new();
+    let record =
+        ["record", site, "--until", until, "--runs=1", "--timeout=5m", "-o", "app.profile"];
+    hints(record).args(flags).current_dir(scratch.root()).succeeds();
+    let optimize = ["optimize", site, "--from", "app.profile", "-o", "fast", "--always"];
+    let summary = hints(optimize).current_dir(scratch.root()).succeeds().text();
+    (scratch, summary)
+}
+
+/// The size with gzip of each loader, which is the file of a tag or the first line of a script.
+fn loader_sizes(scratch: &Scratch) -> Vec<(String, usize)> {
+    let size = |(name, bytes): (String, Vec<u8>)| {
+        let text = str::from_utf8(&bytes).ok()?;
+        let first_line = text.lines().next().filter(|line| line.contains(LOADER_COMMENT));
+        let loader = first_line.or(name.starts_with("hints-loader.").then_some(text))?;
+        let mut gzip = GzEncoder::new(loader.as_bytes(), flate2::Compression::best());
+        Some((name, gzip.read_to_end(&mut Vec::new()).unwrap()))
+    };
+    tree(&scratch.path("fast")).into_iter().filter_map(size).collect()
+}
 
 /// Optimizes a site into `fast`, and expects each of these queries to reach the result with the parts of `module`.
 /// With `busy`, the other task is then repeated until the whole code has taken over.
 #[track_caller]
 fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str], busy: bool) {
-    let scratch = Scratch::new();
-    let record =
-        ["record", site, "--until", until, "--runs=1", "--timeout=5m", "-o", "app.profile"];
-    hints(record).current_dir(scratch.root()).succeeds();
-    let optimize = ["optimize", site, "--from", "app.profile", "-o", "fast", "--always"];
-    hints(optimize).current_dir(scratch.root()).succeeds();
-
-    let headers = json!({"cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "credentialless"});
-    let cases = queries.iter().map(
-        |query| json!({"query": query, "headers": headers, "busy": busy && *query == "other"}),
-    );
+    let (scratch, summary) = recorded_and_optimized(site, until, &[]);
+    let cases =
+        queries.iter().map(|query| json!({"query": query, "busy": busy && *query == "other"}));
     let visits = visit(&scratch.path("fast"), "/", until, &Vec::from_iter(cases));
     assert_eq!(visits.len(), queries.len());
     for (query, visit) in queries.iter().zip(visits) {
@@ -33,18 +48,20 @@ fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str], busy:
         let of_module =
             Vec::from_iter(asked.filter(|it| it.contains(module) && it.ends_with(".wasm")));
         let is_part = |name: &&str| {
-            [".first-", ".data-", ".rest-", ".whole-"].iter().any(|it| name.contains(it))
+            ["hints-parts.", ".first-", ".data-", ".rest-", ".whole-"]
+                .iter()
+                .any(|it| name.contains(it))
         };
-        assert!(!of_module.is_empty() && of_module.iter().all(is_part), "{site}: {visit}");
+        let has_first = of_module.iter().any(|name| name.contains(".first-"));
+        assert!(has_first && of_module.iter().all(is_part), "{site}: {summary}{visit}");
         let has_whole = of_module.iter().any(|name| name.contains(".whole-"));
         assert!(has_whole || !busy || *query != "other", "{site}: {visit}");
     }
 
-    let loader =
-        fs::read(scratch.path(&format!("fast/{}", named(&scratch, "hints-loader", ".js"))));
-    let mut packed = Vec::new();
-    GzEncoder::new(&loader.unwrap()[..], Default::default()).read_to_end(&mut packed).unwrap();
-    assert!(packed.len() <= MAX_LOADER_BYTES, "{site}: the loader has {} bytes", packed.len());
+    let sizes = loader_sizes(&scratch);
+    println!("{site}: {sizes:?}");
+    let largest = sizes.iter().map(|(_, bytes)| *bytes).max().expect("there is no loader");
+    assert!(largest <= MAX_LOADER_BYTES, "{site}: a loader is too large: {sizes:?}");
 }
 
 #[track_caller]
@@ -59,28 +76,78 @@ fn package_is_handed_over(name: &str, module: &str) {
 
 #[test]
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
-fn long_packages_on_the_page_thread() {
+fn long_swc_on_the_page_thread() {
     package_is_handed_over("swc", "wasm_bg");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_biome_on_the_page_thread() {
     package_is_handed_over("biome", "biome_wasm_bg");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_canvaskit_on_the_page_thread() {
     package_is_handed_over("canvaskit", "canvaskit");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_sqljs_on_the_page_thread() {
     package_is_handed_over("sqljs", "sql-wasm");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_automerge_in_a_bundle() {
     package_works("automerge", "automerge");
 }
 
 #[test]
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
-fn long_packages_in_workers_and_threads() {
+fn long_ffmpeg_in_a_module_worker() {
     package_works("ffmpeg", "ffmpeg-core");
-    package_is_handed_over("esbuild", "esbuild");
-    package_works("onnxruntime", "ort-wasm");
 }
 
 #[test]
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
-fn long_packages_with_side_modules() {
+fn long_esbuild_in_a_worker_from_a_string() {
+    package_is_handed_over("esbuild", "esbuild");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_tree_sitter_with_a_side_module() {
     package_works("tree-sitter", "tree-sitter");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_pyodide_with_dynamic_linking() {
     package_works("pyodide", "pyodide");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_pglite_with_several_modules() {
     package_works("pglite", "pglite");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
+fn long_onnx_runtime_with_one_thread() {
+    // Without the isolation headers, it makes do with one.
+    package_works("onnxruntime", "ort-wasm");
+}
+
+#[test]
+#[ignore = "needs Chromium and the sites"]
+fn long_onnx_runtime_with_threads_is_left_alone() {
+    let site = tool("sites/onnxruntime");
+    let (scratch, summary) = recorded_and_optimized(&site, "window.ready", &crate::site::ISOLATED);
+    assert!(summary.contains("threaded.wasm: left alone, since the site posts"), "{summary}");
+    assert!(is_copy_of(&scratch, &site));
 }
 
 #[test]

@@ -37,8 +37,7 @@ for (const name of names) {
     }
   });
 
-  const bytes = mode === "plain" ? readFileSync(`${folder}/${name}`) : await (await fetch(name)).arrayBuffer();
-  const module = await WebAssembly.compile(bytes);
+  const module = await (mode === "plain" ? WebAssembly.compile(readFileSync(`${folder}/${name}`)) : WebAssembly.compileStreaming(fetch(name)));
   console.log(name, JSON.stringify([WebAssembly.Module.imports(module), WebAssembly.Module.exports(module)]));
   const imports = {};
   for (const { module: space, name, kind } of WebAssembly.Module.imports(module)) {

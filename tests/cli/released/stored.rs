@@ -79,6 +79,22 @@ fn a_batch_is_resumed() {
     }
 }
 
+/// `site.profile` is from a later release than the other files: the last one that recorded no `uses`.
+#[test]
+fn the_profile_of_a_site_without_uses_opens_and_gives_a_plain_copy() {
+    let listed = command("read site.profile").succeeds().text();
+    assert!(listed.contains("app.wasm: 1 of 2 functions ran, in 1 instance"), "{listed}");
+    for flags in [&[][..], &["--always"]] {
+        let scratch = Scratch::new();
+        let mut optimize = command("optimize site --from site.profile -o");
+        let ran = optimize.arg(scratch.path("fast")).args(flags).succeeds();
+        let reason = "the profile does not say what the site does with its bytes; record again";
+        assert_eq!(ran.text(), format!("app.wasm: left alone, since {reason}\n"));
+        assert!(ran.stderr.contains("is a plain copy"), "{}", ran.stderr);
+        assert!(crate::optimize::is_copy_of(&scratch, &stored("site")));
+    }
+}
+
 #[test]
 #[ignore = "needs Node 22, 24 and 26"]
 fn its_loader_warms_a_new_module_and_a_new_loader_warms_its_module() {

@@ -1,7 +1,7 @@
-// Loads app.wasm in many ways. With ?unseen, it also does what the recording did not.
+// Loads app.wasm in each way that the loader answers. With ?unseen, it also does what the recording did not.
 const isUnseen = location.search.includes("unseen");
 const use = ({ exports }) => [exports.main(), isUnseen ? exports.rare() : 294, Object.keys(exports).length];
-const bytes = async (options) => (await fetch("app.wasm?v=1", options)).arrayBuffer();
+const bytes = async () => (await fetch("app.wasm?v=1")).arrayBuffer();
 const ask = (worker, message) =>
   new Promise((resolve, reject) => {
     (worker.port ?? worker).onmessage = ({ data }) => resolve(data);
@@ -22,34 +22,14 @@ const ways = {
   streamed: async () => use((await WebAssembly.instantiateStreaming(fetch(new Request("app.wasm")))).instance),
   buffered: async () => use((await WebAssembly.instantiate(await bytes())).instance),
   atOnce: async () => use(new WebAssembly.Instance(new WebAssembly.Module(await bytes()))),
-  withIntegrity: async () => {
-    const integrity = await (await fetch("app.integrity")).text();
-    return use(await WebAssembly.instantiate(await WebAssembly.compile(await bytes({ integrity }))));
-  },
-  xhr: async () => {
-    const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
-    request.open("GET", "app.wasm");
-    await new Promise((resolve) => Object.assign(request, { onload: resolve }).send());
-    return use((await WebAssembly.instantiate(request.response)).instance);
-  },
   classicWorker: () => ask(new Worker("workers/worker.js?name=1")),
   moduleWorker: () => ask(new Worker(new URL("workers/worker.js", import.meta.url), { type: "module" })),
   sharedWorker: () => ask(new SharedWorker("workers/worker.js")),
-  posted: async () => ask(new Worker("workers/worker.js"), { module: await WebAssembly.compile(await bytes()) }),
   blobWorker: () => ask(new Worker(URL.createObjectURL(new Blob([inBlob]))), { url: `${new URL("app.wasm", location)}` }),
-};
-const strangers = {
-  stored: async () => {
-    const cache = await caches.open("modules");
-    await cache.put("app.wasm", await fetch("app.wasm"));
-    return ask(new Worker("workers/stranger.js"), { stored: true });
-  },
-  postedToStranger: async () => ask(new Worker("workers/stranger.js"), { module: await WebAssembly.compile(await bytes()) }),
-  bytesToStranger: async () => ask(new Worker("workers/stranger.js"), { module: await bytes() }),
 };
 
 const results = {};
-for (const [name, way] of Object.entries(location.search.includes("strangers") ? strangers : ways)) {
+for (const [name, way] of Object.entries(ways)) {
   results[name] = await way().then(String, (error) => error.message ?? "failed");
 }
 window.results = results;

@@ -1,8 +1,7 @@
-async function answer({ data: { module, isUnseen, stored }, target }) {
+async function answer({ data: { isUnseen }, target }) {
   try {
-    if (stored) module = await (await caches.match("../app.wasm")).arrayBuffer();
-    module ??= await WebAssembly.compileStreaming(fetch(location.pathname.replace(/workers.(worker|stranger).js/, "app.wasm")));
-    const { exports } = new WebAssembly.Instance(module instanceof ArrayBuffer ? new WebAssembly.Module(module) : module);
+    const module = await WebAssembly.compileStreaming(fetch(location.pathname.replace("workers/worker.js", "app.wasm")));
+    const { exports } = new WebAssembly.Instance(module);
     target.postMessage([exports.main(), isUnseen ? exports.rare() : 294, Object.keys(exports).length]);
   } catch (error) {
     target.postMessage(error.message);

@@ -1,0 +1,154 @@
+//! What `optimize` changes in a site's pages: the loader's tag, the early start and the preloads.
+
+use super::*;
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+/// The tag of the one loader in `fast`, with this before its name and these attributes after its digest.
+#[track_caller]
+fn tag(scratch: &Scratch, root: &str, more: &str) -> String {
+    tag_of(scratch, root, &named(scratch, "hints-loader", ".js"), more)
+}
+
+fn tag_of(scratch: &Scratch, root: &str, loader: &str, more: &str) -> String {
+    let digest = BASE64_STANDARD.encode(Sha256::digest(written(scratch, loader)));
+    format!(r#"<script src="{root}{loader}" integrity="sha256-{digest}"{more}></script>"#)
+}
+
+/// The levers that the first module got.
+fn levers(scratch: &Scratch) -> Value {
+    optimized(scratch, &["--format=json"]).json()["modules"][0]["levers"].take()
+}
+
+#[test]
+fn the_tag_fits_the_page_however_that_is_written() {
+    for (html, root, more) in [
+        (
+            "\u{feff}<!DOCTYPE html>\r\n<HTML><HEAD><META charset=utf-8>\r\n|<SCRIPT SRC=a.js></SCRIPT>",
+            "",
+            "",
+        ),
+        ("<!-- <script> --><title><script></title>|<body><script>1</script>", "", ""),
+        (r#"<head>|<script type="module" src="/my/app/a.js?v=1"></script>"#, "/my/app/", ""),
+        (r#"<head>|<base href="/shop/"><script src="a.js"></script>"#, "/shop/", ""),
+        (
+            r#"<head>|<base href="https://example.com/shop/"><script src="a.js"></script>"#,
+            "https://example.com/shop/",
+            " crossorigin",
+        ),
+        (r#"|<script src="https://example.com/lib/a.js"></script>"#, "", ""),
+        ("|<script nonce=N0 src=a.js></script>", "", r#" nonce="N0""#),
+        (
+            r#"|<meta http-equiv=Content-Security-Policy content="script-src 'self'"><script></script>"#,
+            "",
+            "",
+        ),
+    ] {
+        let scratch = app_site(&html.replace('|', ""));
+        scratch.file("dist/a.js", "");
+        optimized(&scratch, &[]);
+        assert_eq!(written(&scratch, "index.html"), html.replace('|', &tag(&scratch, root, more)));
+    }
+}
+
+#[test]
+fn a_page_that_was_not_recorded_gets_a_tag_with_no_early_start_and_a_fragment_gets_none() {
+    const FRAGMENT: &str = "<p><script>1</script>";
+    let scratch = app_site(PAGE);
+    scratch.file("dist/docs/deep/index.html", PAGE);
+    scratch.file("dist/fragment.html", FRAGMENT);
+    optimized(&scratch, &[]);
+    assert_eq!(written(&scratch, "fragment.html"), FRAGMENT);
+    let first = named(&scratch, ".first-", ".wasm");
+    for (page, root, is_early) in
+        [("index.html", "", true), ("docs/deep/index.html", "../../", false)]
+    {
+        let html = written(&scratch, page);
+        let loader = html[html.find("hints-loader").unwrap()..].split('"').next().unwrap();
+        let tag = tag_of(&scratch, root, loader, "");
+        assert_eq!(html, PAGE.replace("<script", &format!("{tag}<script")));
+        assert_eq!(written(&scratch, loader).contains(&first), is_early, "{page}");
+    }
+}
+
+#[test]
+fn the_tag_for_a_server_s_pages_has_the_base_path() {
+    let scratch = app_site(PAGE);
+    let note = optimized(&scratch, &["--base=a&b"]).stderr;
+    assert!(note.contains(&tag(&scratch, "/a&amp;b/", "")), "{note}");
+}
+
+#[test]
+fn a_policy_that_forbids_workers_rules_out_the_warm_up() {
+    for (policy, is_warmed) in [
+        ("default-src 'self'", true),
+        ("default-src 'none'; worker-src 'self'", true),
+        ("default-src 'self'; worker-src 'none'", false),
+        ("require-trusted-types-for 'script'", false),
+    ] {
+        let meta = format!(r#"<meta http-equiv=content-security-policy content="{policy}">"#);
+        let levers = levers(&app_site(&format!("{meta}<script></script>")));
+        assert_eq!(levers.as_array().unwrap().contains(&json!("warm_up")), is_warmed, "{policy}");
+    }
+}
+
+#[test]
+fn a_preload_of_the_original_is_turned_off_and_any_other_stays() {
+    let others = "<link rel=preload href=docs/app.wasm as=fetch><link rel=help href=app.wasm>";
+    for (link, turned_off) in [
+        (
+            r#"<link rel="Preload" href="./app.wasm?v=2" as=fetch crossorigin integrity="sha384-old">"#,
+            r#"<link as="fetch" crossorigin href="./app.wasm?v=2" integrity="sha384-old" rel="Preload" media="not all">"#,
+        ),
+        (
+            "<link rel=preload href=/app.wasm media=screen>",
+            r#"<link href="/app.wasm" rel="preload" media="not all">"#,
+        ),
+    ] {
+        let scratch = script_site(GLUE);
+        let page = |link: &str| format!("{link}{others}<script src=app.js></script>");
+        scratch.file("dist/index.html", page(link));
+        // The loader is then in the script alone.
+        optimized(&scratch, &["--no-early-start"]);
+        assert_eq!(written(&scratch, "index.html"), page(turned_off));
+
+        edit_use(&scratch, json!({"hazards": ["stored"]}));
+        optimized(&scratch, &[]);
+        assert_eq!(written(&scratch, "index.html"), page(link));
+    }
+}
+
+#[test]
+fn there_is_no_early_start_where_a_visitor_may_get_another_module() {
+    let other = wat::parse_str("(module (func))").unwrap();
+    let starts_early = |change: &dyn Fn(&Scratch)| {
+        let scratch = script_site(GLUE);
+        change(&scratch);
+        let levers = levers(&scratch);
+        assert_eq!(levers[0], "split");
+        let has_lever = levers.as_array().unwrap().contains(&json!("early_start"));
+        // The script has the loader, so only an early start would need a tag.
+        assert_eq!(written(&scratch, "index.html") != PAGE, has_lever);
+        has_lever
+    };
+    assert!(starts_early(&|_| {}));
+    assert!(!starts_early(&|scratch| _ = scratch.file("dist/simd/app.wasm", &other)));
+    assert!(!starts_early(&|scratch| {
+        scratch.file("dist/other.wasm", &other);
+        let second: Value =
+            profile(&[("other.wasm".into(), other.clone())], &mut |_| true).parse().unwrap();
+        let mut module = second["modules"][0].clone();
+        module["uses"][0]["callers"] = json!(["app.js"]);
+        edit_profile(scratch, |profile| profile["modules"].as_array_mut().unwrap().push(module));
+    }));
+
+    // Neither a module without code nor a compressed sibling is one that a visitor could get instead.
+    let empty = wat::parse_str("(module (memory 1))").unwrap();
+    assert!(starts_early(&|scratch| _ = scratch.file("dist/data.wasm", &empty)));
+    assert!(starts_early(&|scratch| {
+        let mut packed = Vec::new();
+        flate2::read::GzEncoder::new(&app()[..], Default::default())
+            .read_to_end(&mut packed)
+            .unwrap();
+        scratch.file("dist/app.wasm.gz", packed);
+    }));
+}

@@ -1,0 +1,1 @@
+WebAssembly.instantiateStreaming(fetch("app.wasm")).then(({ instance }) => (window.ready = instance.exports.main()));
