@@ -102,6 +102,13 @@ def brotli_size(path: Path) -> int:
     return int(output(NODE, "-e", script, path))
 
 
+def loaders(site: Path) -> list[bytes]:
+    """Each is the file of a tag, which may only start early, or the first line of one of the site's scripts."""
+    first_lines = (path.read_bytes().partition(b"\n")[0] for path in site.rglob("*js") if path.is_file())
+    in_scripts = [line for line in first_lines if b"/* Added by `hints optimize`. */" in line]
+    return in_scripts + [path.read_bytes() for path in site.glob("hints-loader.*.js")]
+
+
 def peer() -> None:
     site, scratch = TOOLS / "sites/swc", Path(SCRATCH.name)
     module = json.loads(profile("swc").read_text())["modules"][0]
@@ -117,7 +124,8 @@ def peer() -> None:
     needed = sum(brotli_size(path) for role in ("first", "data") for path in optimized("swc").glob(f"*.{role}-*"))
     their_first = brotli_size(scratch / "first.wasm")
     print(f"first part and data: {needed:,} B; wasm-split's first part: {their_first:,} B; {needed / their_first:.2f}")
-    loader = next(optimized("swc").glob("hints-loader*"))
+    loader = scratch / "loader.js"
+    loader.write_bytes(max(loaders(optimized("swc")), key=len))
     print(f"loader: {len(gzip.compress(loader.read_bytes())):,} B with gzip, {brotli_size(loader):,} B with brotli")
 
 
