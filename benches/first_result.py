@@ -105,7 +105,7 @@ def brotli_size(path: Path) -> int:
 def loaders(site: Path) -> list[bytes]:
     """Each is the file of a tag, which may only start early, or the first line of one of the site's scripts."""
     first_lines = (path.read_bytes().partition(b"\n")[0] for path in site.rglob("*js") if path.is_file())
-    in_scripts = [line for line in first_lines if b"/* Added by `hints optimize`. */" in line]
+    in_scripts = [line for line in first_lines if b"/* hints optimize */" in line]
     return in_scripts + [path.read_bytes() for path in site.glob("hints-loader.*.js")]
 
 

@@ -1,5 +1,6 @@
 //! Keeps the digests right that a site holds of its own files, as `integrity` and the lists of service workers do.
 
+use super::Original;
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
@@ -11,14 +12,30 @@ type Files = BTreeMap<String, Vec<u8>>;
 /// Each round follows the digests one file further up. No real chain is nearly so long.
 const MAX_ROUNDS: usize = 16;
 
-/// The digests that `integrity` takes, in base64 and as JSON and HTML may escape that.
+/// A file that holds another in compressed form. It is made anew if that changes.
+pub struct Sibling {
+    pub bytes: Vec<u8>,
+    pub compress: Box<dyn Fn(&[u8]) -> Vec<u8>>,
+}
+
+/// The digests that `integrity` takes, in base64, as JSON and HTML may escape that, and as URLs have it.
+///
+/// Many digests have no character that tells the two alphabets apart. Padding or the name of the
+/// algorithm then speaks for the usual one, so those spellings come first.
 fn in_base64(bytes: &[u8]) -> Vec<String> {
-    let digests = [&Sha256::digest(bytes)[..], &Sha384::digest(bytes), &Sha512::digest(bytes)]
-        .map(|digest| BASE64_STANDARD_NO_PAD.encode(digest));
-    let escapes = [("+", "/"), ("+", r"\/"), (r"\u002B", "/"), ("&#x2B;", "/"), ("-", "_")];
-    let escaped =
-        |(plus, slash)| digests.clone().map(|it| it.replace('+', plus).replace('/', slash));
-    escapes.into_iter().flat_map(escaped).collect()
+    let digests = [
+        ("", &Sha256::digest(bytes)[..], "="),
+        ("sha384-", &Sha384::digest(bytes), ""),
+        ("", &Sha512::digest(bytes), "=="),
+    ];
+    let escapes = [("+", "/"), ("+", r"\/"), (r"\u002B", "/"), ("&#x2B;", "/")];
+    let spell = |(before, digest, after): (&str, &[u8], &str)| {
+        let plain = BASE64_STANDARD_NO_PAD.encode(digest);
+        let escaped = |(plus, slash)| plain.replace('+', plus).replace('/', slash);
+        let marked = escapes.map(|it| format!("{before}{}{after}", escaped(it)));
+        marked.into_iter().chain([escaped(("-", "_"))]).chain(escapes.map(escaped))
+    };
+    digests.into_iter().flat_map(spell).collect()
 }
 
 /// Every spelling of every digest of a file, always in the same order.
@@ -45,30 +62,44 @@ pub fn integrity_holder<'a>(texts: &'a Files, bytes: &[u8]) -> Option<&'a String
     texts.iter().find(|(_, text)| finder.is_match(text)).map(|(path, _)| path)
 }
 
-/// Gives the `changed` files, and with them each of the `texts` that holds the digest of one, and so on upward.
+/// Those of these contents whose digest one of the texts holds.
+fn held<'a>(texts: &Files, contents: impl Iterator<Item = &'a [u8]>) -> BTreeSet<&'a [u8]> {
+    let (owners, patterns): (Vec<&[u8]>, Vec<String>) =
+        contents.flat_map(|bytes| spellings(bytes).into_iter().map(move |it| (bytes, it))).unzip();
+    let finder = finder(&patterns);
+    let found = texts.values().flat_map(|text| finder.find_iter(text));
+    found.map(|found| owners[found.pattern()]).collect()
+}
+
+/// Gives the `changed` files, and with them each text that holds the digest of one, and so on upward.
 ///
 /// Files that were the same have one digest. If the site holds that, they all become the first of them in `changed`.
-pub fn follow(texts: &Files, changed: Vec<(String, Vec<u8>)>) -> Files {
+pub fn follow(site: &Original, changed: Vec<(String, Vec<u8>)>) -> Files {
+    let texts = &site.texts;
+    if changed.is_empty() {
+        return Files::new();
+    }
     let mut models: BTreeMap<&[u8], &[u8]> = BTreeMap::new();
     for (path, bytes) in &changed {
         models.entry(&texts[path]).or_insert(bytes);
     }
-    let (olds, patterns): (Vec<&[u8]>, Vec<String>) =
-        models.keys().flat_map(|old| spellings(old).into_iter().map(|it| (*old, it))).unzip();
-    let any_old = finder(&patterns);
-    let found = texts.values().flat_map(|text| any_old.find_iter(text));
-    let held: BTreeSet<&[u8]> = found.map(|found| olds[found.pattern()]).collect();
+    let shared = held(texts, models.keys().copied());
     let mut edited: Files = changed.iter().cloned().collect();
-    if held.is_empty() {
-        return edited;
-    }
-    for (path, old) in texts.iter().filter(|(_, old)| held.contains(&old[..])) {
+    for (path, old) in texts.iter().filter(|(_, old)| shared.contains(&old[..])) {
         edited.insert(path.clone(), models[&old[..]].into());
     }
 
     let mut current = edited.clone();
     for _ in 0..MAX_ROUNDS {
-        let pairs = current.iter().map(|(path, new)| (spellings(&texts[path]), spellings(new)));
+        let siblings = current.iter().flat_map(|(path, new)| {
+            site.siblings.get(path).into_iter().flatten().map(move |sibling| (sibling, new))
+        });
+        let listed = held(texts, siblings.clone().map(|(sibling, _)| &sibling.bytes[..]));
+        let siblings = siblings.filter(|(sibling, _)| listed.contains(&sibling.bytes[..]));
+        let pairs = (current.iter().map(|(path, new)| (spellings(&texts[path]), spellings(new))))
+            .chain(
+                siblings.map(|(it, new)| (spellings(&it.bytes), spellings(&(it.compress)(new)))),
+            );
         let (olds, news): (Vec<_>, Vec<_>) =
             pairs.flat_map(|(old, new)| old.into_iter().zip(new)).unzip();
         let (any_old, mut next) = (finder(&olds), Files::new());
@@ -76,9 +107,10 @@ pub fn follow(texts: &Files, changed: Vec<(String, Vec<u8>)>) -> Files {
             let new = any_old.replace_all_bytes(edited.get(path).unwrap_or(old), &news);
             next.extend((new != *old).then(|| (path.clone(), new)));
         }
-        if next == std::mem::replace(&mut current, next.clone()) {
+        if next == current {
             break;
         }
+        current = next;
     }
     current
 }

@@ -152,8 +152,13 @@ impl<'a> Document<'a> {
 /// The same tag for no kind of screen. It stays, since a script may read the module's URL from it.
 fn turned_off(link: &Tag) -> String {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    // A prefetch heeds no screen, so it becomes a preload.
+    let attribute = |(name, value): (String, String)| match &name[..] {
+        "rel" if has_word(link, "rel", &["prefetch"]) => (name, "preload".into()),
+        _ => (name, value),
+    };
     let attributes = link.attributes.iter().map(|(name, value)| (text(name), text(value)));
-    let kept = attributes.filter(|(name, _)| name != "media");
+    let kept = attributes.filter(|(name, _)| name != "media").map(attribute);
     start_tag("link", kept.chain([("media".into(), "not all".into())]).collect())
 }
 

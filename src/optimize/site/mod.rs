@@ -15,6 +15,7 @@ mod script;
 mod signs;
 
 pub use choose::Settings;
+pub use digests::Sibling;
 pub use script::describe_blob;
 
 use super::profile::site::{Request, SiteProfile, ThreadKind, digest};
@@ -39,6 +40,8 @@ pub struct Original<'a> {
     pub modules: BTreeMap<String, Vec<u8>>,
     /// Each file that [`is_text`], and each script that the profile names.
     pub texts: BTreeMap<String, Vec<u8>>,
+    /// The compressed forms of each of those.
+    pub siblings: BTreeMap<String, Vec<Sibling>>,
     /// Whether the site has a module that the profile lacks, which some visitors may get in place of a recorded one.
     pub has_other_modules: bool,
 }
@@ -135,7 +138,7 @@ impl Original<'_> {
             let map = script::source_map_of(file, old).and_then(shifted);
             changed.extend(map.map(|(bytes, path)| (path, bytes)));
         }
-        let replaced = digests::follow(&self.texts, changed).into_iter();
+        let replaced = digests::follow(self, changed).into_iter();
         let replaced = replaced.map(|(path, bytes)| NewFile { like: path.clone(), path, bytes });
         // Modules in one folder share the script of their warm-up.
         let of_modules = parted.into_iter().flat_map(|parted| parted.files);

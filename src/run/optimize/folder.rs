@@ -5,7 +5,7 @@ use crate::analysis::Analyzer;
 use crate::disk::{self, Files, Links, Refused, StagedFolder, Temporary, Writer};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
-use crate::optimize::site::{NewFile, Original, has_code, is_text};
+use crate::optimize::site::{NewFile, Original, Sibling, has_code, is_text};
 use crate::run::server::{Encoding, Site};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -66,8 +66,9 @@ impl<'a> SiteFolder<'a> {
             profile.modules.iter().filter_map(|it| it.file.as_ref()).collect();
         let uses = profile.modules.iter().flat_map(|module| &module.uses);
         let scripts: BTreeSet<_> = uses.flat_map(|seen| seen.scripts.keys()).collect();
-        let (sizes, modules, texts) = (self.sizes.clone(), BTreeMap::new(), BTreeMap::new());
-        let mut site = Original { profile, sizes, modules, texts, has_other_modules: false };
+        let (sizes, (modules, texts, siblings)) = (self.sizes.clone(), Default::default());
+        let mut site =
+            Original { profile, sizes, modules, texts, siblings, has_other_modules: false };
         for file in self.sizes.keys() {
             let path = self.root.join(file);
             let is_sibling = file.rsplit_once('.').is_some_and(|it| self.sizes.contains_key(it.0));
@@ -75,11 +76,22 @@ impl<'a> SiteFolder<'a> {
                 site.modules.insert(file.clone(), analyzer.open(&path)?.bytes().into());
             } else if is_text(file) || scripts.contains(file) {
                 site.texts.insert(file.clone(), analyzer.open_raw(&path)?.bytes().into());
+                site.siblings.insert(file.clone(), self.siblings(file)?);
             } else if file.contains(".wasm") && !is_sibling && !site.has_other_modules {
                 site.has_other_modules = analyzer.open(&path).is_ok_and(|it| has_code(it.bytes()));
             }
         }
         Ok(site)
+    }
+
+    fn siblings(&self, file: &str) -> Result<Vec<Sibling>> {
+        let named = Encoding::ALL.map(|it| (format!("{file}{}", it.suffix()), it));
+        let read = |(name, encoding): (String, Encoding)| {
+            let bytes = fs::read(self.root.join(&name));
+            let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+            Ok(Sibling { bytes, compress: Box::new(move |new| encoding.encode_best(new)) })
+        };
+        named.into_iter().filter(|(name, _)| self.sizes.contains_key(name)).map(read).collect()
     }
 
     /// Fills an empty folder with the site's files and the new ones.

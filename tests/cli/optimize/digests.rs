@@ -1,7 +1,7 @@
 //! The digests that a site holds of its own files are those of the new files.
 
 use super::*;
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Sha384, Sha512};
@@ -65,6 +65,22 @@ fn a_digest_with_the_escapes_of_json_is_followed() {
             json!({"hash": format!("sha256-{}", base64::<Sha256>(&page))}),
             "{escaped}"
         );
+    }
+}
+
+#[test]
+fn a_digest_keeps_its_alphabet_even_if_the_old_one_fits_both() {
+    let list = |page: &str| {
+        let usual = [base64::<Sha256>(page), format!("sha384-{}", base64::<Sha384>(page))];
+        json!([usual, BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(page))]).to_string()
+    };
+    let pages = (0..).map(|number| format!("{PAGE}{number}"));
+    for old in pages.filter(|page| !list(page).contains(['+', '/'])).take(3) {
+        let scratch = script_site(GLUE);
+        scratch.file("dist/index.html", &old);
+        scratch.file("dist/list.json", list(&old));
+        let [page, _] = changed(&scratch);
+        assert_eq!(written(&scratch, "list.json"), list(&page));
     }
 }
 

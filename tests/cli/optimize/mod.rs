@@ -31,7 +31,7 @@ const PAGE: &str = "<!doctype html><title>App</title><script src=app.js></script
 const GLUE: &str = "WebAssembly.instantiateStreaming(fetch('app.wasm'))";
 
 /// This stands before a loader that is on the first line of a script.
-const LOADER_COMMENT: &str = "/* Added by `hints optimize`. */";
+const LOADER_COMMENT: &str = "/* hints optimize */";
 
 fn app() -> Vec<u8> {
     wat::parse_str(APP).unwrap()

@@ -136,9 +136,14 @@ fn long_pglite_with_several_modules() {
 
 #[test]
 #[ignore = "needs Chromium, Node 24, playwright-core and the sites"]
-fn long_onnx_runtime_with_one_thread() {
-    // Without the isolation headers, it makes do with one.
-    package_works("onnxruntime", "ort-wasm");
+fn long_onnx_runtime_with_one_thread_is_left_alone_since_a_visitor_may_have_more() {
+    let site = tool("sites/onnxruntime");
+    let (scratch, summary) = recorded_and_optimized(&site, "window.ready", &[]);
+    assert!(
+        summary.contains("threaded.wasm: left alone, since the site keeps its `Module`"),
+        "{summary}"
+    );
+    assert!(is_copy_of(&scratch, &site));
 }
 
 #[test]

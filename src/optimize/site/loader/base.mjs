@@ -3,7 +3,13 @@
 export const scope = /** @type {any} */ (globalThis);
 export const { fetch, Worker, document } = globalThis;
 export const { Module, Instance, compile, compileStreaming, instantiate } = /** @type {any} */ (WebAssembly);
-export const post = Worker?.prototype.postMessage;
+
+/**
+ * The builds by their marks, and a `postMessage` with no hook. A loader at the head of a script shares them with the one
+ * in the page's tag, and so takes over what that has begun.
+ * @type {[Map<string, import("./builds.mjs").Build>, Function]}
+ */
+export const [builds, post] = (scope[Symbol.for(LOADER_ID)] ??= [new Map(), Worker?.prototype.postMessage]);
 export const isPage = CARRIER === "tag" || !!document;
 export const ignore = () => {};
 

@@ -10,4 +10,4 @@ const withLoader = (construct, [parts, options]) => {
   const head = script && `${script.directive}(${hintsLoader})(${JSON.stringify([script.place])});`;
   return construct(head ? [head, text] : parts, options);
 };
-if (CARRIER === "tag and blobs" && place.blobs) wrap(scope, "Blob", withLoader);
+if (CARRIER === "tag and blobs") wrap(scope, "Blob", withLoader);

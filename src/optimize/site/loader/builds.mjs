@@ -1,6 +1,6 @@
 // Downloads and compiles what a build needs to start: its first part, and then its data.
 
-import { compile, compileStreaming, expect, fetch, ignore, scope } from "./base.mjs";
+import { builds, compile, compileStreaming, expect, fetch, ignore } from "./base.mjs";
 import { startWarmers } from "./warmers.mjs";
 
 /**
@@ -18,12 +18,6 @@ import { startWarmers } from "./warmers.mjs";
 
 /** On a usual link, the rest of a first part then takes about as long as a request does. */
 const NEARLY_ALL = 0.9;
-
-/**
- * By their marks. The loader at the head of a script takes over what the one in the page's tag has begun.
- * @type {Map<string, Build>}
- */
-export const builds = (scope[Symbol.for(LOADER_ID)] ??= new Map());
 
 /**
  * A part is named by its content, so any copy in the cache is right, whatever the host says of its age.

@@ -41,7 +41,7 @@ export interface Recorded {
 export interface Place {
   /** A tag that only starts early has none. */
   requests: Recorded[];
-  /** The path of a worker's script, or `blob:`. A page has none. */
+  /** For a script that several threads may load: the path of the worker's own script, or `blob:`. A page has none. */
   worker?: string;
   /** The module that a page asks for at once, with as much of the manifest as that takes. */
   early?: { path: string; manifest: Manifest };

@@ -1,9 +1,8 @@
 // Links the later parts to each instance of a first part, and hides what the split added.
 
-import { Instance, Module, instantiate } from "./base.mjs";
+import { Instance, Module, builds, instantiate } from "./base.mjs";
 import { beforeInstanceOf, stopwatch } from "./handover.mjs";
 import { sectionOf } from "./manifest.mjs";
-import { builds } from "./builds.mjs";
 import { compile } from "./requests.mjs";
 import { compiledAtOnce } from "./rest.mjs";
 

@@ -1,9 +1,9 @@
 // Keeps a first part on its thread. A module that the recording saw posted is never split, so this is for a visitor who
 // does something else: the other thread gets the original of the same build.
 
-import { Worker, fetch, isPage, scope } from "./base.mjs";
+import { Worker, builds, fetch, isPage, scope } from "./base.mjs";
 import { buildOf } from "./instances.mjs";
-import { builds, compiled } from "./builds.mjs";
+import { compiled } from "./builds.mjs";
 
 /**
  * Every object in a message that may be a module or hold one.

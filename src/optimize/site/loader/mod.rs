@@ -63,7 +63,8 @@ impl<'a> Places<'a> {
     pub fn of_page(&self, page: &str, early: Option<&Parted>) -> Option<String> {
         let blobs = self.carriers().into_iter().filter_map(|carrier| {
             let Carrier::Blob(blob) = carrier else { return None };
-            let (sample, place) = (blob.sample.clone(), self.of_carrier(carrier));
+            let (sample, place) =
+                (blob.sample.clone(), Place { worker: None, ..self.of_carrier(carrier) });
             Some(Blob { length: blob.length, sample, directive: directive(blob.strict), place })
         });
         let early = early.map(|parted| {
@@ -80,7 +81,7 @@ impl<'a> Places<'a> {
         let place =
             Place { has_tag: true, early, blobs: blobs.collect(), ..self.place(None, is_tagged) };
         let is_idle = place.requests.is_empty() && place.blobs.is_empty() && place.early.is_none();
-        (!is_idle).then(|| format!("// Written by `hints optimize`.\n{}\n", call(&[place])))
+        (!is_idle).then(|| format!("/* hints optimize */{}\n", call(&[place])))
     }
 
     /// The line that goes at the head of each script that carries the loader.
@@ -91,7 +92,7 @@ impl<'a> Places<'a> {
                 places.entry(file).or_default().push(self.of_carrier(carrier));
             }
         }
-        let line = |places: &[Place]| format!("/* Added by `hints optimize`. */{}", call(places));
+        let line = |places: &[Place]| format!("/* hints optimize */{}", call(places));
         places.into_iter().map(|(file, places)| (file, line(&places))).collect()
     }
 

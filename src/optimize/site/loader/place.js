@@ -9,4 +9,4 @@ const endsWith = (pathname, path) => unescape(`/${pathname}`).endsWith(unescape(
 const isHere = ({ worker }) =>
   globalThis.document ? !worker : worker && endsWith(location.protocol === "blob:" ? "blob:" : location.pathname, worker);
 // A browser that lacks one of these gets the plain site.
-const place = globalThis.WebAssembly && globalThis.location && /** @type {any} */ (URL).parse && (CARRIER === "tag" ? places[0] : places.find(isHere));
+const place = globalThis.WebAssembly && globalThis.location && /** @type {any} */ (URL).parse && (CARRIER === "script" ? places.find(isHere) : places[0]);

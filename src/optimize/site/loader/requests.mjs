@@ -4,9 +4,9 @@
 // glue reads it only to compile it. Such glue gets a stand-in: as many bytes as the original has, starting with a mark.
 
 import { endsWith, place } from "./given.mjs";
-import { canWait, document, ignore, isControlled, scope } from "./base.mjs";
+import { builds, canWait, document, ignore, isControlled, scope } from "./base.mjs";
 import { buildAt } from "./manifest.mjs";
-import { builds, compiled, download } from "./builds.mjs";
+import { compiled, download } from "./builds.mjs";
 import { compiledAtOnce, fetchRest } from "./rest.mjs";
 
 /** @typedef {import("./builds.mjs").Build} Build */

@@ -158,7 +158,9 @@ impl Collector {
         let shared = [script::HOOKS, script::COUNTERS, script::HAND_OVER];
         let own =
             [include_str!("garbage.js"), include_str!("evidence.js"), include_str!("recorder.js")];
+        // By this name the recorder knows its own frames on a stack, however the browser was given it.
         script::join(&config, &[shared, own].concat())
+            + &format!("//# sourceURL={endpoint}recorder.js\n")
     }
 
     pub fn is_busy(&self) -> bool {
