@@ -15,8 +15,10 @@ const MAX_ROUNDS: usize = 16;
 /// A file that holds another in compressed form. It is made anew if that changes.
 pub struct Sibling {
     pub bytes: Vec<u8>,
-    pub compress: Box<dyn Fn(&[u8]) -> Vec<u8>>,
+    pub compress: Box<Compress>,
 }
+
+type Compress = dyn Fn(&[u8]) -> Vec<u8>;
 
 /// The digests that `integrity` takes, in base64, as JSON and HTML may escape that, and as URLs have it.
 ///

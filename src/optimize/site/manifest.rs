@@ -7,8 +7,6 @@ use serde::Serialize;
 use wasm_encoder::CustomSection;
 
 const VERSION: u32 = 1;
-/// With this before it, the module's name is that of the manifest. So a host's rules for the one hold for the other.
-const PREFIX: &str = "hints-parts.";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,7 +32,7 @@ struct Original {
 pub struct Part {
     #[serde(flatten)]
     pub role: Role,
-    file: String,
+    pub file: String,
     pub bytes: u64,
 }
 
@@ -83,7 +81,8 @@ impl Manifest {
         let data = serde_json::json!(self).to_string().into_bytes().into();
         let mut module = wasm_encoder::Module::new();
         module.section(&CustomSection { name: "hints.manifest".into(), data });
-        let path = format!("{folder}{PREFIX}{name}");
+        // Its name starts and ends as the module's does, so that a host's rules for the one hold for the other.
+        let path = format!("{folder}{}.hints.{name}", name.split('.').next().unwrap_or(name));
         NewFile { path, bytes: module.finish(), like: original.into() }
     }
 }

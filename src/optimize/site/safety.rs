@@ -3,7 +3,10 @@
 //! Parts are served only where the recording showed that to be safe. Anything else is a reason to
 //! leave the module alone, whatever the settings are.
 
-use super::signs::{captures_members, code, has, is_unitys, receiver, service_worker_with};
+use super::signs::{
+    captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
+    service_worker_with,
+};
 use super::{Original, digests, is_page, is_script};
 use crate::optimize::profile::evidence::{BlobScript, Hazard, Kept, Use};
 use crate::optimize::profile::site::{Fetcher, SiteModule, Thread, ThreadKind, digest};
@@ -69,7 +72,8 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
     let allow = |((carrier, query), uses): ((Carrier<'a>, &'a String), Vec<&Use>)| {
         let collected = Vec::from_iter(uses.iter().filter_map(|seen| seen.kept.as_ref()));
         let may_keep = |what| collected.is_empty() || collected.iter().any(|it| it.contains(&what));
-        if let Some(other) = may_keep(Kept::Module).then(|| receiver(site)).flatten() {
+        if let Some(other) = may_keep(Kept::Module).then(|| receiver(site, module, true)).flatten()
+        {
             return Err(format!(
                 "the site keeps its `Module`, and may hand that to code in {other}"
             ));
@@ -85,6 +89,10 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
             _ if may_keep(Kept::Bytes) && !uses.iter().all(|seen| is_unitys(site, seen)) => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
             Some((script, _)) => Err(format!("a script reads its bytes, and {script} has changed since the recording saw what becomes of them; record again")),
             None => {
+                let other_uses = || uses.iter().find_map(|seen| may_store(site, seen)).or_else(|| receiver(site, module, false));
+                if let Some(script) = other_uses() {
+                    return Err(format!("a script reads its bytes, and {script} has code that could store, digest or receive them for some visitors"));
+                }
                 let stand_ins = uses.iter().map(|seen| seen.requests).max();
                 Ok(Allowed { carrier, query, stand_ins })
             }
@@ -108,6 +116,13 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
     let uses = &module.uses;
     let is_fetched_by =
         |thread: &Thread| uses.iter().any(|seen| seen.thread == *thread && seen.compiled);
+    let is_short_lived = |thread: &Thread| {
+        let mut compiled =
+            uses.iter().filter(|seen| seen.thread == *thread && seen.compiled).peekable();
+        thread.kind == ThreadKind::Worker
+            && compiled.peek().is_some()
+            && compiled.all(|seen| seen.kept.is_none())
+    };
     let hazards = uses.iter().flat_map(|seen| {
         seen.hazards.iter().filter(|it| **it != Hazard::Measured || !is_unitys(site, seen))
     });
@@ -143,6 +158,9 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
         {
             "it runs on a thread that did not fetch it, where a part would not work"
         }
+        None if uses.iter().any(|seen| is_short_lived(&seen.thread)) => {
+            "its worker had ended or was still busy after the result, and such a one cannot download the rest"
+        }
         None if !uses.iter().all(|seen| is_fetched_by(&seen.thread)) => {
             "a thread fetches it and does not compile it"
         }
@@ -157,27 +175,24 @@ fn carrier<'a>(site: &Original, module: &SiteModule, seen: &'a Use) -> Result<Ca
     let is_on_page = matches!(seen.thread.kind, ThreadKind::Page | ThreadKind::Frame);
     let script = seen.thread.script.as_deref();
     // A classic worker's own script runs first. In a module, the imports run before the first line.
-    let files = script.filter(|_| !seen.thread.module).into_iter();
-    let files = files.chain(seen.callers.iter().map(String::as_str));
-    let mut files =
-        Vec::from_iter(files.filter(|it| is_script(it) && site.texts.contains_key(*it)));
-    if is_on_page {
-        // The glue is what must stay with its module, and not some library that wraps `fetch`.
-        files.sort_by_key(|file| !has(&site.texts[*file], &["WebAssembly"]));
-    }
+    // Otherwise it is the innermost caller, so that the loader sees the request as a wrapper of `fetch` has left it.
+    let first = script.filter(|_| !seen.thread.module).or(seen.callers.first().map(String::as_str));
+    let first = first.filter(|it| is_script(it) && site.texts.contains_key(*it));
     // A visitor's cache may hold the script as it was, and that must still pass a check of its integrity.
     let holder = |file: &str| digests::integrity_holder(&site.texts, &site.texts[file]);
     let runs_in_time = |file: &str| {
         let mut others = seen.scripts.keys().filter(|other| *other != file);
         let captures = |other| site.texts.get(other).is_some_and(|text| captures_members(text));
-        script == Some(file) && !seen.thread.module || !others.any(captures)
+        let wraps_fetch = |(other, text)| is_on_page && other != file && replaces_fetch(text);
+        script == Some(file) && !seen.thread.module
+            || !others.any(captures) && !code(site).any(wraps_fetch)
     };
-    let file = files.iter().copied().find(|file| holder(file).is_none() && runs_in_time(file));
+    let file = first.filter(|file| holder(file).is_none() && runs_in_time(file));
 
     if !is_on_page {
         let worker = Some(script.map_or(Worker::OfBlob, Worker::Of));
         return file.map(|file| Carrier::Script { file, worker }).ok_or_else(|| {
-            match files.first().and_then(|file| Some((file, holder(file)?))) {
+            match first.and_then(|file| Some((file, holder(file)?))) {
                 Some((file, holder)) => format!("its worker needs the loader in {file}, and {holder} checks the integrity of that"),
                 None => "its worker runs a script that cannot take the loader".into(),
             }

@@ -5,6 +5,7 @@
 use super::reference::split_name;
 use super::{Original, is_page, is_script};
 use crate::optimize::profile::evidence::Use;
+use crate::optimize::profile::site::SiteModule;
 
 /// The site's pages and scripts, as text.
 pub fn code<'s>(site: &'s Original) -> impl Iterator<Item = (&'s str, &'s [u8])> {
@@ -33,10 +34,14 @@ pub fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str
 ///
 /// The loader swaps a `Module` that is posted for the original, but that takes the network and an
 /// unchanged file, and it cannot see what goes to a frame or into the options of a worklet.
-pub fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
+/// `by_glue` says whether a thread counts that the glue itself might start.
+pub fn receiver<'s>(site: &'s Original, module: &SiteModule, by_glue: bool) -> Option<&'s str> {
     let can_post = code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"]));
-    let uses = site.profile.modules.iter().flat_map(|module| &module.uses);
-    let glue = Vec::from_iter(uses.flat_map(|seen| seen.scripts.keys()).map(String::as_str));
+    let is_glue_of = |module: &SiteModule, path: &str| {
+        module.uses.iter().any(|seen| seen.scripts.contains_key(path))
+    };
+    let glue =
+        Vec::from_iter(module.uses.iter().flat_map(|seen| seen.scripts.keys()).map(String::as_str));
     let glue_names = glue.iter().filter(|it| is_script(it)).map(|it| split_name(it).1);
     let glue_names = Vec::from_iter(glue_names);
     let receives = |&(path, text): &(&str, &[u8])| {
@@ -50,12 +55,19 @@ pub fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
             // It may start another thread with its own code or with a string. wasm-bindgen keeps the
             // `Module` of every site, and has a use for it only with threads.
             let is_unused = has(&["__wbindgen_"]) && !has(&["__wbindgen_module"]);
-            listens && instantiates && !is_unused && has(&["Worker(", "srcdoc", "addModule("])
+            by_glue
+                && listens
+                && instantiates
+                && !is_unused
+                && has(&["Worker(", "srcdoc", "addModule("])
+        } else if site.profile.modules.iter().any(|other| is_glue_of(other, path)) {
+            // What it instantiates is a module of its own.
+            false
         } else if instantiates {
             listens || has(&["parent.", "opener.", "top."]) && is_page(path)
         } else {
             // This is a worker that imports the glue.
-            listens && has(&glue_names) && !is_page(path) && !has(&["document."])
+            listens && has(&glue_names) && !is_page(path) && !has(&["document.", "Worker("])
         }
     };
     code(site).find(receives).map(|(path, _)| path)
@@ -66,6 +78,27 @@ pub fn receiver<'s>(site: &'s Original) -> Option<&'s str> {
 pub fn is_unitys(site: &Original, seen: &Use) -> bool {
     let caller = seen.callers.first().and_then(|caller| site.texts.get(caller));
     caller.is_some_and(|text| has(text, &["function createUnityInstance("]))
+}
+
+/// A script that handled the bytes and that names a way to store or digest them. A stand-in that is stored would break the
+/// site for good, so it does not matter that the recorded visits did no such thing.
+pub fn may_store<'u>(site: &Original, seen: &'u Use) -> Option<&'u str> {
+    let stores = |text: &Vec<u8>| {
+        // Emscripten's file system has its own use for IndexedDB.
+        has(text, &["caches.", "getDirectory(", ".digest("])
+            || has(text, &["indexedDB"]) && !has(text, &["IDBFS"])
+    };
+    let mut scripts = seen.scripts.keys().filter(|_| !is_unitys(site, seen));
+    scripts.find(|script| site.texts.get(*script).is_some_and(stores)).map(String::as_str)
+}
+
+/// Whether a script may wrap `fetch`. A loader that runs after it would answer before the wrapper has had its say.
+pub fn replaces_fetch(text: &[u8]) -> bool {
+    memchr::memmem::find_iter(text, b"fetch").any(|at| {
+        let after = text[at + b"fetch".len()..].trim_ascii_start();
+        let is_whole_word = !text[..at].last().is_some_and(u8::is_ascii_alphanumeric);
+        is_whole_word && after.starts_with(b"=") && !after.starts_with(b"==")
+    })
 }
 
 /// Whether a script keeps members of `WebAssembly` in variables. It would miss the hooks of a loader that runs after it.

@@ -31,7 +31,7 @@ fn the_result_is_the_old_site_plus_a_tag_and_files_that_are_named_by_their_conte
             hints(["check", &scratch.path(&format!("fast/{name}"))]).succeeds();
         }
     }
-    assert_eq!(Vec::from_iter(after.keys()), [".hints-optimize.json", "hints-parts.app.wasm"]);
+    assert_eq!(Vec::from_iter(after.keys()), [".hints-optimize.json", "app.hints.app.wasm"]);
     assert!(tree(&scratch.path("dist")) == before);
 }
 

@@ -21,7 +21,7 @@ export function openSite(folder, { isLate, isBusy }) {
   performance.getEntriesByType = () => timings;
   globalThis.fetch = async (resource) => {
     const url = new URL(resource, location).href;
-    if (!/hints-parts\.|\.(first|data|rest|whole)-/.test(url)) throw new Error(`the loader fell back on ${url}`);
+    if (!/\.hints\.|\.(first|data|rest|whole)-/.test(url)) throw new Error(`the loader fell back on ${url}`);
     counts.rests += url.includes(".rest-");
     counts.wholes += url.includes(".whole-");
     if (isLate && url.includes(".rest-")) return new Promise(() => {});

@@ -12,7 +12,7 @@ use wasmtime::{
 
 /// The manifest of `app.wasm` in this folder.
 pub fn manifest(folder: &str) -> Value {
-    let bytes = fs::read(format!("{folder}/hints-parts.app.wasm")).unwrap();
+    let bytes = fs::read(format!("{folder}/app.hints.app.wasm")).unwrap();
     serde_json::from_slice(custom_section(&bytes, "hints.manifest")).unwrap()
 }
 

@@ -48,9 +48,7 @@ fn works_in_parts(site: &str, module: &str, until: &str, queries: &[&str], busy:
         let of_module =
             Vec::from_iter(asked.filter(|it| it.contains(module) && it.ends_with(".wasm")));
         let is_part = |name: &&str| {
-            ["hints-parts.", ".first-", ".data-", ".rest-", ".whole-"]
-                .iter()
-                .any(|it| name.contains(it))
+            [".hints.", ".first-", ".data-", ".rest-", ".whole-"].iter().any(|it| name.contains(it))
         };
         let has_first = of_module.iter().any(|name| name.contains(".first-"));
         assert!(has_first && of_module.iter().all(is_part), "{site}: {summary}{visit}");

@@ -10,7 +10,7 @@ fn around_loader(scratch: &Scratch) -> (String, String) {
     let (line, rest) = script.split_once('\n').unwrap();
     let (before, loader) = line.split_once(LOADER_COMMENT).unwrap();
     // A script may be read in any encoding, and its first statement must not continue the loader's.
-    assert!(loader.is_ascii() && !loader.contains('\r') && loader.ends_with(';'), "{loader}");
+    assert!(loader.is_ascii() && !loader.contains('\r') && loader.ends_with("catch{}"), "{loader}");
     (before.into(), rest.into())
 }
 
@@ -56,13 +56,14 @@ fn the_source_map_of_the_script_moves_by_one_line() {
 }
 
 #[test]
-fn the_glue_gets_the_loader_and_a_library_that_wraps_fetch_does_not() {
+fn a_library_that_wraps_fetch_gets_the_loader_and_so_has_its_say_first() {
     const LIBRARY: &str = "const { fetch: own } = self; self.fetch = (url) => own(url);";
     let scratch = script_site(GLUE);
     scratch.file("dist/library.js", LIBRARY);
     edit_use(&scratch, json!({"callers": ["library.js", "app.js"]}));
-    assert_eq!(around_loader(&scratch).1, GLUE);
-    assert_eq!(written(&scratch, "library.js"), LIBRARY);
+    optimized(&scratch, &[]);
+    assert!(written(&scratch, "library.js").starts_with(LOADER_COMMENT));
+    assert_eq!(written(&scratch, "app.js"), GLUE);
 }
 
 #[test]

@@ -1,7 +1,7 @@
-// What this thread can do, and the engine's own functions from before any hook.
+// What this thread can do, and the engine's own functions from before any hook. `build.mjs` has each global name mean
+// what `globalThis` had at the loader's start, so `fetch` is the one from before the hook too.
 
 export const scope = /** @type {any} */ (globalThis);
-export const { fetch, Worker, document } = globalThis;
 export const { Module, Instance, compile, compileStreaming, instantiate } = /** @type {any} */ (WebAssembly);
 
 /**

@@ -11,6 +11,7 @@ import { join, resolve } from "node:path";
 const HERE = import.meta.dirname;
 const TOOLS = resolve(process.env.HINTS_TOOLS ?? join(HERE, "../../../../target/tools"));
 const RESULT = join(HERE, "loader.min.js");
+const STRICT = '"use strict";';
 const CARRIERS = ["script", "tag", "tag and blobs"];
 const PIECES = ["WITH_HANDOVER", "WITH_STAND_INS", "WITH_OTHERS"];
 /** Only the loader has properties of these names. All lines share their short names, since two may share a page. */
@@ -31,7 +32,7 @@ function joined(modules) {
   // The bundler numbers the names that several modules import, and those are all defined here.
   const body = outputFiles[0].text.replace(/^import .*/gm, "").replace(/\b(place|endsWith|hintsLoader)\d+\b/g, "$1");
   return `(function hintsLoader(places) {
-    "use strict";
+    ${STRICT}
     ${readFileSync(join(HERE, "place.js"), "utf8")}
     if (!place) return;
     ${readFileSync(join(HERE, "../../hooks.js"), "utf8")}
@@ -39,25 +40,40 @@ function joined(modules) {
   })`;
 }
 
-/** @type {(source: string, global_defs: object) => Promise<string>} */
-async function minify(source, global_defs) {
+/** @type {(source: string, global_defs: object) => Promise<{ code: string, ast: any }>} */
+function terse(source, global_defs) {
   const compress = { expression: true, passes: 3, pure_getters: true, unsafe: true, global_defs };
   const mangle = { properties: { regex: OWN_PROPERTIES, builtins: true } };
-  const options = { ecma: 2022, compress, mangle, nameCache: { props: nameCache.props }, format: { wrap_iife: true, ascii_only: true } };
-  const { code } = await tool("terser").minify(source, options);
+  const format = { wrap_iife: true, ascii_only: true, ast: true };
+  return tool("terser").minify(source, { ecma: 2022, compress, mangle, nameCache: { props: nameCache.props }, format });
+}
+
+/**
+ * The loader shares its scope with the site's scripts, which may declare `URL` or any other name. So it takes each
+ * global that it uses from `globalThis`, once.
+ * @type {(source: string, global_defs: object) => Promise<string>}
+ */
+async function minify(source, global_defs) {
+  const globalsOf = (/** @type {any} */ ast) => {
+    ast.figure_out_scope({});
+    return [...ast.globals.keys()].filter((name) => name !== "globalThis" && name !== "undefined");
+  };
+  const names = globalsOf((await terse(source, global_defs)).ast);
+  const { code, ast } = await terse(source.replace(STRICT, `${STRICT} const { ${names} } = globalThis;`), global_defs);
+  if (globalsOf(ast).length > 0) throw new Error(`the loader still names ${globalsOf(ast)}`);
   return `${code.replace(/;$/, "")}\n`;
 }
 
 const whole = joined(["early", "instances", "messages", "blobs"]);
-const LOADER_ID = `hints.${hash("sha256", await minify(whole, {})).slice(0, 8)}`;
+const LOADER_ID = `hints.${hash("sha256", whole).slice(0, 8)}`;
 let minified = "";
 for (const CARRIER of CARRIERS) {
   for (let choice = 0; choice < 2 ** PIECES.length; choice++) {
     const pieces = Object.fromEntries(PIECES.map((name, bit) => [name, Boolean((choice >> bit) & 1)]));
-    minified += await minify(whole, { LOADER_ID, CARRIER, ...pieces });
+    minified += await minify(whole, { LOADER_ID, CARRIER, ONLY_EARLY: false, ...pieces });
   }
 }
-minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag" });
+minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag", ONLY_EARLY: true });
 
 if (!process.argv.includes("--check")) writeFileSync(RESULT, minified);
 else if (readFileSync(RESULT, "utf8") !== minified) throw new Error(`${RESULT} is stale; run ${import.meta.filename}`);

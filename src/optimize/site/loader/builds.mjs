@@ -1,6 +1,6 @@
 // Downloads and compiles what a build needs to start: its first part, and then its data.
 
-import { builds, compile, compileStreaming, expect, fetch, ignore } from "./base.mjs";
+import { builds, compile, compileStreaming, expect, ignore } from "./base.mjs";
 import { startWarmers } from "./warmers.mjs";
 
 /**

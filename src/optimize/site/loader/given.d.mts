@@ -28,7 +28,7 @@ export interface Part {
 export interface Recorded {
   /** A URL from the root of the site. */
   path: string;
-  query: string;
+  query?: string;
   /** Of the build that this loader was written with. */
   mark: string;
   /** How many replies may have a stand-in for a body, if the glue reads that. */
@@ -40,11 +40,11 @@ export interface Recorded {
 /** What the loader does in one kind of page or worker. */
 export interface Place {
   /** A tag that only starts early has none. */
-  requests: Recorded[];
+  requests?: Recorded[];
   /** For a script that several threads may load: the path of the worker's own script, or `blob:`. A page has none. */
   worker?: string;
-  /** The module that a page asks for at once, with as much of the manifest as that takes. */
-  early?: { path: string; manifest: Manifest };
+  /** The module that a page asks for at once, with as much of the manifest as that takes, and the rest of a worker's. */
+  early?: { path: string; manifest: Manifest; forCache?: string[]; isForAnyEngine?: boolean };
   /** The other large files that come before a page's first result. */
   others?: string[];
   /** The scripts that a page turns into workers by way of a Blob, and what each needs at its head. */
@@ -64,6 +64,8 @@ declare global {
   const WITH_OTHERS: boolean;
   /** The loader is at the head of a script, or has a tag of its own, from which it may also go into workers' Blobs. */
   const CARRIER: "script" | "tag" | "tag and blobs";
+  /** Whether it answers no request, since a script of the site carries the loader for that. */
+  const ONLY_EARLY: boolean;
   /** The argument of the loader. */
   const places: Place[];
   /** It differs with each change to the loader. */

@@ -1,9 +1,9 @@
 // Finds the build that the plain site would have got from a request.
 //
-// The manifest lies beside the module, with a name that ends in the same way, and is asked for in the same way. So each
+// The manifest lies beside the module, with a name that starts and ends in the same way, and is asked for in the same way. So each
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
 
-import { Module, expect, fetch, ignore, isChromium, isFromCache, resources, timingOf } from "./base.mjs";
+import { Module, expect, ignore, isChromium, isFromCache, resources, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
 
 /** @param {Response} reply */
@@ -29,12 +29,12 @@ export const sectionOf = (module, name) =>
 const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
 
 /**
- * Gives the build, ready to start, and the headers for its reply. It rejects if the glue must get the original.
+ * Gives the build, ready to start, and the reply for the manifest. It rejects if the glue must get the original.
  * @type {(url: URL, cache: RequestCache | undefined, recorded: import("./given.mjs").Recorded) =>
- *   Promise<[import("./builds.mjs").Build, Headers]>}
+ *   Promise<[import("./builds.mjs").Build, Response]>}
  */
 export const buildAt = async (url, cache, recorded) => {
-  const address = new URL(`hints-parts.${url.pathname.split("/").pop()}${url.search}`, url);
+  const address = new URL(url.pathname.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
   // Only Chromium says on every thread whether a reply came from the cache. Elsewhere the host is asked as well.
   const deployed = isChromium ? undefined : fetch(address, { cache: "no-store" }).then(read).catch(ignore);
   const reply = await fetch(address, { cache });
@@ -53,5 +53,5 @@ export const buildAt = async (url, cache, recorded) => {
     // The cache may have scripts from before the site was optimized. It then has the original for those too.
     expect(!(await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(isThere, ignore)));
   }
-  return [build, reply.headers];
+  return [build, reply];
 };

@@ -1,7 +1,7 @@
 // Keeps a first part on its thread. A module that the recording saw posted is never split, so this is for a visitor who
 // does something else: the other thread gets the original of the same build.
 
-import { Worker, builds, fetch, isPage, scope } from "./base.mjs";
+import { builds, isPage, scope } from "./base.mjs";
 import { buildOf } from "./instances.mjs";
 import { compiled } from "./builds.mjs";
 

@@ -16,6 +16,7 @@ const LOADERS: &str = include_str!("loader.min.js");
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Place {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     requests: Vec<Recorded>,
     #[serde(skip_serializing_if = "Option::is_none")]
     worker: Option<String>,
@@ -41,6 +42,7 @@ struct Blob {
 #[serde(rename_all = "camelCase")]
 struct Recorded {
     path: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     query: String,
     mark: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,6 +69,9 @@ impl<'a> Places<'a> {
                 (blob.sample.clone(), Place { worker: None, ..self.of_carrier(carrier) });
             Some(Blob { length: blob.length, sample, directive: directive(blob.strict), place })
         });
+        let is_tagged = |it: &Allowed| matches!(it.carrier, Carrier::Page(_)) && it.holds_in(page);
+        let place = Place { has_tag: true, blobs: blobs.collect(), ..self.place(None, is_tagged) };
+        let is_only_early = place.requests.is_empty() && place.blobs.is_empty();
         let early = early.map(|parted| {
             let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
             let parts = Vec::from_iter(parted.manifest.needed());
@@ -75,12 +80,15 @@ impl<'a> Places<'a> {
             let only_chromium = *only_chromium || !is_for_page;
             let manifest =
                 json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
-            json!({"path": url(parted.original), "manifest": manifest})
+            let mut early = json!({"path": url(parted.original), "manifest": manifest});
+            if !is_for_page && is_only_early {
+                early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();
+                early["isForAnyEngine"] = (!parted.manifest.only_chromium).into();
+            }
+            early
         });
-        let is_tagged = |it: &Allowed| matches!(it.carrier, Carrier::Page(_)) && it.holds_in(page);
-        let place =
-            Place { has_tag: true, early, blobs: blobs.collect(), ..self.place(None, is_tagged) };
-        let is_idle = place.requests.is_empty() && place.blobs.is_empty() && place.early.is_none();
+        let place = Place { early, ..place };
+        let is_idle = is_only_early && place.early.is_none();
         (!is_idle).then(|| format!("/* hints optimize */{}\n", call(&[place])))
     }
 
@@ -92,7 +100,9 @@ impl<'a> Places<'a> {
                 places.entry(file).or_default().push(self.of_carrier(carrier));
             }
         }
-        let line = |places: &[Place]| format!("/* hints optimize */{}", call(places));
+        // Nothing that goes wrong as it starts may keep the script around it from running.
+        let line =
+            |places: &[Place]| format!("/* hints optimize */try{{{}}}catch{{}}", call(places));
         places.into_iter().map(|(file, places)| (file, line(&places))).collect()
     }
 
@@ -153,5 +163,5 @@ fn call(places: &[Place]) -> String {
     };
     let line = (carrier << pieces.len()) + choice;
     let loader = LOADERS.lines().nth(line).expect("there is a line for each choice of pieces");
-    format!("{loader}({});", json!(places))
+    format!("{loader}({})", json!(places))
 }

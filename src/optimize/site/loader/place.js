@@ -7,6 +7,9 @@ const endsWith = (pathname, path) => unescape(`/${pathname}`).endsWith(unescape(
 
 /** @param {import("./given.mjs").Place} place */
 const isHere = ({ worker }) =>
-  globalThis.document ? !worker : worker && endsWith(location.protocol === "blob:" ? "blob:" : location.pathname, worker);
+  document ? !worker : worker && endsWith(location.protocol === "blob:" ? "blob:" : location.pathname, worker);
+// A script that ran before may have put its own things in the place of built-in ones, as a game does with `Map`.
+const areBuiltIn = () => [URL, Map, Set, Response].every((value) => /native code/.test(`${value}`));
 // A browser that lacks one of these gets the plain site.
-const place = globalThis.WebAssembly && globalThis.location && /** @type {any} */ (URL).parse && (CARRIER === "script" ? places.find(isHere) : places[0]);
+const isAble = WebAssembly && /** @type {any} */ (URL).parse;
+const place = isAble && (CARRIER === "script" ? location && areBuiltIn() && places.find(isHere) : places[0]);

@@ -4,7 +4,7 @@
 // glue reads it only to compile it. Such glue gets a stand-in: as many bytes as the original has, starting with a mark.
 
 import { endsWith, place } from "./given.mjs";
-import { builds, canWait, document, ignore, isControlled, scope } from "./base.mjs";
+import { builds, canWait, ignore, isControlled, scope } from "./base.mjs";
 import { buildAt } from "./manifest.mjs";
 import { compiled, download } from "./builds.mjs";
 import { compiledAtOnce, fetchRest } from "./rest.mjs";
@@ -28,19 +28,19 @@ const standIn = (build) => {
 const standsFor = (source) => {
   if (!(source?.byteLength >= HEADER.length + MARK_LENGTH)) return undefined;
   const mark = new Uint8Array(source.buffer ?? source, (source.byteOffset ?? 0) + HEADER.length, MARK_LENGTH);
-  return builds.get(String.fromCharCode(...mark));
+  return builds.get(new TextDecoder().decode(mark.slice()));
 };
 
 /**
  * A reply that gets its body only if someone reads it.
- * @type {(build: Build, url: URL, given: Headers, body: () => Promise<Uint8Array> | Uint8Array) => Response}
+ * @type {(build: Build, url: URL, given: Response, body: () => Promise<Uint8Array> | Uint8Array) => Response}
  */
 const lazyReply = (build, url, given, body) => {
   const pull = async (/** @type {ReadableStreamDefaultController} */ stream) => {
     stream.enqueue(await body());
     stream.close();
   };
-  const reply = new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), { headers: given });
+  const reply = new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), given);
   reply.headers.delete("content-encoding");
   reply.headers.set("content-type", "application/wasm");
   reply.headers.set("content-length", `${build.original.bytes}`);
@@ -53,7 +53,7 @@ wrap(canWait && scope, "fetch", (call, args) => {
   const [resource, options] = args;
   const option = (/** @type {string} */ name) => options?.[name] ?? resource?.[name];
   const url = URL.parse(resource?.url ?? resource, document?.baseURI ?? location.href);
-  const recorded = place.requests.find(({ path, query }) => url?.search === query && endsWith(url.pathname, path));
+  const recorded = place.requests?.find(({ path, query = "" }) => url?.search === query && endsWith(url.pathname, path));
   const signal = recorded && option("signal");
   const isPlain = () =>
     /^get$/i.test(option("method") ?? "GET") && !option("integrity") && new Headers(option("headers")).keys().next().done;
@@ -62,9 +62,9 @@ wrap(canWait && scope, "fetch", (call, args) => {
   const getsStandIn = WITH_STAND_INS && recorded.standIns && recorded.standIns--;
   const original = () => call(...args);
   const parts = async () => {
-    const [build, headers] = await buildAt(url, option("cache"), recorded);
+    const [build, given] = await buildAt(url, option("cache"), recorded);
     const body = async () => (getsStandIn ? standIn(build) : new Uint8Array(await (await original()).arrayBuffer()));
-    return lazyReply(build, url, headers, body);
+    return lazyReply(build, url, given, body);
   };
   const either = () => parts().catch(original);
   // Under a service worker, the parts serve only a visitor who is offline and got them before it was there.

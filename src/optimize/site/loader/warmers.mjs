@@ -1,6 +1,6 @@
 // Has workers compile a module's functions before their first call.
 
-import { Worker, isChromium, post } from "./base.mjs";
+import { isChromium, post } from "./base.mjs";
 
 const MAX_WARMERS = 4;
 
@@ -10,7 +10,7 @@ const MAX_WARMERS = 4;
  */
 const allowsWorkers = (reply) => {
   const policy = `${reply.headers.get("content-security-policy")}`;
-  const sources = ["worker", "child", "script", "default"].map((kind) => policy.match(`${kind}-src [^;]*`)).find(Boolean);
+  const sources = ["worker", "child", "script", "default"].map((kind) => policy.match(`${kind}-src [^;]*`)).find((found) => found);
   return !/trusted/.test(policy) && (!sources || /'self'/.test(sources[0]));
 };
 
@@ -21,7 +21,7 @@ const allowsWorkers = (reply) => {
  */
 export const startWarmers = (build, reply) => {
   const script = isChromium && allowsWorkers(reply) && build && build.warmUp && new URL(build.warmUp, build.url);
-  const shares = Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MAX_WARMERS);
+  const shares = Math.min(navigator.hardwareConcurrency - 1, MAX_WARMERS) || 1;
   /** @type {Worker[]} */
   const workers = [];
   try {

@@ -23,8 +23,10 @@ use std::time::{Duration, Instant};
 const POLL_DELAY: Duration = Duration::from_millis(100);
 /// How long to wait for the next instance's counts, once the recording is over.
 const COUNTS_PATIENCE: Duration = Duration::from_secs(5);
-/// By then each thread that is not busy has heard that the recording is over.
-const HEARING_TIME: Duration = POLL_DELAY.saturating_mul(3);
+/// By then each thread that is neither gone nor busy has heard that the recording is over.
+const HEARING_TIME: Duration = Duration::from_secs(3);
+/// A site's scripts may declare these names for things of their own.
+const OWN_GLOBALS: &str = "const { Headers, Map, Set, performance } = globalThis;";
 
 /// What `recorder.js` notes. The `script` of a thread is still the path of its URL.
 #[derive(Deserialize)]
@@ -155,11 +157,11 @@ impl Collector {
     pub fn script(&self, endpoint: &str) -> String {
         let config =
             json!({"endpoint": endpoint, "prefix": counters::NAME, "snapshots": self.snapshots});
-        let shared = [script::HOOKS, script::COUNTERS, script::HAND_OVER];
+        let shared = [OWN_GLOBALS, script::HOOKS, script::COUNTERS, script::HAND_OVER];
         let own =
             [include_str!("garbage.js"), include_str!("evidence.js"), include_str!("recorder.js")];
         // By this name the recorder knows its own frames on a stack, however the browser was given it.
-        script::join(&config, &[shared, own].concat())
+        script::join(&config, &[&shared[..], &own].concat())
             + &format!("//# sourceURL={endpoint}recorder.js\n")
     }
 
@@ -176,12 +178,16 @@ impl Collector {
     pub fn finish(&self, waiter: &Waiter) -> Result<()> {
         self.is_over.store(true, Ordering::SeqCst);
         let (mut awaited, mut since) = (usize::MAX, Instant::now());
-        waiter.sleep(HEARING_TIME)?;
+        let began = Instant::now();
+        let is_awaited = |it: &&Followed| {
+            let is_silent = it.seen.compiled && it.seen.kept.is_none();
+            it.is_collecting || is_silent && began.elapsed() < HEARING_TIME
+        };
         while awaited > 0 && since.elapsed() < COUNTS_PATIENCE {
             waiter.sleep(POLL)?;
             let collected = self.collected.lock().unwrap();
             let count = collected.instances.values().filter(|it| !it.is_complete).count()
-                + collected.uses.values().filter(|it| it.is_collecting).count();
+                + collected.uses.values().filter(is_awaited).count();
             if count != awaited || self.is_busy() {
                 (awaited, since) = (count, Instant::now());
             }
