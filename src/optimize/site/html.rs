@@ -15,28 +15,27 @@ pub struct Document<'a> {
     has_doctype: bool,
 }
 
-/// The tag that a page needs which a server makes.
-pub struct TemplateTag {
-    loader: String,
-    integrity: String,
-}
+/// The tags that a page needs, as the name and the integrity of each script.
+pub struct Tags(Vec<(String, String)>);
 
-impl TemplateTag {
-    pub(super) fn of(loader: &NewFile) -> Self {
-        TemplateTag { loader: loader.path.clone(), integrity: integrity(&loader.bytes) }
+impl Tags {
+    pub(super) fn of(scripts: &[NewFile]) -> Self {
+        Tags(scripts.iter().map(|script| (script.path.clone(), integrity(&script.bytes))).collect())
     }
 
-    /// `base` is the path of the site, with a `/` at each end.
+    /// For a page that a server makes. `base` is the path of the site, with a `/` at each end.
     pub fn under(&self, base: &str) -> String {
-        self.with(base, Vec::new())
+        self.with(base, &[])
     }
 
-    /// A host with a fallback page sends that for a loader which is gone, and the digest keeps it from running.
-    fn with(&self, root: &str, more: Vec<(String, String)>) -> String {
-        let own =
-            [("src", format!("{root}{}", self.loader)), ("integrity", self.integrity.clone())];
-        let own = own.into_iter().map(|(name, value)| (name.into(), value));
-        start_tag("script", own.chain(more).collect()) + "</script>"
+    /// A host with a fallback page sends that for a script which is gone, and the digest keeps it from running.
+    fn with(&self, root: &str, more: &[(String, String)]) -> String {
+        let tag = |(name, integrity): &(String, String)| {
+            let own =
+                [("src".into(), format!("{root}{name}")), ("integrity".into(), integrity.clone())];
+            start_tag("script", [&own, more].concat()) + "</script>"
+        };
+        self.0.iter().map(tag).collect()
     }
 }
 
@@ -70,7 +69,7 @@ impl<'a> Document<'a> {
     ///
     /// The tag comes before the page's own policy, which holds only for what follows it. So no list
     /// of hashes or nonces has to change.
-    pub fn with_loader(&self, loader: Option<&NewFile>, answered: &[&str]) -> Option<Vec<u8>> {
+    pub fn with_tags(&self, tags: &Tags, answered: &[&str]) -> Option<Vec<u8>> {
         self.named("script").next()?;
         let is_harmless = |tag: &&Tag| {
             ["html", "head", "title", "meta"].iter().any(|name| is(tag, name))
@@ -78,7 +77,7 @@ impl<'a> Document<'a> {
         };
         let mut position = self.tags.iter().find(|tag| !is_harmless(tag))?.span.start;
         let root = self.root();
-        let tag = loader.map(|loader| self.loader_tag(loader, &root)).unwrap_or_default();
+        let tag = tags.with(&root, &self.attributes_for(&root));
         let mut new = [&self.html[..position], tag.as_bytes()].concat();
         for link in
             self.named("link").filter(|link| has_word(link, "rel", &["preload", "prefetch"]))
@@ -94,7 +93,7 @@ impl<'a> Document<'a> {
         Some(new)
     }
 
-    fn loader_tag(&self, loader: &NewFile, root: &str) -> String {
+    fn attributes_for(&self, root: &str) -> Vec<(String, String)> {
         let mut attributes = Vec::new();
         if root.contains("//") {
             attributes.push(("crossorigin".into(), String::new()));
@@ -103,7 +102,7 @@ impl<'a> Document<'a> {
         attributes.extend(
             self.tags.iter().find_map(|tag| Some(("nonce".into(), attribute(tag, "nonce")?))),
         );
-        TemplateTag::of(loader).with(root, attributes)
+        attributes
     }
 
     fn named(&self, name: &'static str) -> impl Iterator<Item = &Tag> {

@@ -22,8 +22,8 @@ use super::profile::site::{Request, SiteProfile, ThreadKind, digest};
 use crate::model::Problem;
 use crate::model::optimized::Treated;
 use crate::wasm::Binary;
-use html::{Document, TemplateTag};
-use loader::Places;
+use html::{Document, Tags};
+use loader::{Places, early_start};
 use parts::Parted;
 use reference::NAME_DIGITS;
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,7 +58,7 @@ pub struct Optimized {
     pub files: Vec<NewFile>,
     pub modules: Vec<Treated>,
     /// It is `None` if no page needs the loader.
-    pub tag: Option<TemplateTag>,
+    pub tag: Option<Tags>,
 }
 
 fn has_ending(path: &str, endings: &[&str]) -> bool {
@@ -146,13 +146,13 @@ impl Original<'_> {
         Optimized { files: replaced.chain(added.into_values()).collect(), modules, tag }
     }
 
-    /// Gives each page the tag of a loader, if it needs one. The recorded pages come first.
+    /// Gives each page the tags that it needs. The recorded pages come first.
     fn tag_pages(
         &self,
         places: &Places,
         changed: &mut Vec<(String, Vec<u8>)>,
         added: &mut BTreeMap<String, NewFile>,
-    ) -> Option<TemplateTag> {
+    ) -> Option<Tags> {
         let recorded = Vec::from_iter(self.profile.pages.iter().map(|page| &page.path));
         let pages = recorded.iter().copied().chain(self.texts.keys()).filter(|path| is_page(path));
         let (mut template, mut done) = (None, BTreeSet::new());
@@ -167,20 +167,21 @@ impl Original<'_> {
                 page.flat_map(|page| &page.requests).any(|request| request.file == parted.original)
             };
             let early = places.parted.iter().filter(|parted| parted.starts_early()).find(is_needed);
-            let loader = places.of_page(path, early).map(|script| NewFile {
-                path: format!("hints-loader.{:.NAME_DIGITS$}.js", digest(script.as_bytes())),
-                bytes: script.into(),
-                like: path.clone(),
-            });
+            let scripts = [("loader", places.of_page(path)), ("early", early.map(early_start))];
+            let file = |(kind, script): (&str, Option<String>)| {
+                let bytes = script?.into_bytes();
+                let name = format!("hints-{kind}.{:.NAME_DIGITS$}.js", digest(&bytes));
+                Some(NewFile { path: name, bytes, like: path.clone() })
+            };
+            let scripts = Vec::from_iter(scripts.into_iter().filter_map(file));
+            let tags = Tags::of(&scripts);
             let is_answered = |parted: &&Parted| parted.allowed.iter().any(|it| it.holds_in(path));
             let answered = places.parted.iter().filter(is_answered).map(|parted| parted.original);
-            let new = document.with_loader(loader.as_ref(), &Vec::from_iter(answered));
+            let new = document.with_tags(&tags, &Vec::from_iter(answered));
             let Some(new) = new.filter(|new| new != html) else { continue };
             changed.push((path.clone(), new));
-            if let Some(loader) = loader {
-                template.get_or_insert_with(|| TemplateTag::of(&loader));
-                added.insert(loader.path.clone(), loader);
-            }
+            template = template.or((!scripts.is_empty()).then_some(tags));
+            added.extend(scripts.into_iter().map(|script| (script.path.clone(), script)));
         }
         template
     }

@@ -85,7 +85,7 @@ pub fn is_unitys(site: &Original, seen: &Use) -> bool {
 pub fn may_store<'u>(site: &Original, seen: &'u Use) -> Option<&'u str> {
     let stores = |text: &Vec<u8>| {
         // Emscripten's file system has its own use for IndexedDB.
-        has(text, &["caches.", "getDirectory(", ".digest("])
+        has(text, &["caches.open(", "getDirectory(", ".digest("])
             || has(text, &["indexedDB"]) && !has(text, &["IDBFS"])
     };
     let mut scripts = seen.scripts.keys().filter(|_| !is_unitys(site, seen));

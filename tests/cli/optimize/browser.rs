@@ -102,7 +102,7 @@ fn long_a_call_whose_part_never_comes_tries_for_twenty_seconds_and_then_traps() 
         [&json!("RuntimeError"), &json!(42)],
         "{results}"
     );
-    let cause = format!("/{}: the server answered 404", named(&scratch, ".rest-", ".wasm"));
+    let cause = format!("/{}: status 404", named(&scratch, ".rest-", ".wasm"));
     assert!(results["message"].as_str().unwrap().ends_with(&cause), "{results}");
     assert!((20_000..30_000).contains(&results["ms"].as_u64().unwrap()), "{results}");
 }

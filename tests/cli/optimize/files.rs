@@ -21,6 +21,7 @@ fn the_result_is_the_old_site_plus_a_tag_and_files_that_are_named_by_their_conte
         ("app.first-", ".wasm"),
         ("app.data-", ".wasm"),
         ("app.rest-", ".wasm"),
+        ("hints-early.", ".js"),
         ("hints-loader.", ".js"),
         ("hints-warm-up.", ".js"),
     ] {
@@ -63,7 +64,7 @@ fn the_same_input_gives_the_same_bytes_in_any_folder_and_over_an_earlier_result(
 #[test]
 fn each_lever_can_be_turned_off_and_a_small_module_is_left_alone() {
     let scratch = script_site(GLUE);
-    let marks = [".rest-", ".data-", "hints-warm-up", "hints-loader"];
+    let marks = [".rest-", ".data-", "hints-warm-up", "hints-early"];
     let flags = ["--no-split", "--no-data-last", "--no-warmup", "--no-early-start"];
     for (flag, gone) in flags.into_iter().zip(marks) {
         optimized(&scratch, &[flag]);
@@ -150,6 +151,6 @@ fn compressed_siblings_stay_right() {
         assert!(plain == files[stem], "{name}");
         checked += 1;
     }
-    // The three parts, the manifest and the warm-up have one each, and the page and its loader have both.
-    assert!(checked == 9 && !files.contains_key("index.html.zst"), "{:?}", files.keys());
+    // The three parts, the manifest and the warm-up have one each, and the page and its two scripts have both.
+    assert!(checked == 11 && !files.contains_key("index.html.zst"), "{:?}", files.keys());
 }

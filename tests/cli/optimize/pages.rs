@@ -6,7 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 /// The tag of the one loader in `fast`, with this before its name and these attributes after its digest.
 #[track_caller]
 fn tag(scratch: &Scratch, root: &str, more: &str) -> String {
-    tag_of(scratch, root, &named(scratch, "hints-loader", ".js"), more)
+    ["hints-loader", "hints-early"]
+        .map(|it| tag_of(scratch, root, &named(scratch, it, ".js"), more))
+        .concat()
 }
 
 fn tag_of(scratch: &Scratch, root: &str, loader: &str, more: &str) -> String {
@@ -58,15 +60,9 @@ fn a_page_that_was_not_recorded_gets_a_tag_with_no_early_start_and_a_fragment_ge
     scratch.file("dist/fragment.html", FRAGMENT);
     optimized(&scratch, &[]);
     assert_eq!(written(&scratch, "fragment.html"), FRAGMENT);
-    let first = named(&scratch, ".first-", ".wasm");
-    for (page, root, is_early) in
-        [("index.html", "", true), ("docs/deep/index.html", "../../", false)]
-    {
-        let html = written(&scratch, page);
-        let loader = html[html.find("hints-loader").unwrap()..].split('"').next().unwrap();
-        let tag = tag_of(&scratch, root, loader, "");
-        assert_eq!(html, PAGE.replace("<script", &format!("{tag}<script")));
-        assert_eq!(written(&scratch, loader).contains(&first), is_early, "{page}");
+    let loader = tag_of(&scratch, "../../", &named(&scratch, "hints-loader", ".js"), "");
+    for (page, tags) in [("index.html", tag(&scratch, "", "")), ("docs/deep/index.html", loader)] {
+        assert_eq!(written(&scratch, page), PAGE.replace("<script", &format!("{tags}<script")));
     }
 }
 

@@ -13,7 +13,7 @@ export const [builds, post] = (scope[Symbol.for(LOADER_ID)] ??= [new Map(), Work
 export const isPage = CARRIER === "tag" || !!document;
 export const ignore = () => {};
 
-/** Only there does a warm-up gain, and does a worker join a download that its page has begun. */
+/** Only there does a warm-up gain. */
 export const isChromium = /Chrom/.test(navigator.userAgent);
 
 /**
@@ -21,7 +21,7 @@ export const isChromium = /Chrom/.test(navigator.userAgent);
  * and in a frame only Chromium says so beforehand.
  */
 export const canWait =
-  !isPage || (!scope.InternalError && (/** @type {any} */ (document).featurePolicy?.allowsFeature("sync-xhr") ?? top === self));
+  !isPage || (!scope.InternalError && (/** @type {any} */ (document).featurePolicy?.allowsFeature("sync-xhr") ?? top === scope));
 
 /** Whether a service worker answers this thread's requests. It may have the original, and knows of no part. */
 export const isControlled = () => {

@@ -2,7 +2,7 @@
 //
 // Joins and minifies the modules of this folder into loader.min.js, which is committed so that installing needs no Node.
 // Each line of that is one function, which `mod.rs` adds a call to. There is a line for each carrier with each choice of
-// the optional pieces, and the last only starts early. With --check, this script only fails if the file is stale.
+// the optional pieces, and the last is the early start. With --check, this script only fails if the file is stale.
 import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -30,7 +30,7 @@ function joined(modules) {
     write: false,
   });
   // The bundler numbers the names that several modules import, and those are all defined here.
-  const body = outputFiles[0].text.replace(/^import .*/gm, "").replace(/\b(place|endsWith|hintsLoader)\d+\b/g, "$1");
+  const body = outputFiles[0].text.replace(/^import .*/gm, "").replace(/\b(place|tag|endsWith|hintsLoader)\d+\b/g, "$1");
   return `(function hintsLoader(places) {
     ${STRICT}
     ${readFileSync(join(HERE, "place.js"), "utf8")}
@@ -64,16 +64,16 @@ async function minify(source, global_defs) {
   return `${code.replace(/;$/, "")}\n`;
 }
 
-const whole = joined(["early", "instances", "messages", "blobs"]);
+const whole = joined(["instances", "messages", "blobs"]);
 const LOADER_ID = `hints.${hash("sha256", whole).slice(0, 8)}`;
 let minified = "";
 for (const CARRIER of CARRIERS) {
   for (let choice = 0; choice < 2 ** PIECES.length; choice++) {
     const pieces = Object.fromEntries(PIECES.map((name, bit) => [name, Boolean((choice >> bit) & 1)]));
-    minified += await minify(whole, { LOADER_ID, CARRIER, ONLY_EARLY: false, ...pieces });
+    minified += await minify(whole, { LOADER_ID, CARRIER, ...pieces });
   }
 }
-minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag", ONLY_EARLY: true });
+minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag" });
 
 if (!process.argv.includes("--check")) writeFileSync(RESULT, minified);
 else if (readFileSync(RESULT, "utf8") !== minified) throw new Error(`${RESULT} is stale; run ${import.meta.filename}`);

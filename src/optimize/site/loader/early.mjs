@@ -1,7 +1,8 @@
-// What a page's tag does at once: it starts to download the module that the page will ask for.
+// The early start, which has a tag of its own. It begins to download the module that the page will ask for, and the
+// loader takes over from there.
 
-import { place } from "./given.mjs";
-import { canWait, ignore, isChromium, isControlled, isFromCache, isPage, timingOf } from "./base.mjs";
+import { place, tag } from "./given.mjs";
+import { canWait, ignore, isChromium, isControlled, isFromCache, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
 
 /** A worker that lives longer than this has got the rest by itself. */
@@ -20,16 +21,13 @@ const cacheForWorkers = async (urls) => {
   }
 };
 
-if (CARRIER !== "script" && isPage) {
-  const { early } = place;
-  const tag = /** @type {HTMLScriptElement} */ (document.currentScript);
-  // The page's own scripts see the document as it was written.
-  tag.remove();
-  if (ONLY_EARLY && early?.forCache && (isChromium || early.isForAnyEngine)) {
-    cacheForWorkers(early.forCache.map((file) => new URL(file, new URL(early.path, tag.src))));
-  }
-  // A visitor who had this very loader has the parts too, and to read them twice would only cost time.
-  if (early && canWait && (isChromium || !early.manifest.onlyChromium) && !isControlled() && !isFromCache(timingOf(tag.src))) {
-    begin(early.manifest, new URL(early.path, tag.src), true);
-  }
+const { path, manifest, forCache } = /** @type {import("./given.mjs").Early} */ (place.early);
+const { src } = /** @type {HTMLScriptElement} */ (tag);
+const url = new URL(path, src);
+if (isChromium || !manifest.onlyChromium) {
+  if (forCache) cacheForWorkers(forCache.map((file) => new URL(file, url)));
+  // Only in Chromium does a worker join a download that its page has begun.
+  const isOfUse = canWait && (isChromium || !forCache) && !isControlled();
+  // A visitor who had this very script has the parts too, and to read them twice would only cost time.
+  if (isOfUse && !isFromCache(timingOf(src))) begin(manifest, url, true);
 }

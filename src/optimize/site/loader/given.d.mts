@@ -37,14 +37,22 @@ export interface Recorded {
   isWarmed?: boolean;
 }
 
+/** A module that a page asks for at once. */
+export interface Early {
+  path: string;
+  /** As much of it as that takes. */
+  manifest: Manifest;
+  /** The files of the rest, if only workers run the module. */
+  forCache?: string[];
+}
+
 /** What the loader does in one kind of page or worker. */
 export interface Place {
-  /** A tag that only starts early has none. */
   requests?: Recorded[];
   /** For a script that several threads may load: the path of the worker's own script, or `blob:`. A page has none. */
   worker?: string;
-  /** The module that a page asks for at once, with as much of the manifest as that takes, and the rest of a worker's. */
-  early?: { path: string; manifest: Manifest; forCache?: string[]; isForAnyEngine?: boolean };
+  /** Only the early start has this, and it has nothing else. */
+  early?: Early;
   /** The other large files that come before a page's first result. */
   others?: string[];
   /** The scripts that a page turns into workers by way of a Blob, and what each needs at its head. */
@@ -53,6 +61,8 @@ export interface Place {
 
 /** The loader does nothing on a thread that has no place in its configuration. */
 export const place: Place;
+/** The script's own tag, if it has one. */
+export const tag: Element | undefined;
 /** Whether a URL's path ends with this path of the site, however each is escaped. */
 export function endsWith(pathname: string, path: string): boolean;
 export function hintsLoader(places: Place[]): void;
@@ -64,8 +74,6 @@ declare global {
   const WITH_OTHERS: boolean;
   /** The loader is at the head of a script, or has a tag of its own, from which it may also go into workers' Blobs. */
   const CARRIER: "script" | "tag" | "tag and blobs";
-  /** Whether it answers no request, since a script of the site carries the loader for that. */
-  const ONLY_EARLY: boolean;
   /** The argument of the loader. */
   const places: Place[];
   /** It differs with each change to the loader. */

@@ -99,7 +99,7 @@ export const stopwatch = (build, table, imports, watch) => {
   };
   return (waited) => {
     if (waited || !isRunning) since = performance.now();
-    if (!isRunning) queueMicrotask(stop);
+    if (!isRunning) Promise.resolve().then(stop);
     isRunning = true;
   };
 };

@@ -37,7 +37,7 @@ const link = (build, create, given, atOnce) => {
       try {
         hidden[names.trap]();
       } catch (/** @type {any} */ trap) {
-        throw Object.assign(trap, { message: cause.message, stack: `${cause.message}\n${trap.stack}`, cause });
+        throw Object.assign(trap, { message: cause.message, stack: `${cause.message}\n${trap.stack}` });
       }
     }
   };

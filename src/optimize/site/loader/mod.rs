@@ -6,11 +6,12 @@ use super::reference::url;
 use super::safety::{Allowed, Carrier, Worker};
 use super::script::directive;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each line is a function that takes a list of [`Place`]s. `build.mjs` makes them from the modules of this folder.
 const LOADERS: &str = include_str!("loader.min.js");
+const COMMENT: &str = "/* hints optimize */";
 
 /// `given.d.mts` describes this type and those in it.
 #[derive(Default, Serialize)]
@@ -22,8 +23,6 @@ struct Place {
     worker: Option<String>,
     #[serde(skip)]
     has_tag: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    early: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     others: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -61,8 +60,8 @@ pub struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    /// The loader of a page's tag, if it would have anything to do. `early` is a module to ask for at once.
-    pub fn of_page(&self, page: &str, early: Option<&Parted>) -> Option<String> {
+    /// The loader of a page's tag, if it would have anything to do.
+    pub fn of_page(&self, page: &str) -> Option<String> {
         let blobs = self.carriers().into_iter().filter_map(|carrier| {
             let Carrier::Blob(blob) = carrier else { return None };
             let (sample, place) =
@@ -71,25 +70,8 @@ impl<'a> Places<'a> {
         });
         let is_tagged = |it: &Allowed| matches!(it.carrier, Carrier::Page(_)) && it.holds_in(page);
         let place = Place { has_tag: true, blobs: blobs.collect(), ..self.place(None, is_tagged) };
-        let is_only_early = place.requests.is_empty() && place.blobs.is_empty();
-        let early = early.map(|parted| {
-            let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
-            let parts = Vec::from_iter(parted.manifest.needed());
-            // Elsewhere, a worker would not join the download that its page has begun.
-            let is_for_page = parted.allowed.iter().any(|it| it.carrier.worker().is_none());
-            let only_chromium = *only_chromium || !is_for_page;
-            let manifest =
-                json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
-            let mut early = json!({"path": url(parted.original), "manifest": manifest});
-            if !is_for_page && is_only_early {
-                early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();
-                early["isForAnyEngine"] = (!parted.manifest.only_chromium).into();
-            }
-            early
-        });
-        let place = Place { early, ..place };
-        let is_idle = is_only_early && place.early.is_none();
-        (!is_idle).then(|| format!("/* hints optimize */{}\n", call(&[place])))
+        let is_idle = place.requests.is_empty() && place.blobs.is_empty();
+        (!is_idle).then(|| format!("{COMMENT}{}\n", call(&[place])))
     }
 
     /// The line that goes at the head of each script that carries the loader.
@@ -101,8 +83,7 @@ impl<'a> Places<'a> {
             }
         }
         // Nothing that goes wrong as it starts may keep the script around it from running.
-        let line =
-            |places: &[Place]| format!("/* hints optimize */try{{{}}}catch{{}}", call(places));
+        let line = |places: &[Place]| format!("{COMMENT}try{{{}}}catch{{}}", call(places));
         places.into_iter().map(|(file, places)| (file, line(&places))).collect()
     }
 
@@ -155,13 +136,22 @@ fn call(places: &[Place]) -> String {
         places.iter().any(|place| !place.others.is_empty()),
     ];
     let choice = pieces.iter().rev().fold(0, |choice, has| 2 * choice + usize::from(*has));
-    let (carrier, choice) = match (places[0].has_tag, blobs.count(), requests().count()) {
-        (false, ..) => (0, choice),
-        (true, 0, 1..) => (1, choice),
-        (true, 1.., _) => (2, choice),
-        (true, 0, 0) => (3, 0),
-    };
+    let carrier = usize::from(places[0].has_tag) + usize::from(blobs.count() > 0);
     let line = (carrier << pieces.len()) + choice;
     let loader = LOADERS.lines().nth(line).expect("there is a line for each choice of pieces");
     format!("{loader}({})", json!(places))
+}
+
+/// The script with which a page asks for a module at once.
+pub fn early_start(parted: &Parted) -> String {
+    let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
+    let parts = Vec::from_iter(parted.manifest.needed());
+    let manifest =
+        json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
+    let mut early = json!({"path": url(parted.original), "manifest": manifest});
+    if parted.allowed.iter().all(|allowed| allowed.carrier.worker().is_some()) {
+        early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();
+    }
+    let function = LOADERS.lines().last().expect("the last line is the early start");
+    format!("{COMMENT}{function}({})\n", json!([{"early": early}]))
 }

@@ -8,6 +8,10 @@ const endsWith = (pathname, path) => unescape(`/${pathname}`).endsWith(unescape(
 /** @param {import("./given.mjs").Place} place */
 const isHere = ({ worker }) =>
   document ? !worker : worker && endsWith(location.protocol === "blob:" ? "blob:" : location.pathname, worker);
+const tag = CARRIER === "script" ? undefined : document?.currentScript;
+// The page's own scripts see the document as it was written.
+tag?.remove();
+
 // A script that ran before may have put its own things in the place of built-in ones, as a game does with `Map`.
 const areBuiltIn = () => [URL, Map, Set, Response].every((value) => /native code/.test(`${value}`));
 // A browser that lacks one of these gets the plain site.

@@ -95,7 +95,7 @@ const compileReply = async (reply, options) => {
     const reader = reply.clone().body.getReader();
     build = standsFor((await reader.read()).value);
     reader.cancel().catch(ignore);
-    if (build) await reply.body.pipeTo(new WritableStream());
+    if (build) await reply.arrayBuffer();
   }
   return firstPartOf(build, options);
 };

@@ -67,7 +67,7 @@ export const compiledAtOnce = (part, options) => {
       if (isPage) request.overrideMimeType("text/plain; charset=x-user-defined");
       else request.responseType = "arraybuffer";
       request.send();
-      expect(request.status === 200, `the server answered ${request.status}`);
+      expect(request.status === 200, `status ${request.status}`);
       return new Module(isPage ? bytesOf(request.response) : request.response, options);
     } catch (/** @type {any} */ cause) {
       deadline ??= Date.now() + GIVE_UP_MS;
