@@ -4,6 +4,7 @@ use super::choose::{self, Settings};
 use super::manifest::{Manifest, Rewritten};
 use super::reference::{NAME_DIGITS, split_name};
 use super::safety::{self, Allowed};
+use super::signs::ends_workers;
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
@@ -47,6 +48,12 @@ impl<'a> Parted<'a> {
         let has_one_query = allowed.iter().all(|it| it.query == allowed[0].query);
         if site.has_other_modules || site.modules.len() > 1 || !has_one_query {
             settings.allowed.remove(&Lever::EarlyStart);
+            let is_in_worker = allowed.iter().any(|it| it.carrier.worker().is_some());
+            if let Some(script) = is_in_worker.then(|| ends_workers(site)).flatten() {
+                return Err(format!(
+                    "{script} may end its worker before the rest has arrived, and in a site with several modules the page cannot fetch that for it"
+                ));
+            }
         }
         if !site.allows_workers() {
             settings.allowed.remove(&Lever::WarmUp);

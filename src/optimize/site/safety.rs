@@ -4,7 +4,7 @@
 //! leave the module alone, whatever the settings are.
 
 use super::signs::{
-    captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
+    Reach, captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
     service_worker_with,
 };
 use super::{Original, digests, is_page, is_script};
@@ -72,26 +72,29 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
     let allow = |((carrier, query), uses): ((Carrier<'a>, &'a String), Vec<&Use>)| {
         let collected = Vec::from_iter(uses.iter().filter_map(|seen| seen.kept.as_ref()));
         let may_keep = |what| collected.is_empty() || collected.iter().any(|it| it.contains(&what));
-        if let Some(other) = may_keep(Kept::Module).then(|| receiver(site, module, true)).flatten()
-        {
-            return Err(format!(
-                "the site keeps its `Module`, and may hand that to code in {other}"
-            ));
+        let reads_body = uses.iter().any(|seen| seen.reads_body);
+        let (reach, what) = match (may_keep(Kept::Module), reads_body) {
+            (true, _) => (Reach::OwnThreads, "keeps its `Module`, and may hand that"),
+            (false, true) => (Reach::OtherWorkers, "reads its bytes, and may hand them"),
+            (false, false) => (Reach::FramesAndWorklets, "may hand its `Module`"),
+        };
+        if let Some(other) = receiver(site, module, reach) {
+            return Err(format!("the site {what} to code in {other}"));
         }
-        if !uses.iter().any(|seen| seen.reads_body) {
+        if !reads_body {
             return Ok(Allowed { carrier, query, stand_ins: None });
         }
+        let is_known = uses.iter().all(|seen| is_unitys(site, seen));
         let is_same = |(script, recorded): &(&String, &String)| {
             site.texts.get(*script).is_some_and(|bytes| digest(bytes) == **recorded)
         };
         match uses.iter().flat_map(|seen| &seen.scripts).find(|script| !is_same(script)) {
             _ if collected.is_empty() => Err("a script reads its bytes, and its thread was gone or busy before the recording could see whether they are kept".into()),
-            _ if may_keep(Kept::Bytes) && !uses.iter().all(|seen| is_unitys(site, seen)) => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
+            _ if may_keep(Kept::Bytes) && !is_known => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
             Some((script, _)) => Err(format!("a script reads its bytes, and {script} has changed since the recording saw what becomes of them; record again")),
             None => {
-                let other_uses = || uses.iter().find_map(|seen| may_store(site, seen)).or_else(|| receiver(site, module, false));
-                if let Some(script) = other_uses() {
-                    return Err(format!("a script reads its bytes, and {script} has code that could store, digest or receive them for some visitors"));
+                if let Some(script) = may_store(site).filter(|_| !is_known) {
+                    return Err(format!("a script reads its bytes, and {script} has code that could store or digest them for some visitors"));
                 }
                 let stand_ins = uses.iter().map(|seen| seen.requests).max();
                 Ok(Allowed { carrier, query, stand_ins })

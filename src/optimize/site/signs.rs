@@ -30,12 +30,19 @@ pub fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str
     workers.find(|(_, text)| has(text, &names)).map(|(path, _)| path)
 }
 
-/// A file with code that could be handed a `Module` and instantiate it, where the recording did not see that.
-///
-/// The loader swaps a `Module` that is posted for the original, but that takes the network and an
-/// unchanged file, and it cannot see what goes to a frame or into the options of a worklet.
-/// `by_glue` says whether a thread counts that the glue itself might start.
-pub fn receiver<'s>(site: &'s Original, module: &SiteModule, by_glue: bool) -> Option<&'s str> {
+/// How far a search for code that could be handed a module must look.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Reach {
+    /// The loader cannot see what goes to a frame or into the options of a worklet.
+    FramesAndWorklets,
+    /// It swaps a `Module` that is posted to a worker for the original, but it cannot do that for bytes.
+    OtherWorkers,
+    /// That swap also takes the network and an unchanged file, which a site that keeps the `Module` may outlast.
+    OwnThreads,
+}
+
+/// A file with code that could be handed the module and instantiate it, where the recording did not see that.
+pub fn receiver<'s>(site: &'s Original, module: &SiteModule, reach: Reach) -> Option<&'s str> {
     let can_post = code(site).any(|(_, text)| has(text, &["postMessage", "processorOptions"]));
     let is_glue_of = |module: &SiteModule, path: &str| {
         module.uses.iter().any(|seen| seen.scripts.contains_key(path))
@@ -49,17 +56,19 @@ pub fn receiver<'s>(site: &'s Original, module: &SiteModule, by_glue: bool) -> O
         let listens = can_post
             && has(&["onmessage", "\"message\"", "'message'", "`message`", "registerProcessor"]);
         let instantiates = has(&["WebAssembly.instantiate(", "WebAssembly.Instance("]);
-        if has(&["contentWindow.WebAssembly", "].WebAssembly."]) {
+        let windows = ["contentWindow", "]"];
+        if windows.iter().any(|it| {
+            has(&[&format!("{it}.WebAssembly.instantiate"), &format!("{it}.WebAssembly.Instance")])
+        }) {
             true
         } else if glue.contains(&path) {
             // It may start another thread with its own code or with a string. wasm-bindgen keeps the
             // `Module` of every site, and has a use for it only with threads.
             let is_unused = has(&["__wbindgen_"]) && !has(&["__wbindgen_module"]);
-            by_glue
-                && listens
-                && instantiates
-                && !is_unused
-                && has(&["Worker(", "srcdoc", "addModule("])
+            let starts_thread = reach == Reach::OwnThreads && has(&["Worker(", "addModule("]);
+            listens && instantiates && !is_unused && (starts_thread || has(&["srcdoc"]))
+        } else if reach < Reach::OtherWorkers && !is_page(path) && !has(&["registerProcessor"]) {
+            false
         } else if site.profile.modules.iter().any(|other| is_glue_of(other, path)) {
             // What it instantiates is a module of its own.
             false
@@ -80,16 +89,20 @@ pub fn is_unitys(site: &Original, seen: &Use) -> bool {
     caller.is_some_and(|text| has(text, &["function createUnityInstance("]))
 }
 
-/// A script that handled the bytes and that names a way to store or digest them. A stand-in that is stored would break the
+/// A page or a script that names a way to store or digest bytes. A stand-in that is stored would break the
 /// site for good, so it does not matter that the recorded visits did no such thing.
-pub fn may_store<'u>(site: &Original, seen: &'u Use) -> Option<&'u str> {
-    let stores = |text: &Vec<u8>| {
-        // Emscripten's file system has its own use for IndexedDB.
-        has(text, &["caches.open(", "getDirectory(", ".digest("])
-            || has(text, &["indexedDB"]) && !has(text, &["IDBFS"])
+pub fn may_store<'s>(site: &'s Original) -> Option<&'s str> {
+    let stores = |&(_, text): &(&str, &[u8])| {
+        // Emscripten's file system has its own use for IndexedDB, and a service worker gets no stand-in.
+        let has_database = has(text, &["indexedDB"]) && !has(text, &["IDBFS"]);
+        let has_other = has(text, &["caches.open(", "getDirectory(", ".digest("]);
+        (has_database || has_other) && !has(text, &["respondWith("])
     };
-    let mut scripts = seen.scripts.keys().filter(|_| !is_unitys(site, seen));
-    scripts.find(|script| site.texts.get(*script).is_some_and(stores)).map(String::as_str)
+    code(site).find(stores).map(|(path, _)| path)
+}
+
+pub fn ends_workers<'s>(site: &'s Original) -> Option<&'s str> {
+    code(site).find(|(_, text)| has(text, &[".terminate("])).map(|(path, _)| path)
 }
 
 /// Whether a script may wrap `fetch`. A loader that runs after it would answer before the wrapper has had its say.

@@ -1,6 +1,8 @@
 // Runs first in each page of a visit, and tells the server of errors and of the result.
 {
   const [post, later, stringify] = [fetch.bind(globalThis), setTimeout.bind(globalThis), JSON.stringify];
+  // A later script may take this name for itself.
+  const { performance } = globalThis;
   const address = new URL(`${config.endpoint}tell`, location.href);
   const tell = (/** @type {object} */ news) => post(address, { method: "POST", body: stringify(news) }).catch(() => {});
   const pause = () => new Promise((resume) => later(resume, 4));

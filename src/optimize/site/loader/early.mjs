@@ -5,8 +5,10 @@ import { place, tag } from "./given.mjs";
 import { canWait, ignore, isChromium, isControlled, isFromCache, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
 
-/** A worker that lives longer than this has got the rest by itself. */
+/** Outside Chromium, a page would download once more what its worker is still getting. It gives the worker this long. */
 const PAUSE_MS = 5000;
+
+const pause = () => new Promise((resume) => setTimeout(resume, PAUSE_MS));
 
 /**
  * A worker's download ends with the worker, so its page sees to it that the next one finds all parts in the cache.
@@ -14,7 +16,7 @@ const PAUSE_MS = 5000;
  */
 const cacheForWorkers = async (urls) => {
   for (let cache = /** @type {RequestCache} */ ("force-cache"); urls.length > 0 && !isControlled(); cache = "reload") {
-    await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    if (cache === "reload") await pause();
     for (let reply; urls.length > 0 && (reply = await fetch(urls[0], { cache }).catch(ignore))?.ok; urls.shift()) {
       if (!(await reply.blob().catch(ignore))) break;
     }
@@ -25,9 +27,9 @@ const { path, manifest, forCache } = /** @type {import("./given.mjs").Early} */ 
 const { src } = /** @type {HTMLScriptElement} */ (tag);
 const url = new URL(path, src);
 if (isChromium || !manifest.onlyChromium) {
-  if (forCache) cacheForWorkers(forCache.map((file) => new URL(file, url)));
   // Only in Chromium does a worker join a download that its page has begun.
   const isOfUse = canWait && (isChromium || !forCache) && !isControlled();
   // A visitor who had this very script has the parts too, and to read them twice would only cost time.
-  if (isOfUse && !isFromCache(timingOf(src))) begin(manifest, url, true);
+  const build = isOfUse && !isFromCache(timingOf(src)) ? begin(manifest, url, true) : undefined;
+  if (forCache) (build?.ready ?? pause()).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
 }
