@@ -91,8 +91,11 @@ def steady() -> None:
 
 
 def conditions() -> None:
-    for name, flag in ("5 Mbit/s", "--mbit=5"), ("100 Mbit/s", "--mbit=100"), ("Firefox", "--browser=firefox-esr"):
+    for name, flag in ("5 Mbit/s", "--mbit=5"), ("100 Mbit/s", "--mbit=100"):
         print(f"| swc, {name} | {cells(bench('swc', '--no-repeat', flag)['first_visit'])} |")
+    # Firefox gets the parts only in a worker.
+    for site in "swc", "ffmpeg":
+        print(f"| {site}, Firefox | {cells(bench(site, '--no-repeat', '--browser=firefox-esr')['first_visit'])} |")
     alone = bench("swc", "--no-repeat", levers=("--no-split", "--no-data-last", "--no-warmup"))
     print(f"| swc, the early start alone | {cells(alone['first_visit'])} |")
 
