@@ -29,6 +29,19 @@ export const sectionOf = (module, name) =>
 const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
 
 /**
+ * A host may have a rule for the module's very name, and keep the module for longer than the manifest. So the cache gets
+ * a copy of this glue's own manifest. After a deploy, that counts for as long as the module would have been kept.
+ * @type {(url: URL, address: URL, mark: string, current: any) => Promise<import("./given.mjs").Manifest | undefined>}
+ */
+const stillCached = async (url, address, mark, current) => {
+  const copy = fetch(`${address}${url.search ? "&" : "?"}${mark}`, { cache: "force-cache" });
+  if (current?.mark === mark) return void copy.then(read).catch(ignore);
+  const [own, { headers }] = await Promise.all([copy, fetch(url, { method: "HEAD" })]);
+  const seconds = /** @type {any} */ (/max-age=(\d+)/.exec(`${headers.get("cache-control")}`))?.[1];
+  return Date.now() - Date.parse(`${own.headers.get("date")}`) < 1000 * seconds ? read(own) : undefined;
+};
+
+/**
  * Gives the build, ready to start, and the reply for the manifest. It rejects if the glue must get the original.
  * @type {(url: URL, cache: RequestCache | undefined, recorded: import("./given.mjs").Recorded) =>
  *   Promise<[import("./builds.mjs").Build, Response]>}
@@ -38,13 +51,16 @@ export const buildAt = async (url, cache, recorded) => {
   // Only Chromium says on every thread whether a reply came from the cache. Elsewhere the host is asked as well.
   const deployed = isChromium ? undefined : fetch(address, { cache: "no-store" }).then(read).catch(ignore);
   const reply = await fetch(address, { cache });
-  const manifest = await read(reply);
-  expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
+  const current = await read(reply).catch(ignore);
+  const isUncached = CARRIER === "script" && (!current || isNeverFresh(reply));
+  const earlier = isUncached && (await stillCached(url, address, recorded.mark, current).catch(ignore));
+  const manifest = earlier || current;
+  expect(manifest && manifest.version === 1 && (isChromium || !manifest.onlyChromium));
   const build = begin(manifest, url, !recorded.isWarmed);
   await build.ready;
 
   const isFresh = timingOf(address) && !isFromCache(timingOf(address));
-  if (deployed ? (await deployed)?.mark !== build.mark : !isFresh) {
+  if (earlier || (deployed ? (await deployed)?.mark !== build.mark : !isFresh)) {
     // A deploy may have removed parts that this visitor never got.
     await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
     // A host may have a rule for the module's very name, and keep the manifest for longer.
