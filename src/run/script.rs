@@ -1,9 +1,9 @@
 //! Puts together the scripts that run inside an engine. `scripts.d.ts` has their types.
 
+use crate::optimize::HOOKS;
 use crate::optimize::counters::Instrumented;
 use serde_json::{Value, json};
 
-pub(super) const HOOKS: &str = crate::optimize::HOOKS;
 pub(super) const COUNTERS: &str =
     concat!(include_str!("built_ins.js"), "\n", include_str!("counters.js"));
 pub(super) const HAND_OVER: &str = include_str!("hand_over.js");

@@ -73,7 +73,7 @@ export class Host {
     if (!fs.existsSync(file)) return response.writeHead(404).end("not found");
     const bytes = fs.readFileSync(file);
     const body = this.edit(file, bytes) ?? bytes;
-    this.sent.push({ path, file });
+    if (request.method !== "HEAD") this.sent.push({ path, file });
     response.writeHead(200, {
       "content-type": TYPES[extname(file)] ?? "application/octet-stream",
       "content-length": Buffer.byteLength(body),

@@ -13,7 +13,7 @@ const VERSION: u32 = 1;
 pub struct Manifest {
     version: u32,
     pub mark: String,
-    original: Original,
+    pub original: Original,
     pub parts: Vec<Part>,
     /// Whether other engines would gain nothing, or would give a function two identities.
     pub only_chromium: bool,
@@ -23,8 +23,8 @@ pub struct Manifest {
 }
 
 #[derive(Serialize)]
-struct Original {
-    bytes: usize,
+pub struct Original {
+    pub bytes: u64,
     integrity: String,
 }
 
@@ -59,7 +59,7 @@ impl Manifest {
             version: VERSION,
             mark: mark.clone(),
             only_chromium: !has_rest || *refers_across,
-            original: Original { bytes: original.len(), integrity: integrity(original) },
+            original: Original { bytes: original.len() as u64, integrity: integrity(original) },
             parts: parts.iter().map(part).collect(),
             warm_up: warm_up.map(beside),
             names: NAMES,
@@ -73,6 +73,10 @@ impl Manifest {
 
     pub fn rest(&self) -> impl Iterator<Item = &Part> {
         self.parts.iter().filter(|part| matches!(part.role, Role::Rest { .. }))
+    }
+
+    pub fn whole(&self) -> Option<&Part> {
+        self.parts.iter().find(|part| part.role == Role::Whole)
     }
 
     /// It has the ending of a module, so it is one, with the JSON in a custom section.

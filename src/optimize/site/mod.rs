@@ -65,11 +65,11 @@ fn has_ending(path: &str, endings: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, e)| endings.iter().any(|it| e.eq_ignore_ascii_case(it)))
 }
 
-fn is_page(path: &str) -> bool {
+pub fn is_page(path: &str) -> bool {
     has_ending(path, &["html", "htm"])
 }
 
-fn is_script(path: &str) -> bool {
+pub fn is_script(path: &str) -> bool {
     has_ending(path, &["js", "mjs", "cjs"])
 }
 
@@ -166,7 +166,11 @@ impl Original<'_> {
                 let page = self.profile.pages.iter().filter(|page| page.path == *path);
                 page.flat_map(|page| &page.requests).any(|request| request.file == parted.original)
             };
-            let early = places.parted.iter().filter(|parted| parted.starts_early()).find(is_needed);
+            let early = places
+                .parted
+                .iter()
+                .filter(|it| it.starts_early() || it.is_cached_by_page())
+                .find(is_needed);
             let scripts = [("loader", places.of_page(path)), ("early", early.map(early_start))];
             let file = |(kind, script): (&str, Option<String>)| {
                 let bytes = script?.into_bytes();

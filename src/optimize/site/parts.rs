@@ -22,8 +22,9 @@ const MAX_INLINED_BYTES: usize = 500;
 
 pub struct Parted<'a> {
     pub original: &'a str,
-    original_bytes: u64,
     levers: Levers,
+    /// Whether each visitor gets this module, so that a page may ask for its parts.
+    is_certain: bool,
     pub allowed: Vec<Allowed<'a>>,
     pub manifest: Manifest,
     /// The parts, the script of the warm-up, and the manifest.
@@ -46,7 +47,8 @@ impl<'a> Parted<'a> {
         // A visitor who gets another module, or the same under another query, must not download this one's parts.
         let mut settings = settings.clone();
         let has_one_query = allowed.iter().all(|it| it.query == allowed[0].query);
-        if site.has_other_modules || site.modules.len() > 1 || !has_one_query {
+        let is_certain = !site.has_other_modules && site.modules.len() == 1 && has_one_query;
+        if !is_certain {
             settings.allowed.remove(&Lever::EarlyStart);
             let is_in_worker = allowed.iter().any(|it| it.carrier.worker().is_some());
             if let Some(script) = is_in_worker.then(|| ends_workers(site)).flatten() {
@@ -66,21 +68,26 @@ impl<'a> Parted<'a> {
         let manifest = Manifest::new(bytes, &rewritten, warm_up.as_ref());
         let files = rewritten.parts.into_iter().map(|(_, file)| file);
         let files = files.chain(warm_up).chain([manifest.file(original)]).collect();
-        Ok(Parted { original, original_bytes: recorded.bytes, levers, allowed, manifest, files })
+        Ok(Parted { original, levers, is_certain, allowed, manifest, files })
     }
 
     pub fn starts_early(&self) -> bool {
         self.levers.contains(&Lever::EarlyStart)
     }
 
+    /// Whether a page fetches the rest into the cache, since a worker's own download ends with the worker.
+    pub fn is_cached_by_page(&self) -> bool {
+        let is_in_workers = self.allowed.iter().all(|it| it.carrier.worker().is_some());
+        self.is_certain && is_in_workers && self.manifest.rest().next().is_some()
+    }
+
     pub fn summary(&self) -> Served {
-        let whole = self.manifest.parts.iter().find(|part| part.role == Role::Whole);
         Served {
             levers: self.levers.clone(),
-            original_bytes: self.original_bytes,
+            original_bytes: self.manifest.original.bytes,
             needed_bytes: self.manifest.needed().map(|part| part.bytes).sum(),
             later_bytes: self.manifest.rest().map(|part| part.bytes).sum(),
-            whole_bytes: whole.map(|whole| whole.bytes),
+            whole_bytes: self.manifest.whole().map(|whole| whole.bytes),
         }
     }
 }

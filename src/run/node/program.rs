@@ -1,5 +1,6 @@
 //! Runs the user's program with a script of ours loaded into every Node process and worker.
 
+use crate::optimize::HOOKS;
 use crate::run::script;
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -8,8 +9,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-const SHARED_SCRIPTS: [&str; 3] =
-    [script::HOOKS, include_str!("children.js"), include_str!("swap.js")];
+const SHARED_SCRIPTS: [&str; 3] = [HOOKS, include_str!("children.js"), include_str!("swap.js")];
 
 /// A command line: the program, then its arguments.
 #[derive(Clone, Copy)]

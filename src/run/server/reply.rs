@@ -127,7 +127,9 @@ impl Host {
         let (url, destination) = (uri.to_string(), text(&asked, "sec-fetch-dest").to_string());
         let transfer = Transfer { url, file, destination, asked: now(), ..Transfer::default() };
         let logged = Arc::new(Mutex::new(transfer.clone()));
-        self.transfers.lock().unwrap().push(logged.clone());
+        if request.method() != hyper::Method::HEAD {
+            self.transfers.lock().unwrap().push(logged.clone());
+        }
         let body = Paced::new(self.schedule.clone(), logged);
         let (head, bytes) =
             spawn_blocking(move || self.file(&transfer, &asked)).await??.into_parts();

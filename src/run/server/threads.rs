@@ -2,11 +2,11 @@
 
 use super::site::{Encoding, Site, Stored};
 use crate::disk;
+use crate::optimize::site::{is_page, is_script};
 use std::path::Path;
 use wasmparser::{Parser, Payload, TypeRef};
 
 const WORDS: [&str; 2] = ["SharedArrayBuffer", "crossOriginIsolated"];
-const SCRIPT_ENDINGS: [&str; 5] = [".js", ".mjs", ".cjs", ".html", ".htm"];
 
 impl Site {
     /// Whether it has a module with shared memory.
@@ -19,12 +19,11 @@ impl Site {
 
     /// Whether it has such a module, or a script that names what only an isolated page has.
     pub fn may_use_threads(&self) -> bool {
-        let is_script = |name: &str, _: &Path| SCRIPT_ENDINGS.iter().any(|it| name.ends_with(it));
         let has_word = |bytes: Vec<u8>| {
-            let text = String::from_utf8_lossy(&bytes);
-            WORDS.iter().any(|word| text.contains(word))
+            WORDS.iter().any(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
         };
-        self.contents(is_script).any(has_word) || self.shares_memory()
+        self.contents(|name, _| is_script(name) || is_page(name)).any(has_word)
+            || self.shares_memory()
     }
 
     /// The decoded content of each readable file that `is_wanted` picks, by its path and by its name

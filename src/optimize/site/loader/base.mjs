@@ -39,11 +39,11 @@ export const resources = () => /** @type {any} */ (performance).getEntriesByType
 /** @param {unknown} url */
 export const timingOf = (url) => resources().findLast(({ name }) => name === `${url}`);
 
-/**
- * A reply that brought no body over the network counts as 300 bytes at most.
- * @param {any} timing
- */
-export const isFromCache = (timing) => timing?.transferSize <= 300;
+/** The longest pause between two tries in the background, and the longest wait for anything that the loader can do without. */
+export const PATIENCE_MS = 5000;
+
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 /** @type {(condition: unknown, complaint?: string) => asserts condition} */
 export const expect = (condition, complaint) => {

@@ -1,14 +1,15 @@
 // The early start, which has a tag of its own. It begins to download the module that the page will ask for, and the
-// loader takes over from there.
+// loader takes over from there. A page whose module runs in workers has this script even if it does not start early.
 
 import { place, tag } from "./given.mjs";
-import { canWait, ignore, isChromium, isControlled, isFromCache, timingOf } from "./base.mjs";
+import { PATIENCE_MS, canWait, ignore, isChromium, isControlled, sleep, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
 
-/** Outside Chromium, a page would download once more what its worker is still getting. It gives the worker this long. */
-const PAUSE_MS = 5000;
-
-const pause = () => new Promise((resume) => setTimeout(resume, PAUSE_MS));
+/**
+ * A reply that brought no body over the network counts as 300 bytes at most.
+ * @param {any} timing
+ */
+const isFromCache = (timing) => timing?.transferSize <= 300;
 
 /**
  * A worker's download ends with the worker, so its page sees to it that the next one finds all parts in the cache.
@@ -16,7 +17,7 @@ const pause = () => new Promise((resume) => setTimeout(resume, PAUSE_MS));
  */
 const cacheForWorkers = async (urls) => {
   for (let cache = /** @type {RequestCache} */ ("force-cache"); urls.length > 0 && !isControlled(); cache = "reload") {
-    if (cache === "reload") await pause();
+    if (cache === "reload") await sleep(PATIENCE_MS);
     for (let reply; urls.length > 0 && (reply = await fetch(urls[0], { cache }).catch(ignore))?.ok; urls.shift()) {
       if (!(await reply.blob().catch(ignore))) break;
     }
@@ -28,8 +29,9 @@ const { src } = /** @type {HTMLScriptElement} */ (tag);
 const url = new URL(path, src);
 if (isChromium || !manifest.onlyChromium) {
   // Only in Chromium does a worker join a download that its page has begun.
-  const isOfUse = canWait && (isChromium || !forCache) && !isControlled();
+  const isOfUse = manifest.parts && canWait && (isChromium || !forCache) && !isControlled();
   // A visitor who had this very script has the parts too, and to read them twice would only cost time.
   const build = isOfUse && !isFromCache(timingOf(src)) ? begin(manifest, url, true) : undefined;
-  if (forCache) (build?.ready ?? pause()).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
+  // Outside Chromium, a page would download once more what its worker is still getting, so it waits.
+  if (forCache) (build?.ready ?? sleep(PATIENCE_MS)).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
 }

@@ -29,8 +29,6 @@ export interface Recorded {
   /** A URL from the root of the site. */
   path: string;
   query?: string;
-  /** Of the build that this loader was written with. */
-  mark: string;
   /** How many replies may have a stand-in for a body, if the glue reads that. */
   standIns?: number;
   /** Whether the page warms the module, so that a worker need not. */
@@ -40,7 +38,7 @@ export interface Recorded {
 /** A module that a page asks for at once. */
 export interface Early {
   path: string;
-  /** As much of it as that takes. */
+  /** As much of it as that takes. It has no parts if the page only fetches the rest. */
   manifest: Manifest;
   /** The files of the rest, if only workers run the module. */
   forCache?: string[];

@@ -2,21 +2,31 @@
 //
 // The manifest lies beside the module, with a name that starts and ends in the same way, and is asked for in the same way. So each
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
+// Where that does not hold, the glue gets the original.
 
-import { Module, expect, ignore, isChromium, isFromCache, resources, timingOf } from "./base.mjs";
+import { Module, PATIENCE_MS, expect, ignore, isChromium, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
-
-/** @param {Response} reply */
-const isNeverFresh = (reply) => /no-|max-age=0/.test(/** @type {string} */ (reply.headers.get("cache-control")));
 
 /**
  * A host with a fallback page sends that for a file which is gone.
- * @param {Response} reply
+ * @param {Response | void} reply
  */
-const isThere = (reply) => {
-  reply.body?.cancel().catch(ignore);
-  return reply.ok && !/html/.test(/** @type {string} */ (reply.headers.get("content-type")));
+const isThere = (reply) => reply?.ok && !/html/.test(`${reply.headers.get("content-type")}`);
+
+/** @param {Response | void} reply */
+const exists = (reply) => {
+  reply?.body?.cancel().catch(ignore);
+  return isThere(reply);
 };
+
+/** @param {any} reply */
+const lifetime = (reply) => reply.headers.get("cache-control");
+
+/**
+ * A visitor who has all files in the cache must start even if the host is silent.
+ * @type {(url: URL, options: RequestInit) => Promise<Response | void>}
+ */
+const ask = (url, options) => fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(ignore);
 
 /**
  * The text of one of our custom sections. It is empty for anything that lacks the section.
@@ -25,49 +35,43 @@ const isThere = (reply) => {
 export const sectionOf = (module, name) =>
   isModule(module) ? new TextDecoder().decode(Module.customSections(module, name)[0]) : "";
 
-/** @type {(reply: Response) => Promise<import("./given.mjs").Manifest>} */
+/** @type {(reply: any) => Promise<import("./given.mjs").Manifest>} */
 const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
 
 /**
- * A host may have a rule for the module's very name, and keep the module for longer than the manifest. So the cache gets
- * a copy of this glue's own manifest. After a deploy, that counts for as long as the module would have been kept.
- * @type {(url: URL, address: URL, mark: string, current: any) => Promise<import("./given.mjs").Manifest | undefined>}
+ * Gives the mark of the build that the host has now, if it says. It rejects if the manifest cannot stand for the module.
+ * @type {(url: URL, address: URL, cache: RequestCache | undefined) => Promise<string | undefined>}
  */
-const stillCached = async (url, address, mark, current) => {
-  const copy = fetch(`${address}${url.search ? "&" : "?"}${mark}`, { cache: "force-cache" });
-  if (current?.mark === mark) return void copy.then(read).catch(ignore);
-  const [own, { headers }] = await Promise.all([copy, fetch(url, { method: "HEAD" })]);
-  const seconds = /** @type {any} */ (/max-age=(\d+)/.exec(`${headers.get("cache-control")}`))?.[1];
-  return Date.now() - Date.parse(`${own.headers.get("date")}`) < 1000 * seconds ? read(own) : undefined;
+const deployedMark = async (url, address, cache) => {
+  const [manifest, original, stored] = await Promise.all([
+    ask(address, { cache: "no-store" }),
+    ask(url, { method: "HEAD", cache: isChromium ? cache : "no-store" }),
+    // Chromium would log an error for this. It answers the request above from its cache instead.
+    isChromium ? undefined : ask(url, { cache: "only-if-cached", mode: "same-origin" }),
+  ]);
+  const mark = (await read(manifest).catch(ignore))?.mark;
+  // An original in the cache is from before the site was optimized, and other files there may belong to it.
+  expect(!exists(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
+  // A host may have a rule for the module's very name.
+  expect(!mark || !isThere(original) || lifetime(original) === lifetime(manifest));
+  return mark;
 };
 
 /**
  * Gives the build, ready to start, and the reply for the manifest. It rejects if the glue must get the original.
- * @type {(url: URL, cache: RequestCache | undefined, recorded: import("./given.mjs").Recorded) =>
- *   Promise<[import("./builds.mjs").Build, Response]>}
+ * @type {(url: URL, cache: RequestCache | undefined, warms: boolean) => Promise<[import("./builds.mjs").Build, Response]>}
  */
-export const buildAt = async (url, cache, recorded) => {
+export const buildAt = async (url, cache, warms) => {
   const address = new URL(url.pathname.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
-  // Only Chromium says on every thread whether a reply came from the cache. Elsewhere the host is asked as well.
-  const deployed = isChromium ? undefined : fetch(address, { cache: "no-store" }).then(read).catch(ignore);
-  const reply = await fetch(address, { cache });
-  const current = await read(reply).catch(ignore);
-  const isUncached = CARRIER === "script" && (!current || isNeverFresh(reply));
-  const earlier = isUncached && (await stillCached(url, address, recorded.mark, current).catch(ignore));
-  const manifest = earlier || current;
-  expect(manifest && manifest.version === 1 && (isChromium || !manifest.onlyChromium));
-  const build = begin(manifest, url, !recorded.isWarmed);
-  await build.ready;
-
-  const isFresh = timingOf(address) && !isFromCache(timingOf(address));
-  if (earlier || (deployed ? (await deployed)?.mark !== build.mark : !isFresh)) {
-    // A deploy may have removed parts that this visitor never got.
-    await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
-    // A host may have a rule for the module's very name, and keep the manifest for longer.
-    expect(build.mark === recorded.mark || !(await fetch(url, { method: "HEAD" }).then(isNeverFresh, ignore)));
-  } else if (isFresh && !isNeverFresh(reply) && resources().some((other) => other.name.startsWith(url.origin) && isFromCache(other))) {
-    // The cache may have scripts from before the site was optimized. It then has the original for those too.
-    expect(!(await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).then(isThere, ignore)));
-  }
-  return [build, reply];
+  const start = async (/** @type {Response} */ reply) => {
+    const manifest = await read(reply);
+    expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
+    const build = begin(manifest, url, warms);
+    await build.ready;
+    return /** @type {[import("./builds.mjs").Build, Response]} */ ([build, reply]);
+  };
+  const [found, mark] = await Promise.all([fetch(address, { cache }).then(start), deployedMark(url, address, cache)]);
+  // A deploy may have removed parts that this visitor never got.
+  if (mark !== found[0].mark) await Promise.all(found[0].rest.map(async (part) => expect(part.module ?? exists(await download(part)))));
+  return found;
 };

@@ -43,7 +43,6 @@ struct Recorded {
     path: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     query: String,
-    mark: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     stand_ins: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -103,9 +102,8 @@ impl<'a> Places<'a> {
                     requests.entry((parted.original, allowed.query)).or_insert(Recorded {
                         path: url(parted.original),
                         query: allowed.query.into(),
-                        mark: parted.manifest.mark.clone(),
                         stand_ins: None,
-                        has_whole: parted.summary().whole_bytes.is_some(),
+                        has_whole: parted.manifest.whole().is_some(),
                         is_warmed: parted.starts_early() && worker.is_some(),
                     });
                 recorded.stand_ins = recorded.stand_ins.max(allowed.stand_ins);
@@ -142,14 +140,14 @@ fn call(places: &[Place]) -> String {
     format!("{loader}({})", json!(places))
 }
 
-/// The script with which a page asks for a module at once.
+/// The script with which a page asks for a module at once, and gets the rest of it for its workers.
 pub fn early_start(parted: &Parted) -> String {
     let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
-    let parts = Vec::from_iter(parted.manifest.needed());
+    let parts = parted.starts_early().then(|| Vec::from_iter(parted.manifest.needed()));
     let manifest =
         json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
     let mut early = json!({"path": url(parted.original), "manifest": manifest});
-    if parted.allowed.iter().all(|allowed| allowed.carrier.worker().is_some()) {
+    if parted.is_cached_by_page() {
         early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();
     }
     let function = LOADERS.lines().last().expect("the last line is the early start");

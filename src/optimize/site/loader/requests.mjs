@@ -62,7 +62,7 @@ wrap(canWait && scope, "fetch", (call, args) => {
   const getsStandIn = WITH_STAND_INS && recorded.standIns && recorded.standIns--;
   const original = () => call(...args);
   const parts = async () => {
-    const [build, given] = await buildAt(url, option("cache"), recorded);
+    const [build, given] = await buildAt(url, option("cache"), !recorded.isWarmed);
     const body = async () => (getsStandIn ? standIn(build) : new Uint8Array(await (await original()).arrayBuffer()));
     return lazyReply(build, url, given, body);
   };

@@ -1,7 +1,7 @@
 // Gets the rest of the code: in the background, or at once for a call that needs it.
 
 import { endsWith, place } from "./given.mjs";
-import { Module, expect, isPage, resources, scope } from "./base.mjs";
+import { Module, PATIENCE_MS, expect, isPage, resources, scope, sleep } from "./base.mjs";
 import { compiled, download } from "./builds.mjs";
 
 /**
@@ -11,15 +11,10 @@ import { compiled, download } from "./builds.mjs";
 
 /** HTTP/1.1 has six connections, and a blocked page frees none. So some stay free for a call that waits for its part. */
 const LANES = 4;
-/** The longest pause between two tries in the background, and the longest wait for a page's other files. */
-const PATIENCE_MS = 5000;
 /** A call that waits for its part outlasts a break in the network that is this long. */
 const GIVE_UP_MS = 20_000;
 const RETRY_MS = 250;
 const POLL_MS = 20;
-
-/** @param {number} ms */
-const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 /** Resolves when the page has the other large files that its first result needs. */
 const othersDone = async () => {

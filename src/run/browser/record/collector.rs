@@ -1,10 +1,10 @@
 //! The server's side of `recorder.js`: it instruments modules, and collects what the pages note.
 
-use crate::optimize::Profile;
 use crate::optimize::counters::{self, Instrumented};
 use crate::optimize::profile::evidence::{BlobScript, Use};
 use crate::optimize::profile::site::{Fetcher, Thread, digest};
 use crate::optimize::site::describe_blob;
+use crate::optimize::{HOOKS, Profile};
 use crate::run::browser::stop::{POLL, Waiter};
 use crate::run::browser::watch::Watch;
 use crate::run::server::Purpose;
@@ -157,7 +157,7 @@ impl Collector {
     pub fn script(&self, endpoint: &str) -> String {
         let config =
             json!({"endpoint": endpoint, "prefix": counters::NAME, "snapshots": self.snapshots});
-        let shared = [OWN_GLOBALS, script::HOOKS, script::COUNTERS, script::HAND_OVER];
+        let shared = [OWN_GLOBALS, HOOKS, script::COUNTERS, script::HAND_OVER];
         let own =
             [include_str!("garbage.js"), include_str!("evidence.js"), include_str!("recorder.js")];
         // By this name the recorder knows its own frames on a stack, however the browser was given it.
