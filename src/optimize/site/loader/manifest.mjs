@@ -9,14 +9,11 @@ import { begin, compiled, download } from "./builds.mjs";
 
 /**
  * A host with a fallback page sends that for a file which is gone.
- * @param {Response | void} reply
+ * @param {any} reply
  */
-const isThere = (reply) => reply?.ok && !/html/.test(`${reply.headers.get("content-type")}`);
-
-/** @param {Response | void} reply */
-const exists = (reply) => {
+const isThere = (reply) => {
   reply?.body?.cancel().catch(ignore);
-  return isThere(reply);
+  return reply?.ok && !/html/.test(reply.headers.get("content-type"));
 };
 
 /** @param {any} reply */
@@ -47,11 +44,11 @@ const deployedMark = async (url, address, cache) => {
     ask(address, { cache: "no-store" }),
     ask(url, { method: "HEAD", cache: isChromium ? cache : "no-store" }),
     // Chromium would log an error for this. It answers the request above from its cache instead.
-    isChromium ? undefined : ask(url, { cache: "only-if-cached", mode: "same-origin" }),
+    isChromium || ask(url, { cache: "only-if-cached", mode: "same-origin" }),
   ]);
   const mark = (await read(manifest).catch(ignore))?.mark;
   // An original in the cache is from before the site was optimized, and other files there may belong to it.
-  expect(!exists(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
+  expect(!isThere(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
   // A host may have a rule for the module's very name.
   expect(!mark || !isThere(original) || lifetime(original) === lifetime(manifest));
   return mark;
@@ -72,6 +69,6 @@ export const buildAt = async (url, cache, warms) => {
   };
   const [found, mark] = await Promise.all([fetch(address, { cache }).then(start), deployedMark(url, address, cache)]);
   // A deploy may have removed parts that this visitor never got.
-  if (mark !== found[0].mark) await Promise.all(found[0].rest.map(async (part) => expect(part.module ?? exists(await download(part)))));
+  if (mark !== found[0].mark) await Promise.all(found[0].rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
   return found;
 };
