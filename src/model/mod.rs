@@ -27,5 +27,6 @@ pub use items::{Attribute, Item, Items};
 pub use problem::{Problem, Severity};
 pub use regroup::{EXCLUDED, VARIANT};
 pub use report::{Report, SCHEMA, Status};
+pub use stem::is_named_by_content;
 pub use survey::{Compressor, Coverage, Excluded, Hides, Survey, Unread};
 pub use tree::{Figure, Grade, Node, Scale, apportion};

@@ -84,6 +84,13 @@ pub fn without_fingerprint(name: &str) -> Option<(String, bool)> {
     (print.len() >= AFTER_DASH && print.chars().all(is_digit)).then_some((blanked, is_random))
 }
 
+/// Whether the name of a file has a hash or a bundler's fingerprint in it.
+pub fn is_named_by_content(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= MIN_FILE_HASH_DIGITS)
+        || without_fingerprint(name).is_some_and(|(_, is_random)| is_random)
+}
+
 /// Replaces the runs of `digits` that are `chosen`, given the result so far, the run and the rest.
 fn blank(name: &str, digits: fn(&u8) -> bool, chosen: impl Fn(&str, &str, &str) -> bool) -> String {
     let (mut out, mut rest) = (String::with_capacity(name.len()), name);

@@ -32,6 +32,10 @@ export class Host {
   route = (_path) => {};
   /** May give other bytes for a file. */
   edit = (_file, _bytes) => {};
+  /** May give the status and the headers of a reply with no file. */
+  refuse = (_path, _request) => {};
+  /** May give further headers for a path. */
+  more = (_path) => {};
   /** May give another `Cache-Control`. By default a name with a hash is immutable, and others get `no-cache`. */
   cache = (_path) => {};
 
@@ -68,6 +72,8 @@ export class Host {
     this.#lastRequest = Date.now();
     await this.wait(path);
     if (this.offline) return request.socket.destroy();
+    const refusal = this.refuse(path, request);
+    if (refusal) return response.writeHead(...refusal).end();
     let file = this.route(path) ?? join(this.root, path.replace(/\/$/, "/index.html"));
     if (!fs.existsSync(file) && this.fallback) file = join(this.root, "index.html");
     if (!fs.existsSync(file)) return response.writeHead(404).end("not found");
@@ -79,6 +85,7 @@ export class Host {
       "content-length": Buffer.byteLength(body),
       "cache-control": this.cache(path) ?? (HASHED_NAME.test(file) ? "max-age=31536000, immutable" : "no-cache"),
       ...this.headers,
+      ...this.more(path),
     });
     response.end(body);
   }

@@ -121,11 +121,12 @@ function judge(spec, engine, site, plain, optimized) {
   const wentWell = ({ failure, errors }) => !failure && errors.length === 0;
   if (!wentWell(plain) || !isExpected(plain.value)) return "the plain site does not do what the case says";
   if (!wentWell(optimized) || !agrees(optimized.value, plain.value, engine)) return "the visits differ";
-  if (spec.split === "must" && engine === "chromium" && site.originals.length > 0) {
-    // A later release may rightly send its original.
+  if (spec.split === "must" && site.originals.length > 0) {
+    // A later release may rightly send its original, and another engine may get that alone.
     const files = optimized.sent.map(({ file }) => file).filter((file) => file.startsWith(site.optimized + sep));
-    if (!files.some((file) => basename(file).includes(".first-"))) return "no first part was sent";
-    if (files.some((file) => site.originals.includes(file))) return "the original was sent";
+    const hasPart = files.some((file) => basename(file).includes(".first-"));
+    if (!hasPart && engine === "chromium") return "no first part was sent";
+    if (hasPart && files.some((file) => site.originals.includes(file))) return "the original was sent too";
   }
   const count = (text) => optimized.sent.filter(({ path }) => path.includes(text)).length;
   return spec.checkSent?.({ engine, count }) || undefined;

@@ -5,9 +5,10 @@
 
 use super::signs::{
     Reach, captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
-    service_worker_with,
+    service_worker_registrar, service_worker_with,
 };
 use super::{Original, digests, is_page, is_script};
+use crate::model::is_named_by_content;
 use crate::optimize::profile::evidence::{BlobScript, Hazard, Kept, Use};
 use crate::optimize::profile::site::{Fetcher, SiteModule, Thread, ThreadKind, digest};
 use std::collections::BTreeMap;
@@ -64,6 +65,12 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
     let file = check_recording(site, module)?;
     if let Some(worker) = service_worker_with(site, file) {
         return Err(format!("the service worker {worker} gets the original by itself"));
+    }
+    // A visitor under a service worker gets the original, and their cache never had that of its own glue.
+    if let Some(script) = service_worker_registrar(site).filter(|_| !is_named_by_content(file)) {
+        return Err(format!(
+            "{script} registers a service worker, and since the module's name has no hash, cached glue could then meet a later build"
+        ));
     }
     let mut alike: BTreeMap<_, Vec<&Use>> = BTreeMap::new();
     for seen in &module.uses {

@@ -30,6 +30,23 @@ pub fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str
     workers.find(|(_, text)| has(text, &names)).map(|(path, _)| path)
 }
 
+/// A script that registers a service worker which the site has.
+pub fn service_worker_registrar<'s>(site: &'s Original) -> Option<&'s str> {
+    let scripts = Vec::from_iter(
+        site.texts.keys().filter(|path| is_script(path)).map(|path| split_name(path).1),
+    );
+    let has_worker = code(site).any(|(path, text)| {
+        is_script(path)
+            && has(text, &["respondWith(", "skipWaiting(", "showNotification(", "workbox"])
+    });
+    let registers = |&(_, text): &(&str, &[u8])| {
+        let mut calls = memchr::memmem::find_iter(text, b"serviceWorker.register(");
+        // Godot's glue has such a call, and most of its sites have nothing to register.
+        calls.any(|at| has_worker || has(&text[at..text.len().min(at + 200)], &scripts))
+    };
+    code(site).find(registers).map(|(path, _)| path)
+}
+
 /// How far a search for code that could be handed a module must look.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Reach {

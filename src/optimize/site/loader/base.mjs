@@ -39,8 +39,21 @@ export const resources = () => /** @type {any} */ (performance).getEntriesByType
 /** @param {unknown} url */
 export const timingOf = (url) => resources().findLast(({ name }) => name === `${url}`);
 
+/**
+ * A reply that brought no body over the network counts as 300 bytes at most.
+ * @param {any} timing
+ */
+export const isFromCache = (timing) => timing?.transferSize <= 300;
+
+/**
+ * A host or a service worker with a fallback page sends that for a file which it lacks.
+ * @param {any} reply
+ */
+export const isUsable = (reply) => reply?.ok && !/html/.test(reply.headers.get("content-type"));
+
 /** The longest pause between two tries in the background, and the longest wait for anything that the loader can do without. */
 export const PATIENCE_MS = 5000;
+export const POLL_MS = 20;
 
 /** @param {number} ms */
 export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));

@@ -2,14 +2,8 @@
 // loader takes over from there. A page whose module runs in workers has this script even if it does not start early.
 
 import { place, tag } from "./given.mjs";
-import { PATIENCE_MS, canWait, ignore, isChromium, isControlled, sleep, timingOf } from "./base.mjs";
+import { PATIENCE_MS, canWait, ignore, isChromium, isControlled, isFromCache, sleep, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
-
-/**
- * A reply that brought no body over the network counts as 300 bytes at most.
- * @param {any} timing
- */
-const isFromCache = (timing) => timing?.transferSize <= 300;
 
 /**
  * A worker's download ends with the worker, so its page sees to it that the next one finds all parts in the cache.

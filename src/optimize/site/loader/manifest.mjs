@@ -4,20 +4,25 @@
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
 // Where that does not hold, the glue gets the original.
 
-import { Module, PATIENCE_MS, expect, ignore, isChromium, timingOf } from "./base.mjs";
+import { Module, PATIENCE_MS, POLL_MS, expect, ignore, isChromium, isFromCache, isUsable, resources, scope, sleep, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
 
-/**
- * A host with a fallback page sends that for a file which is gone.
- * @param {any} reply
- */
+/** @param {any} reply */
 const isThere = (reply) => {
   reply?.body?.cancel().catch(ignore);
-  return reply?.ok && !/html/.test(reply.headers.get("content-type"));
+  return isUsable(reply);
 };
 
-/** @param {any} reply */
-const lifetime = (reply) => reply.headers.get("cache-control");
+/**
+ * For how many seconds a cache keeps a reply.
+ * @param {any} reply
+ */
+const lifetime = ({ headers }) => {
+  const rule = headers.get("cache-control");
+  /** @type {any} */
+  const seconds = /max-age=(\d+)/.exec(rule)?.[1] ?? (Date.parse(headers.get("expires")) - Date.parse(headers.get("date"))) / 1000;
+  return seconds > 0 && !/no-/.test(rule) ? seconds : 0;
+};
 
 /**
  * A visitor who has all files in the cache must start even if the host is silent.
@@ -35,23 +40,40 @@ export const sectionOf = (module, name) =>
 /** @type {(reply: any) => Promise<import("./given.mjs").Manifest>} */
 const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
 
+const ownScripts = () => resources().filter(({ name }) => name.startsWith(location.origin) && /js($|\?)/.test(name));
+
 /**
  * Gives the mark of the build that the host has now, if it says. It rejects if the manifest cannot stand for the module.
  * @type {(url: URL, address: URL, cache: RequestCache | undefined) => Promise<string | undefined>}
  */
 const deployedMark = async (url, address, cache) => {
-  const [manifest, original, stored] = await Promise.all([
+  // A tag may be newer than the glue. An original in the cache then belongs to that glue.
+  const hasTag = CARRIER !== "script";
+  const [manifest, original, stored] = /** @type {any[]} */ (await Promise.all([
     ask(address, { cache: "no-store" }),
-    ask(url, { method: "HEAD", cache: isChromium ? cache : "no-store" }),
-    // Chromium would log an error for this. It answers the request above from its cache instead.
-    isChromium || ask(url, { cache: "only-if-cached", mode: "same-origin" }),
-  ]);
+    ask(url, { method: "HEAD", cache: hasTag && isChromium ? cache : "no-store" }),
+    // Chromium would log an error for this, and answers the request above from its cache. WebKit may ask the host.
+    hasTag && !isChromium && ownScripts().some(isFromCache) && ask(url, { cache: "only-if-cached", mode: "same-origin" }),
+  ]));
+  // The timing of a request comes a little after its reply.
+  for (let waited = 0; hasTag && original && !timingOf(url) && waited < PATIENCE_MS / 10; waited += POLL_MS) await sleep(POLL_MS);
+  if (hasTag) expect(!isThere(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
   const mark = (await read(manifest).catch(ignore))?.mark;
-  // An original in the cache is from before the site was optimized, and other files there may belong to it.
-  expect(!isThere(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
-  // A host may have a rule for the module's very name.
-  expect(!mark || !isThere(original) || lifetime(original) === lifetime(manifest));
+  // A host may have a rule for the module's very name. One that counts down from each file's time differs by a little.
+  if (mark) expect(isThere(original) && !original.redirected && Math.abs(lifetime(original) - lifetime(manifest)) <= lifetime(original) / 16);
   return mark;
+};
+
+/**
+ * The cache has the scripts of a build whose code is gone, and they may not fit the original that the host has now.
+ * So the cache gets the new ones, and a page that has only just opened starts again with those.
+ * @param {URL} address
+ */
+const startAfresh = async (address) => {
+  const names = [address, location.href, ...ownScripts().map(({ name }) => name)];
+  await Promise.all(names.map(async (name) => (await fetch(name, { cache: "reload" })).blob()));
+  // A page that was reloaded already must not go round in circles.
+  if (performance.now() < 2 * PATIENCE_MS && scope.performance.navigation?.type === 0) await new Promise(() => location.reload());
 };
 
 /**
@@ -60,15 +82,22 @@ const deployedMark = async (url, address, cache) => {
  */
 export const buildAt = async (url, cache, warms) => {
   const address = new URL(url.pathname.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
-  const start = async (/** @type {Response} */ reply) => {
-    const manifest = await read(reply);
-    expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
-    const build = begin(manifest, url, warms);
+  const deployed = deployedMark(url, address, cache);
+  // A manifest that is cached beside an older original would outlive that, and its glue.
+  if (CARRIER !== "script") await deployed;
+  deployed.catch(ignore);
+  const reply = await fetch(address, { cache });
+  const manifest = await read(reply);
+  expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
+  const build = begin(manifest, url, warms);
+  const isCurrent = (await deployed) === build.mark;
+  try {
     await build.ready;
-    return /** @type {[import("./builds.mjs").Build, Response]} */ ([build, reply]);
-  };
-  const [found, mark] = await Promise.all([fetch(address, { cache }).then(start), deployedMark(url, address, cache)]);
-  // A deploy may have removed parts that this visitor never got.
-  if (mark !== found[0].mark) await Promise.all(found[0].rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
-  return found;
+    // A deploy may have removed parts that this visitor never got.
+    if (!isCurrent) await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
+  } catch (cause) {
+    if (!isCurrent) await startAfresh(address);
+    throw cause;
+  }
+  return [build, reply];
 };

@@ -4,7 +4,7 @@
 // glue reads it only to compile it. Such glue gets a stand-in: as many bytes as the original has, starting with a mark.
 
 import { endsWith, place } from "./given.mjs";
-import { builds, canWait, ignore, isControlled, scope } from "./base.mjs";
+import { builds, canWait, ignore, isControlled, isUsable, scope } from "./base.mjs";
 import { buildAt } from "./manifest.mjs";
 import { compiled, download } from "./builds.mjs";
 import { compiledAtOnce, fetchRest } from "./rest.mjs";
@@ -68,7 +68,7 @@ wrap(canWait && scope, "fetch", (call, args) => {
   };
   const either = () => parts().catch(original);
   // Under a service worker, the parts serve only a visitor who is offline and got them before it was there.
-  const answer = isControlled() ? original().then((/** @type {Response} */ reply) => (reply.ok ? reply : either()), either) : either();
+  const answer = isControlled() ? original().then((/** @type {Response} */ reply) => (isUsable(reply) ? reply : either()), either) : either();
   return new Promise((resolve, reject) => {
     signal?.addEventListener("abort", () => reject(signal.reason));
     answer.then(resolve, reject);

@@ -1,7 +1,7 @@
 // Gets the rest of the code: in the background, or at once for a call that needs it.
 
 import { endsWith, place } from "./given.mjs";
-import { Module, PATIENCE_MS, expect, isPage, resources, scope, sleep } from "./base.mjs";
+import { Module, PATIENCE_MS, POLL_MS, expect, isPage, resources, scope, sleep } from "./base.mjs";
 import { compiled, download } from "./builds.mjs";
 
 /**
@@ -14,7 +14,6 @@ const LANES = 4;
 /** A call that waits for its part outlasts a break in the network that is this long. */
 const GIVE_UP_MS = 20_000;
 const RETRY_MS = 250;
-const POLL_MS = 20;
 
 /** Resolves when the page has the other large files that its first result needs. */
 const othersDone = async () => {
