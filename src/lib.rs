@@ -36,6 +36,7 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod disk;
 mod model;
+mod names;
 mod optimize;
 #[cfg(feature = "cli")]
 mod report;

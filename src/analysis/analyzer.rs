@@ -6,7 +6,7 @@ use super::host_formats::{HostFormat, WASM};
 use super::locate::{self, Located};
 use super::native::Copies;
 use super::opened::{self, Opened};
-use super::reading::Reading;
+use super::reading::{Reading, Streams};
 use super::request::{Analysis, Request};
 use super::walk::Walk;
 use crate::disk::{self, Links, shown};
@@ -25,6 +25,7 @@ pub struct Analyzer {
     sandbox: Arc<Sandbox>,
     limits: Limits,
     links: Links,
+    streams: Streams,
     pub(super) cores: Cores,
 }
 
@@ -37,7 +38,14 @@ impl Analyzer {
         links: Links,
     ) -> Result<Self> {
         let sandbox = Arc::new(Sandbox::new(plugins, limits)?);
-        Ok(Analyzer { host, sandbox, limits, links, cores: Cores::new(1) })
+        Ok(Analyzer {
+            host,
+            sandbox,
+            limits,
+            links,
+            streams: Streams::default(),
+            cores: Cores::new(1),
+        })
     }
 
     /// The same with this many threads, or one for each core.
@@ -45,11 +53,17 @@ impl Analyzer {
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, |threads| threads.get().min(MAX_THREADS).min(system::max_threads()));
-        Analyzer { sandbox: self.sandbox.clone(), cores: Cores::new(threads), ..*self }
+        Analyzer {
+            sandbox: self.sandbox.clone(),
+            streams: Streams::default(),
+            cores: Cores::new(threads),
+            ..*self
+        }
     }
 
     fn session(&self) -> Arc<Reading> {
-        Arc::new(Reading::new(self.host, self.links, Session::new(&self.sandbox, self.limits)))
+        let guests = Session::new(&self.sandbox, self.limits);
+        Arc::new(Reading::new(self.host, self.links, self.streams.clone(), guests))
     }
 
     /// Analyses a file, a folder as one container, an entry such as `app.jar!/A.class`, or `-`.

@@ -23,20 +23,23 @@ pub fn named(session: &Arc<Reading>, path: &Path, with: &[PathBuf]) -> Result<Lo
 }
 
 fn named_in(session: &Arc<Reading>, path: &Path, scope: Arc<Scope>) -> Result<Located, Fault> {
-    let account = &session.account;
-    // The wait for a slow writer is not the input's time.
-    let source = match path.metadata() {
-        _ if path == Path::new("-") => {
-            account.excuse(|| Spool::new(account).fill(io::stdin().lock()))?
-        }
+    let is_stdin = path == Path::new("-");
+    match path.metadata() {
+        _ if is_stdin => {}
         Ok(metadata) if metadata.is_dir() => {
             return Ok(Located::Folder(Archive::folder(session, path, String::new())?, scope));
         }
-        Ok(metadata) if !metadata.is_file() => {
-            account.excuse(|| Spool::new(account).fill(File::open(path)?))?
-        }
+        Ok(metadata) if !metadata.is_file() => {}
         _ => return regular(session, path, scope),
+    }
+    let (account, mut streams) = (&session.account, session.streams.lock().unwrap());
+    let source = match streams.get(path) {
+        Some(source) => source.clone(),
+        // The wait for a slow writer is not the input's time.
+        None if is_stdin => account.excuse(|| Spool::new(account).fill(io::stdin().lock()))?,
+        None => account.excuse(|| Spool::new(account).fill(File::open(path)?))?,
     };
+    streams.insert(path.into(), source.clone());
     Ok(Located::File(Input::alone("", source), scope))
 }
 

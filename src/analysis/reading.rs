@@ -2,19 +2,31 @@
 
 use super::host_formats::HostFormat;
 use crate::disk::Links;
-use crate::sandbox::Session;
+use crate::sandbox::{Session, Source};
+use std::collections::HashMap;
 use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 /// A session of the sandbox, together with the formats that the host reads itself.
 pub struct Reading {
     pub host: &'static [HostFormat],
     pub links: Links,
+    pub streams: Streams,
     guests: Session,
 }
 
+/// What came from standard input and from pipes, which can be read only once and may be analysed several times.
+pub type Streams = Arc<Mutex<HashMap<PathBuf, Source>>>;
+
 impl Reading {
-    pub fn new(host: &'static [HostFormat], links: Links, guests: Session) -> Self {
-        Reading { host, links, guests }
+    pub fn new(
+        host: &'static [HostFormat],
+        links: Links,
+        streams: Streams,
+        guests: Session,
+    ) -> Self {
+        Reading { host, links, streams, guests }
     }
 }
 

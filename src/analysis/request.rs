@@ -3,11 +3,11 @@
 use super::mapping::Mapping;
 use super::tree::Plan;
 use crate::model::{Items, Node, Report, Survey, Want};
+use crate::names::Glob;
 use crate::sandbox::Options;
 use crate::wasm::Extras;
 use std::path::PathBuf;
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 /// What to find out about an input.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Request {
     /// Group the code of Wasm modules by its source files.
     pub by_source: bool,
     /// Leave unread the entries whose paths match.
-    pub exclude: Vec<WildMatch>,
+    pub exclude: Vec<Glob>,
     /// Take the SHA-256 of each file.
     pub digests: bool,
     /// Keep a report for each entry of a container.

@@ -328,7 +328,7 @@ impl Walk<'_> {
     }
 
     fn excludes(&self, path: &str) -> bool {
-        self.request.exclude.iter().any(|glob| glob.matches(path))
+        self.request.exclude.iter().any(|glob| glob.selects_path(path))
     }
 
     /// Adds one entry to `sum`. Only a limit stops the container; any other failure is one of its problems.

@@ -71,6 +71,15 @@ impl By {
         }
     }
 
+    /// The plainest view for which the input is read in the same way.
+    pub fn reads_as(self) -> By {
+        match self {
+            By::Section => By::Structure,
+            By::Duplicate => By::Owner,
+            other => other.basis(),
+        }
+    }
+
     /// The view that shows the tree from which this one is made.
     pub fn basis(self) -> By {
         if matches!(self, By::Package | By::Type | By::Method) { By::Owner } else { self }

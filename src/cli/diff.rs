@@ -3,9 +3,9 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::by::By;
 use super::output::Output;
-use super::view::{self, View, ViewOpts, check_extras, tell_budgets, width};
-use super::{Usage, exit_code, message, symbols};
-use crate::analysis::{Analysis, Analyzer};
+use super::view::{self, View, ViewOpts, check_extras, width};
+use super::{Usage, budget, exit_code, message, symbols};
+use crate::analysis::{Analysis, Analyzer, Request};
 use crate::disk::{self, file_path};
 use crate::model::diff::{Change, Delta, note_changes};
 use crate::model::saved::Saved;
@@ -30,7 +30,7 @@ Examples:
 
 The default is --by owner. Without --depth and --top, text and Markdown show the 30 largest changes and \
 the other formats show all.
-Exit status: 1 if a budget is exceeded or cannot be checked, or if an input's status is not `ok`. A difference alone gives 0.")]
+Exit status: 1 if a budget is exceeded or cannot be checked, or if an input's status is not `ok`. With --budget, only the new input's status counts. A difference alone gives 0.")]
 pub struct Opts {
     /// A file, a folder, an entry such as app.jar!/A.class, - for standard input, or the JSON of `hints size`
     old: PathBuf,
@@ -85,12 +85,29 @@ impl Opts {
         let default = saved.as_ref().and_then(|saved| By::from_str(&saved.by, false).ok());
         let view = self.view.view(&self.analyzer, default.unwrap_or(By::Owner))?;
         let analyzer = self.analyzer.analyzer()?;
-        let old = match saved {
-            Some(saved) => self.restore(saved, &view)?,
-            None => self.side(&view, &analyzer, &self.old, &self.old_symbols, &self.old_with)?,
+        let (old, old_request) = match saved {
+            Some(saved) => (self.restore(saved, &view)?, None),
+            None => {
+                let (old, request) =
+                    self.side(&view, &analyzer, &self.old, &self.old_symbols, &self.old_with)?;
+                (old, Some(request))
+            }
         };
-        let new = self.side(&view, &analyzer, &self.new, &self.new_symbols, &self.new_with)?;
-        let ok = tell_problems(&old.report) & tell_problems(&new.report);
+        let (new, new_request) =
+            self.side(&view, &analyzer, &self.new, &self.new_symbols, &self.new_with)?;
+        // With budgets, they alone judge the old side, or no change could mend it.
+        let is_excused = view.budgets.is_some() && (old.tree.is_some() || self.old.exists());
+        let ok = (tell_problems(&old.report) || is_excused) & tell_problems(&new.report);
+        let old_again = |request: &Request| view::analyze(&analyzer, &self.old, request);
+        let new_again = |request: &Request| view::analyze(&analyzer, &self.new, request);
+        let budgets = budget::check(
+            &view,
+            Some(budget::Input {
+                shown: &old,
+                source: old_request.as_ref().zip(Some(&old_again as _)),
+            }),
+            budget::Input { shown: &new, source: Some((&new_request, &new_again)) },
+        );
 
         let mut comparison = Comparison {
             schema: SCHEMA,
@@ -99,16 +116,14 @@ impl Opts {
             new: new.report,
             tree: None,
             hints: Vec::new(),
-            budgets: Vec::new(),
+            budgets,
             added: Turnover::default(),
             removed: Turnover::default(),
             surveys: [old.survey, new.survey],
             is_brief: view.is_overview(matches!(self.format, Format::Text | Format::Markdown)),
         };
         if let (Some(mut old), Some(mut new)) = (old.tree, new.tree) {
-            let [old_survey, new_survey] = &comparison.surveys;
-            comparison.budgets = view.check(Some((&old, old_survey)), (&new, new_survey));
-            view.shape([&mut old, &mut new]);
+            view.shape([&mut old, &mut new], matches!(self.format, Format::Html));
             // Saved sizes have no hints to compare.
             if !is_saved {
                 comparison.hints = note_changes(&old, &new);
@@ -123,7 +138,7 @@ impl Opts {
             comparison.removed = Turnover::of(root, Change::Removed);
             view.cut(root, comparison.is_brief.then_some(Delta::keep_highlights));
         }
-        Ok(exit_code(tell_budgets(&comparison.budgets, self.write(&comparison))? && ok))
+        Ok(exit_code(budget::tell(&comparison.budgets, self.write(&comparison))? && ok))
     }
 
     fn side(
@@ -133,14 +148,14 @@ impl Opts {
         path: &Path,
         symbols: &[PathBuf],
         with: &[PathBuf],
-    ) -> Result<Analysis> {
+    ) -> Result<(Analysis, Request)> {
         let request = view.request(&self.analyzer, view.extras());
         let mut request = symbols::add(&self.analyzer.input, symbols, request)?;
         request.with.splice(..0, with.iter().cloned());
         let mut analysis = view::analyze(analyzer, path, &request);
         check_extras(&analysis, &request)?;
         view.exclude(&mut analysis);
-        Ok(analysis)
+        Ok((analysis, request))
     }
 
     /// The old side, if it is the JSON of `hints size`.

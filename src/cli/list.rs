@@ -4,13 +4,15 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::inspect::Format;
 use super::output::Output;
 use super::{exit_code, message, symbols};
-use crate::model::{Items, Want};
+use crate::model::{Alias, Items, Want};
+use crate::names::{Glob, selects_item};
 use crate::report::items;
+use crate::wasm::Owners;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use wildmatch::WildMatch;
+use std::sync::Arc;
 
 /// List what is in a file: its functions, types, methods and so on
 #[derive(clap::Args)]
@@ -25,7 +27,7 @@ pub struct Opts {
     /// Only items of these kinds, such as `method`
     #[arg(long, value_delimiter = ',')]
     kind: Vec<String>,
-    /// Only items whose whole name matches
+    /// Only items whose name matches, or that of their type or package
     #[arg(long, value_name = "GLOB")]
     filter: Option<String>,
     /// Take names from a symbol map, from R8's or ProGuard's mapping.txt, or from the same build with its names:
@@ -44,6 +46,7 @@ pub struct Opts {
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let mut request = self.analyzer.request(Want::Items);
+        Arc::make_mut(&mut request.wasm).aliases = self.filter.is_some();
         for kind in &self.kind {
             request = request.option("kind", kind.to_ascii_lowercase());
         }
@@ -57,10 +60,7 @@ impl Opts {
                 || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(item.kind))
         });
         if let Some(glob) = self.filter.as_deref().filter(|_| !found.is_empty()) {
-            let matcher = WildMatch::new(glob);
-            found.retain(|item| {
-                matcher.matches(item.name) || matcher.matches(&item.name.replace("::", "."))
-            });
+            filter(&mut found, &Glob::new(glob));
             if found.is_empty() {
                 message::warning(format_args!("no whole name matches `{glob}`"));
             }
@@ -74,6 +74,20 @@ impl Opts {
         }
         Ok(exit_code(ok))
     }
+}
+
+fn filter(items: &mut Items, glob: &Glob) {
+    let (all, mut kept) = (Vec::from_iter(items.iter()), Vec::new());
+    for file in all.chunk_by(|a, b| a.entry == b.entry) {
+        let functions = file.iter().filter(|item| item.kind == "function");
+        let mut owners = Owners::new(functions.map(|item| item.name));
+        kept.extend(
+            file.iter().map(|&it| selects_item(glob, it, &mut |name| owners.of(name).to_vec())),
+        );
+    }
+    let mut kept = kept.into_iter();
+    items.retain(|_| kept.next() == Some(true));
+    items.drop_last(Alias::KEY);
 }
 
 fn warn_of_absent_kinds(kinds: &[String], items: &Items) {

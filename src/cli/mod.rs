@@ -4,6 +4,7 @@ mod analyzer;
 mod batch;
 mod bench;
 mod browser;
+mod budget;
 mod by;
 mod check;
 mod completions;

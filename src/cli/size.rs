@@ -3,9 +3,9 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::by::By;
 use super::output::Output;
-use super::view::{self, ViewOpts, check_extras, tell_budgets, width};
-use super::{Usage, exit_code, message, symbols};
-use crate::analysis::{Analysis, Layout, Request};
+use super::view::{self, ViewOpts, check_extras, width};
+use super::{Usage, budget, exit_code, message, symbols};
+use crate::analysis::{Analysis, Analyzer, Layout, Request};
 use crate::model::budget::Measure;
 use crate::model::outline::overview;
 use crate::model::saved::Baseline;
@@ -92,11 +92,13 @@ impl Opts {
         symbols::add(&self.analyzer.input, &self.symbols, request)
     }
 
+    fn each(&self, analyzer: &Analyzer, request: &Request) -> Vec<Analysis> {
+        self.paths.iter().map(|path| view::analyze(analyzer, path, request)).collect()
+    }
+
     /// All the inputs as one, and whether each is `ok`.
-    fn analyze(&self, request: &Request) -> Result<(Analysis, bool)> {
-        let analyzer = self.analyzer.analyzer()?;
-        let each: Vec<_> =
-            self.paths.iter().map(|path| view::analyze(&analyzer, path, request)).collect();
+    fn analyze(&self, analyzer: &Analyzer, request: &Request) -> Result<(Analysis, bool)> {
+        let each = self.each(analyzer, request);
         let failures = each.iter().filter(|analysis| !tell_problems(&analysis.report)).count();
         let advice: Vec<_> =
             each.iter().map(|one| one.report.facts.signal(Signal::Unpaired)).collect();
@@ -124,14 +126,16 @@ impl Opts {
             extras.heat = Some(Arc::new(profile));
         }
         let request = self.with_symbols(view.request(&self.analyzer, extras))?;
-        let (mut analysis, ok) = self.analyze(&request)?;
+        let analyzer = self.analyzer.analyzer()?;
+        let (mut analysis, ok) = self.analyze(&analyzer, &request)?;
         view.exclude(&mut analysis);
+        let again = |request: &Request| Analysis::together(self.each(&analyzer, request), false);
+        let input = budget::Input { shown: &analysis, source: Some((&request, &again)) };
+        let (standings, mut baseline) = (budget::check(&view, None, input), None);
         let Analysis { report, mut tree, survey, .. } = analysis;
-        let (mut standings, mut baseline) = (Vec::new(), None);
         if let Some(root) = &mut tree {
-            standings = view.check(None, (root, &survey));
             baseline = view.is_whole().then(|| Baseline::new(view.by.name(), &report, root));
-            view.shape([root]);
+            view.shape([root], self.format == Format::Html);
             view.cut(root, view.is_overview(self.format == Format::Text).then_some(overview));
         }
         let written = match (self.format, &tree) {
@@ -153,14 +157,14 @@ impl Opts {
                 self.output.text(|out| tree::text(out, root, &survey, width(&self.output)))
             }
         };
-        Ok(tell_budgets(&standings, written)? && ok)
+        Ok(budget::tell(&standings, written)? && ok)
     }
 
     fn why(&self, selector: &Selector) -> Result<bool> {
         let wasm = Extras { why: Some(selector.clone()), ..Extras::default() };
         let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
         let (Analysis { report, items: mut found, .. }, ok) =
-            self.analyze(&self.with_symbols(request)?)?;
+            self.analyze(&self.analyzer.analyzer()?, &self.with_symbols(request)?)?;
         found.retain(|item| item.get("path").is_some());
         match self.format {
             Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
@@ -178,7 +182,7 @@ impl Opts {
             );
         }
         let request = self.analyzer.request(Want::Facts).option("segments", "r8");
-        let (Analysis { report, .. }, ok) = self.analyze(&request)?;
+        let (Analysis { report, .. }, ok) = self.analyze(&self.analyzer.analyzer()?, &request)?;
         if report.status.is_described() {
             let rows = segments::rows(&report.facts);
             ensure!(

@@ -5,16 +5,15 @@ use super::by::By;
 use super::output::Output;
 use super::{message, symbols};
 use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
-use crate::model::budget::{Budgets, Measure, Side, Standing};
-use crate::model::outline::{self, Outline};
+use crate::model::budget::{Budgets, Measure};
+use crate::model::outline::{self, Outline, Reached};
 use crate::model::{Excluded, Node, Signal, Status};
-use crate::report::{Width, budget};
-use crate::wasm::Extras;
+use crate::names::Glob;
+use crate::report::Width;
+use crate::wasm::{Extras, alias_owners};
 use anyhow::{Context, Result, ensure};
-use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use wildmatch::WildMatch;
 
 /// The nodes that people are shown if they set no limit: about a screenful.
 const OVERVIEW_ROWS: usize = 30;
@@ -107,17 +106,11 @@ impl View<'_> {
     }
 
     pub fn request(&self, analyzer: &AnalyzerOpts, extras: Extras) -> Request {
-        // A glob may match a path from any folder on, or a folder that it is in.
-        let exclude = self.opts.exclude.iter().flat_map(|glob| {
-            let glob = glob.trim_start_matches("./").trim_end_matches('/');
-            [("", ""), ("*/", ""), ("", "/*"), ("*/", "/*")]
-                .map(|(before, after)| WildMatch::new(&[before, glob, after].concat()))
-        });
-        let keeps_files = self.budgets.is_some() && self.by.joins_files();
+        let keeps_files = self.budgets.as_ref().is_some_and(|it| it.globs(|_| true).count() > 0);
         let mut request = Request {
             plan: Plan { layout: self.by.layout(), compress: self.compress, keeps_files },
             by_source: self.by == By::Source,
-            exclude: exclude.collect(),
+            exclude: self.excluded(),
             digests: self.by == By::Duplicate,
             wasm: extras.into(),
             ..analyzer.request(self.by.want())
@@ -131,13 +124,35 @@ impl View<'_> {
         request
     }
 
+    /// The same request for another view, which is a plain one.
+    pub fn request_by(&self, by: By, shown: &Request) -> Request {
+        let options = shown.options.iter().filter(|(key, _)| key != "generics").cloned().collect();
+        Request {
+            want: by.want(),
+            plan: Plan { layout: by.layout(), ..shown.plan },
+            by_source: by == By::Source,
+            digests: false,
+            options,
+            wasm: Extras { symbols: shown.wasm.symbols.clone(), ..Extras::default() }.into(),
+            ..shown.clone()
+        }
+    }
+
+    fn excluded(&self) -> Vec<Glob> {
+        self.opts.exclude.iter().map(|glob| Glob::new(glob)).collect()
+    }
+
     /// Takes out of a tree what the user excludes, and notes in its survey how much that is.
     pub fn exclude(&self, analysis: &mut Analysis) {
         let (globs, survey) = (&self.opts.exclude, &mut analysis.survey);
         let Some(root) = analysis.tree.as_mut().filter(|_| !globs.is_empty()) else { return };
-        let matchers: Vec<_> = globs.iter().map(|glob| WildMatch::new(glob)).collect();
-        survey.files.iter_mut().for_each(|files| _ = files.exclude(&matchers));
-        survey.excluded = Some(Excluded { globs: globs.clone(), bytes: root.exclude(&matchers) });
+        let excluded = self.excluded();
+        let exclude = |root: &mut Node| {
+            alias_owners(root);
+            root.exclude(&|node| excluded.iter().any(|glob| glob.selects(node)))
+        };
+        survey.files.iter_mut().for_each(|files| _ = exclude(files));
+        survey.excluded = Some(Excluded { globs: globs.clone(), bytes: exclude(root) });
     }
 
     /// Whether the tree that is shown is all that was read, so that a diff can start from it.
@@ -146,18 +161,19 @@ impl View<'_> {
         self.by.kinds().is_empty() && !nest && depth.is_none() && top.is_none() && filter.is_none()
     }
 
-    /// Regroups and filters trees that are to be shown together.
-    pub fn shape<const N: usize>(&self, mut roots: [&mut Node; N]) {
+    /// Regroups and filters trees that are to be shown together. A page's search needs all names, as a filter does.
+    pub fn shape<const N: usize>(&self, mut roots: [&mut Node; N], is_page: bool) {
+        if is_page || self.opts.filter.is_some() {
+            roots.iter_mut().for_each(|root| alias_owners(root));
+        }
         // One variant needs no node, and is then compared with the one of the other side.
         if !roots.iter().any(|root| root.has_variants()) {
             roots.iter_mut().for_each(|root| root.open_variants());
         }
         if let Some(glob) = &self.opts.filter {
-            if self.opts.nest {
-                warn_of_inner_packages(glob, roots[N - 1]);
-            }
-            let matcher = WildMatch::new(glob);
-            if !roots.each_mut().map(|root| root.filter(&matcher)).contains(&true) {
+            let matcher = Glob::new(glob);
+            let selects = |node: &Reached| matcher.selects(node);
+            if !roots.each_mut().map(|root| root.filter(&selects)).contains(&true) {
                 let tree = if self.by == By::Structure {
                     "; `--by owner` has packages and types"
                 } else {
@@ -191,23 +207,6 @@ impl View<'_> {
             None => outline::limit(root, depth.unwrap_or(usize::MAX), top.unwrap_or(usize::MAX)),
         });
     }
-
-    pub fn check(&self, old: Option<Side>, new: Side) -> Vec<Standing> {
-        let standings = self.budgets.as_ref().map_or(Vec::new(), |all| all.check(old, new));
-        for name in BTreeSet::from_iter(standings.iter().filter_map(|it| it.name.as_deref())) {
-            warn_of_inner_packages(name, new.0);
-        }
-        standings
-    }
-}
-
-/// `--nest` shows a package with those inside it, which its bare name does not match.
-fn warn_of_inner_packages(name: &str, root: &Node) {
-    if root.has_package_inside(name) {
-        message::warning(format_args!(
-            "`{name}` leaves out the packages inside it; `{name}.*` has them too"
-        ));
-    }
 }
 
 /// Analyses one input. By source, the map that lies beside a module goes with it.
@@ -239,19 +238,6 @@ pub fn check_extras(Analysis { report, tree, .. }: &Analysis, request: &Request)
         message::warning(format_args!("--by retained and --why read a module alone; {advice}"));
     }
     Ok(())
-}
-
-/// Tells how each budget fared, after the result was `written`, and returns whether all are kept.
-pub fn tell_budgets(standings: &[Standing], written: Result<()>) -> Result<bool> {
-    for standing in standings {
-        let say = match standing {
-            _ if !standing.is_kept() => message::error,
-            Standing { matched: false, .. } => message::warning,
-            _ => message::status,
-        };
-        say(budget::sentence(standing, |glob| format!("`{glob}`")));
-    }
-    written.map(|()| standings.iter().all(Standing::is_kept))
 }
 
 /// `COLUMNS`, or else the width of the terminal that the output goes to.

@@ -3,7 +3,7 @@
 use super::outline::{self, Outline, is_remark};
 use super::stem::{stem, without_fingerprint};
 use super::tree::total;
-use super::{Figure, Node};
+use super::{Aliases, Figure, Node};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::cmp::{Ordering, Reverse};
@@ -74,6 +74,8 @@ pub struct Delta {
     pub stored: Option<Amounts>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compressed: Option<Amounts>,
+    #[serde(skip)]
+    pub aliases: Aliases,
     pub children: Vec<Delta>,
 }
 
@@ -113,12 +115,24 @@ impl Delta {
         };
         let Amounts { delta, .. } = Amounts::new(old, new);
         let (stored, compressed) = (None, None);
-        Delta { name, kind, change, old, new, delta, stored, compressed, children: Vec::new() }
+        Delta {
+            name,
+            kind,
+            change,
+            old,
+            new,
+            delta,
+            stored,
+            compressed,
+            aliases: Aliases::default(),
+            children: Vec::new(),
+        }
     }
 
     /// Compares the nodes of each side that count as one.
     fn of(kind: Cow<'static, str>, name: String, sides: [Vec<Node>; 2]) -> Delta {
         let mut delta = Delta::leaf(kind, name, total(&sides[0]), total(&sides[1]));
+        sides.iter().flatten().for_each(|node| delta.aliases.add(&node.aliases));
         delta.stored = Amounts::of(Figure::Stored, &sides);
         delta.compressed = Amounts::of(Figure::Compressed, &sides);
         match sides.each_ref().map(Vec::is_empty) {
@@ -242,6 +256,10 @@ fn pair_fingerprints(groups: &mut Groups) {
 impl Outline for Delta {
     fn label(&self) -> (&str, &str) {
         (&self.kind, &self.name)
+    }
+
+    fn aliases(&self) -> &Aliases {
+        &self.aliases
     }
 
     fn weight(&self) -> u64 {

@@ -179,6 +179,13 @@ impl Facts {
         self.0.values().find_map(|pairs| pairs.signal(signal))
     }
 
+    /// The fact that is named as `decoder.key`. Where entries disagree on it, that is the highest.
+    pub fn named(&self, name: &str) -> Option<&Value> {
+        let (decoder, key) = name.rsplit_once('.')?;
+        let pairs = self.0.get(decoder)?;
+        pairs.get(key).or_else(|| pairs.get(&format!("{HIGHEST}{key}")))
+    }
+
     pub fn add(&mut self, other: Facts) {
         for (decoder, pairs) in other.0 {
             self.0.entry(decoder).or_default().add(pairs);

@@ -137,6 +137,16 @@ impl Items {
         }
     }
 
+    /// Takes an attribute from each item that has it last.
+    pub fn drop_last(&mut self, key: &str) {
+        for Page { rows, cells, words, .. } in &mut self.0 {
+            for row in rows {
+                let last = cells[wide(&row.cells)].last();
+                row.cells.end -= u32::from(last.is_some_and(|it| words[it.key as usize] == key));
+            }
+        }
+    }
+
     /// Gives the items new entries, which are made from those that they had.
     pub fn move_to(&mut self, entry: impl Fn(Option<&str>) -> Arc<str>) {
         self.0.iter_mut().for_each(|page| page.entry = Some(entry(page.entry.as_deref())));

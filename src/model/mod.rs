@@ -1,5 +1,6 @@
 //! What every format is described in: facts, problems, a size tree and items.
 
+mod alias;
 pub mod bench;
 #[cfg(feature = "cli")]
 pub mod budget;
@@ -21,6 +22,7 @@ mod testing;
 mod tree;
 pub mod turnover;
 
+pub use alias::{Alias, Aliases};
 pub use description::{Model, Want};
 pub use facts::{Facts, Pairs, Signal, Value};
 pub use items::{Attribute, Item, Items};

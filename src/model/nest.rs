@@ -1,21 +1,10 @@
 //! Puts packages inside each other, so that a library is one node.
 
 use super::Node;
-use super::outline::{PACKAGES, is_nestable, is_remark};
+use super::outline::{self, is_nestable, is_remark};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// A name may have any number of parts, and trees are walked by recursion.
-const MAX_LEVELS: usize = 16;
-
 impl Node {
-    /// Whether a package or a namespace below it has a name that starts with `outer` and a dot.
-    pub fn has_package_inside(&self, outer: &str) -> bool {
-        self.children.iter().any(|node| {
-            let is_inside = node.name.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
-            is_inside && PACKAGES.contains(&&*node.kind) || node.has_package_inside(outer)
-        })
-    }
-
     /// Nests the packages of trees that are shown together, at the same names in all of them.
     ///
     /// A start of names gets a node if it is a package itself, or if it leads on in several ways.
@@ -35,12 +24,8 @@ fn is_package(node: &Node) -> bool {
     is_nestable(&node.kind) && !is_remark(&node.name)
 }
 
-/// `a`, `a.b` and `a.b.c`. Where there are slashes, as in `example.com/shop`, only they divide.
 fn starts(node: &Node) -> impl Iterator<Item = &str> {
-    let name = node.name.as_str();
-    let separator = if name.contains('/') || node.kind == "source" { '/' } else { '.' };
-    let inner = name.match_indices(separator).map(|(at, _)| &name[..at]);
-    inner.filter(|start| !start.is_empty()).take(MAX_LEVELS).chain([name])
+    outline::starts(&node.kind, &node.name)
 }
 
 /// Notes what follows each start of a name. A whole name is followed by itself.
@@ -80,6 +65,7 @@ fn group(packages: Vec<Node>, done: usize, forks: &HashSet<String>) -> Vec<Node>
             if package.children.is_empty() {
                 children.push(package.rest("other", "(other)"));
             }
+            package.children.iter_mut().for_each(|child| child.aliases.add(&package.aliases));
             children.append(&mut package.children);
         }
         nodes.push(Node { kind, count, ..Node::branch("", name, children) });

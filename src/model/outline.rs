@@ -1,9 +1,13 @@
 //! What a size tree and a tree of changes share: qualified names, a walk, and cutting to length.
 
+use super::{Alias, Aliases};
 use std::cmp::Reverse;
 
 /// A name that qualifies others is cut to this length, since it is copied for every node below it.
 const MAX_SCOPE_BYTES: usize = 1024;
+
+/// A name may have any number of parts, and trees are walked by recursion.
+const MAX_LEVELS: usize = 16;
 
 /// The kind of the child of the root that has all the bytes which a view leaves out.
 pub const REST: &str = "rest";
@@ -14,6 +18,13 @@ pub const PACKAGES: [&str; 3] = ["package", "namespace", "crate"];
 /// Whether the names of this kind have parts, by which `--nest` puts one node inside another.
 pub fn is_nestable(kind: &str) -> bool {
     PACKAGES.contains(&kind) || kind == "source"
+}
+
+/// `a`, `a.b` and `a.b.c`. Where there are slashes, as in `example.com/shop`, only they divide.
+pub fn starts<'a>(kind: &str, name: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let separator = if name.contains('/') || kind == "source" { '/' } else { '.' };
+    let inner = name.match_indices(separator).map(|(at, _)| &name[..at]);
+    inner.filter(|start| !start.is_empty()).take(MAX_LEVELS).chain([name])
 }
 
 /// Whether nodes of this kind are named by the source code, and not by a file or its format.
@@ -29,6 +40,7 @@ pub fn is_owner(kind: &str) -> bool {
 pub trait Outline: Sized {
     /// Its kind and its name.
     fn label(&self) -> (&str, &str);
+    fn aliases(&self) -> &Aliases;
     fn weight(&self) -> u64;
     fn children(&self) -> &[Self];
     fn children_mut(&mut self) -> &mut Vec<Self>;
@@ -50,14 +62,20 @@ pub struct Name<'a> {
     scope: &'a str,
 }
 
+/// All that a glob is tried on at one node.
+pub struct Reached<'a> {
+    pub kind: &'a str,
+    /// Qualified, as is the name of its parent.
+    pub name: &'a str,
+    pub parent: &'a str,
+    pub aliases: &'a [Alias],
+}
+
 impl Name<'_> {
     /// `java.util.List.size()`, `core::fmt::write`, `lib/a.jar!/A.class`.
     pub fn qualified(&self) -> String {
-        self.joint.map_or_else(|| self.short.into(), |joint| self.joined(joint))
-    }
-
-    pub fn joined(&self, joint: &str) -> String {
-        [self.scope, joint, self.short].concat()
+        self.joint
+            .map_or_else(|| self.short.into(), |joint| [self.scope, joint, self.short].concat())
     }
 }
 
@@ -68,6 +86,11 @@ impl Scope {
     pub fn of(node: &impl Outline, qualified: &str) -> Self {
         let name = &qualified[..qualified.floor_char_boundary(MAX_SCOPE_BYTES)];
         Scope { kind: node.label().0.into(), name: name.into() }
+    }
+
+    pub fn reach<'a>(&'a self, child: &'a impl Outline, qualified: &'a str) -> Reached<'a> {
+        let (kind, aliases) = (child.label().0, child.aliases());
+        Reached { kind, name: qualified, parent: &self.name, aliases }
     }
 
     pub fn name<'a>(&'a self, child: &'a impl Outline) -> Name<'a> {

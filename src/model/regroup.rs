@@ -1,8 +1,7 @@
 //! Other views of a size tree. Each keeps its sums.
 
-use super::outline::{REST, Scope, is_owner};
-use super::{Figure, Node};
-use wildmatch::WildMatch;
+use super::outline::{REST, Reached, Scope, is_owner};
+use super::{Alias, Aliases, Figure, Node};
 
 /// The kind of a node that holds one of several builds of the same code, such as that for one framework.
 pub const VARIANT: &str = "variant";
@@ -10,18 +9,7 @@ pub const VARIANT: &str = "variant";
 /// The kind of a file that was not read because the user excludes it.
 pub const EXCLUDED: &str = "excluded";
 
-/// What a glob matches in a tree.
-#[derive(Clone, Copy, Default)]
-pub struct Matched {
-    pub bytes: u64,
-    pub compressed: u64,
-    /// Whether there is a package, a type or the like among it.
-    pub has_owner: bool,
-    /// Whether there is a function among it, as opposed to a method of a type.
-    pub has_function: bool,
-    /// Whether a node among it has others inside, as a namespace or a class does.
-    pub has_group: bool,
-}
+type Selects<'a> = &'a dyn Fn(&Reached) -> bool;
 
 impl Node {
     /// The trees of several inputs as one: side by side, or with their owners joined.
@@ -53,58 +41,67 @@ impl Node {
     /// Makes the outermost nodes of these kinds the top level, under their qualified names. A variant
     /// stays, and has its own below it.
     pub fn hoist(&mut self, kinds: &[&str]) {
-        fn gather(nodes: Vec<Node>, scope: &Scope, kinds: &[&str], found: &mut Vec<Node>) {
+        /// `around` has the nodes above these, which the view leaves out.
+        fn gather(
+            nodes: Vec<Node>,
+            scope: &Scope,
+            around: &Aliases,
+            kinds: &[&str],
+            found: &mut Vec<Node>,
+        ) {
             for mut node in nodes {
                 let name = scope.name(&node).qualified();
                 if kinds.contains(&node.kind.as_ref()) {
+                    node.aliases.add(around);
                     found.push(Node { name, ..node });
                 } else if node.kind == VARIANT {
                     let inside = std::mem::take(&mut node.children);
-                    gather(inside, &Scope::ROOT, kinds, &mut node.children);
+                    gather(inside, &Scope::ROOT, around, kinds, &mut node.children);
                     node.add_up();
                     found.extend((!node.children.is_empty()).then_some(node));
                 } else if !node.children.is_empty() {
                     let scope = Scope::of(&node, &name);
-                    gather(node.children, &scope, kinds, found);
+                    let around = [around, &[Alias { kind: node.kind, name }][..]].concat();
+                    gather(node.children, &scope, &around.into(), kinds, found);
                 }
             }
         }
         let (mut found, shared) = (Vec::new(), self.shared_figures());
-        gather(std::mem::take(&mut self.children), &Scope::ROOT, kinds, &mut found);
+        let nodes = std::mem::take(&mut self.children);
+        gather(nodes, &Scope::ROOT, &Aliases::default(), kinds, &mut found);
         self.children = Node::merge(found);
         self.close("(everything else)", &shared);
     }
 
-    /// Keeps the nodes whose own or qualified name matches, with all below them. Says whether any did.
-    pub fn filter(&mut self, glob: &WildMatch) -> bool {
-        fn retain(nodes: &mut Vec<Node>, scope: &Scope, glob: &WildMatch) {
+    /// Keeps the nodes that are selected, with all below them. Says whether any is.
+    pub fn filter(&mut self, selects: Selects) -> bool {
+        fn retain(nodes: &mut Vec<Node>, scope: &Scope, selects: Selects) {
             nodes.retain_mut(|node| {
-                let Some(inner) = look_below(node, scope, glob) else { return true };
-                retain(&mut node.children, &inner, glob);
+                let Some(inner) = look_below(node, scope, selects) else { return true };
+                retain(&mut node.children, &inner, selects);
                 node.add_up();
                 !node.children.is_empty()
             });
         }
         let shared = self.shared_figures();
-        retain(&mut self.children, &Scope::ROOT, glob);
+        retain(&mut self.children, &Scope::ROOT, selects);
         let found = !self.children.is_empty();
         self.close("(not matching)", &shared);
         found
     }
 
-    /// Takes out the nodes that match a glob and the [`EXCLUDED`] files, and gives their bytes.
+    /// Takes out the nodes that are selected and the [`EXCLUDED`] files, and gives their bytes.
     /// Unlike the other views, it makes the root smaller.
-    pub fn exclude(&mut self, globs: &[WildMatch]) -> u64 {
-        fn remove(parent: &mut Node, scope: &Scope, globs: &[WildMatch]) {
+    pub fn exclude(&mut self, selects: Selects) -> u64 {
+        fn remove(parent: &mut Node, scope: &Scope, selects: Selects) {
             parent.children.retain_mut(|node| {
-                let matches = |glob| look_below(node, scope, glob).is_none();
-                if node.kind == EXCLUDED || globs.iter().any(matches) {
+                if node.kind == EXCLUDED || look_below(node, scope, selects).is_none() {
                     return false;
                 }
                 let is_leaf = node.children.is_empty();
                 if !is_leaf {
                     let inner = Scope::of(node, &scope.name(node).qualified());
-                    remove(node, &inner, globs);
+                    remove(node, &inner, selects);
                 }
                 is_leaf || !node.children.is_empty()
             });
@@ -114,42 +111,12 @@ impl Node {
         if let Some(stored) = self.stored {
             self.share(Figure::Stored, stored);
         }
-        remove(self, &Scope::ROOT, globs);
+        remove(self, &Scope::ROOT, selects);
         for (figure, had) in Figure::ALL.into_iter().zip(had) {
             figure.set(self, had.and(figure.of(self).or(Some(0))));
         }
         self.sort();
         before - self.bytes
-    }
-
-    /// What [`Self::filter`] would keep, or `None` if no name matches.
-    pub fn matching(&self, glob: &WildMatch) -> Option<Matched> {
-        fn has_owner(node: &Node) -> bool {
-            is_owner(&node.kind) || node.children.iter().any(has_owner)
-        }
-        fn has_function(node: &Node) -> bool {
-            node.kind == "function" || node.children.iter().any(has_function)
-        }
-        fn sum(nodes: &[Node], scope: &Scope, glob: &WildMatch) -> Option<Matched> {
-            let each = nodes.iter().filter_map(|node| match look_below(node, scope, glob) {
-                Some(inner) => sum(&node.children, &inner, glob),
-                None => Some(Matched {
-                    bytes: node.bytes,
-                    compressed: node.compressed.unwrap_or(0),
-                    has_owner: node.kind != "file" && node.kind != "folder" && has_owner(node),
-                    has_function: has_function(node),
-                    has_group: !node.children.is_empty(),
-                }),
-            });
-            each.reduce(|a, b| Matched {
-                bytes: a.bytes.saturating_add(b.bytes),
-                compressed: a.compressed.saturating_add(b.compressed),
-                has_owner: a.has_owner || b.has_owner,
-                has_function: a.has_function || b.has_function,
-                has_group: a.has_group || b.has_group,
-            })
-        }
-        sum(&self.children, &Scope::ROOT, glob)
     }
 
     /// The name of its variant, if all its code is in one.
@@ -194,21 +161,9 @@ impl Node {
 }
 
 /// The scope of its children, unless the node itself matches.
-fn look_below(node: &Node, scope: &Scope, glob: &WildMatch) -> Option<Scope> {
-    let name = scope.name(node);
-    let qualified = name.qualified();
-    // .NET writes `Type::Member`, and an assembly with or without its ending.
-    let respelled = || match &*node.kind {
-        "assembly" => {
-            Some(qualified.strip_suffix(".dll").map_or(format!("{qualified}.dll"), Into::into))
-        }
-        "method" | "field" if name.joint == Some(".") => Some(name.joined("::")),
-        _ => None,
-    };
-    let matches = glob.matches(&qualified)
-        || (name.joint.is_some() && glob.matches(name.short))
-        || respelled().is_some_and(|other| glob.matches(&other));
-    (!matches).then(|| Scope::of(node, &qualified))
+fn look_below(node: &Node, scope: &Scope, selects: Selects) -> Option<Scope> {
+    let name = scope.name(node).qualified();
+    (!selects(&scope.reach(node, &name))).then(|| Scope::of(node, &name))
 }
 
 #[cfg(test)]
@@ -227,16 +182,12 @@ mod tests {
             hoisted.hoist(&["type"]);
             assert!(hoisted.children.iter().all(|node| node.kind != "package"));
 
-            let glob = WildMatch::new(["a.*", "b", "*$1"][rng.usize(..3)]);
-            assert_eq!(filtered.filter(&glob), whole.matching(&glob).is_some());
+            let ending = ["a", "b", "$1"][rng.usize(..3)];
+            let selects = |node: &Reached| node.name.ends_with(ending);
+            filtered.filter(&selects);
             let kept = filtered.children.iter().filter(|node| node.name != "(not matching)");
-            assert_eq!(
-                kept.map(|node| node.bytes).sum::<u64>(),
-                whole.matching(&glob).map_or(0, |matched| matched.bytes)
-            );
             let mut excluded = whole.clone();
-            let gone = excluded.exclude(std::slice::from_ref(&glob));
-            assert_eq!(gone, whole.matching(&glob).map_or(0, |matched| matched.bytes));
+            assert_eq!(excluded.exclude(&selects), kept.map(|node| node.bytes).sum::<u64>());
             assert_sums(&excluded);
             for tree in [whole, hoisted, filtered] {
                 assert_eq!(tree.bytes, bytes);

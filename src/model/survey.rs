@@ -15,7 +15,7 @@ pub struct Survey {
     pub excluded: Option<Excluded>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<Unread>,
-    /// A tree of only the folders and files, for budgets that name a file in a view that has none.
+    /// The tree with each node below its own file, in which budgets look.
     #[serde(skip)]
     pub files: Option<Node>,
 }
@@ -42,7 +42,7 @@ pub struct Excluded {
     pub bytes: u64,
 }
 
-/// A file whose bytes are in the tree, but not under the names that they belong to.
+/// A file whose bytes are not under the names that they belong to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unread {
     pub path: String,
@@ -54,14 +54,18 @@ pub struct Unread {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Hides {
-    /// The names of most of its functions.
+    /// The names of its functions, which may be of any language.
     Functions,
-    /// The same, in an input whose other code has names. Only a budget on functions is meant for it.
+    /// The same for native code, or for the runtime of the classes beside it. A budget on classes is not meant for it.
     Symbols,
-    /// Packages, types and methods.
+    /// The right names of its packages, types, methods or assets.
     Names,
-    /// Those, and files too.
+    /// All its code, and so its facts too.
+    Code,
+    /// That, and files too.
     Anything,
+    /// Even its size, so that it is missing from the tree.
+    Size,
 }
 
 impl Survey {

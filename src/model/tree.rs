@@ -1,5 +1,6 @@
 //! The size tree. Children always sum to their parent.
 
+use super::Aliases;
 use super::outline::Outline;
 use serde::Deserialize;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -28,6 +29,8 @@ pub struct Node {
     /// What its reader says of it, in words. A diff lists the notes that only one side has.
     #[serde(skip)]
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub aliases: Aliases,
     #[serde(skip)]
     pub grade: Option<Grade>,
     /// Where the bytes of a leaf lie in its file, if its reader says. They are of use only until nodes are joined.
@@ -187,6 +190,16 @@ impl Node {
         !self.ranges.is_empty() || self.children.iter().any(Node::has_ranges)
     }
 
+    /// Whether it or a node below it is of such a kind.
+    pub fn has_kind(&self, is_wanted: &impl Fn(&str) -> bool) -> bool {
+        is_wanted(&self.kind) || self.children.iter().any(|child| child.has_kind(is_wanted))
+    }
+
+    /// Whether there are types with members in it, as opposed to functions.
+    pub fn has_classes(&self) -> bool {
+        self.has_kind(&|kind| kind == "method" || kind == "field")
+    }
+
     /// Calls `visit` for each leaf, which may be the node itself.
     pub fn each_leaf(&mut self, visit: &mut impl FnMut(&mut Node)) {
         if self.children.is_empty() {
@@ -241,7 +254,8 @@ impl Node {
         nodes
     }
 
-    fn absorb(&mut self, other: Node) {
+    fn absorb(&mut self, mut other: Node) {
+        self.join_aliases(&mut other);
         for figure in Figure::ALL {
             let both = figure.of(self).zip(figure.of(&other));
             figure.set(self, both.map(|(a, b)| a.saturating_add(b)));
@@ -298,6 +312,10 @@ fn repeats(nodes: &[Node]) -> Vec<(usize, usize)> {
 impl Outline for Node {
     fn label(&self) -> (&str, &str) {
         (&self.kind, &self.name)
+    }
+
+    fn aliases(&self) -> &Aliases {
+        &self.aliases
     }
 
     fn weight(&self) -> u64 {

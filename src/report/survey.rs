@@ -37,8 +37,11 @@ fn sentences(survey: &Survey, errors: bool, quote: impl Fn(&str) -> String) -> V
         let globs: Vec<_> = excluded.globs.iter().map(|glob| quote(glob)).collect();
         lines.push(format!("excluded: {} that match {}", size(excluded.bytes), globs.join(" or ")));
     }
-    let unread: Vec<_> =
-        survey.unread.iter().filter(|u| errors || u.hides == Hides::Names).collect();
+    let unread: Vec<_> = survey
+        .unread
+        .iter()
+        .filter(|u| errors || matches!(u.hides, Hides::Names | Hides::Code))
+        .collect();
     let (named, more) = unread.split_at(unread.len().min(MAX_NAMED));
     lines.extend(
         named.iter().map(|file| format!("not read: {} {}", quote(&file.path), file.reason)),

@@ -1,7 +1,9 @@
 //! Carries a model from a forked child to its parent. Both are the same program at the same
 //! addresses, so the encoding has no version, and static data is sent as its address.
 
-use crate::model::{Grade, Item, Items, Model, Node, Pairs, Problem, Scale, Severity, Value};
+use crate::model::{
+    Alias, Aliases, Grade, Item, Items, Model, Node, Pairs, Problem, Scale, Severity, Value,
+};
 use std::borrow::Cow;
 use std::io::{Error, Read, Result, Write};
 use std::num::NonZeroU64;
@@ -31,10 +33,11 @@ macro_rules! structs {
 
 structs! {
     Model { facts, problems, nodes, items, covers }
-    Node { name, kind, bytes, stored, compressed, ran, count, index, notes, grade, ranges, digest, children }
+    Node { name, kind, bytes, stored, compressed, ran, count, index, notes, aliases, grade, ranges, digest, children }
     Item { kind, name, bytes, attributes }
     Problem { severity, entry, offset, message }
     Grade { rank, scale }
+    Alias { kind, name }
 }
 
 /// Lists the variants of an enum, each with a tag and a name for its content.
@@ -101,6 +104,7 @@ converted! {
     Range<u64> as (u64, u64): |range| (range.start, range.end), |(start, end)| start..end;
     NonZeroU64 as u64: |number| number.get(), |number| number.try_into().map_err(Error::other)?;
     Pairs as Vec<(Cow<'static, str>, Value)>: |pairs| pairs.0, |pairs| Pairs(pairs);
+    Aliases as Vec<Alias>: |aliases| aliases.to_vec(), |list| list.into();
     // SAFETY of both: Readers leak nothing, so what is static in the child was there before the fork.
     &'static Scale as usize: |scale| std::ptr::from_ref(*scale).expose_provenance(),
         |address| unsafe { &*std::ptr::with_exposed_provenance(address) };

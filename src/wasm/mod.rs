@@ -22,7 +22,7 @@ pub mod v8_limits;
 mod validate;
 
 pub use binary::{Binary, Section};
-pub use describe::{Extras, FORMAT, Heat, Symbols, describe, name_symbols};
+pub use describe::{Extras, FORMAT, Heat, Owners, Symbols, alias_owners, describe, name_symbols};
 #[cfg(feature = "cli")]
 pub use describe::{overview, summarize};
 pub use edit::encode;

@@ -61,29 +61,11 @@ impl<'a> Names<'a> {
         self.get(function).map_or_else(|| format!("func[{function}]"), Cow::into_owned)
     }
 
-    /// Every way to name a function, sorted: as written, demangled, and without C++ parameters.
-    pub fn spellings(&self) -> Vec<(Cow<'a, str>, u32)> {
-        let mut all = Vec::new();
-        for &(index, name) in &self.0 {
-            let demangled = self.1.demangle(name);
-            if let Some(bare) = without_parameters(demangled.as_deref().unwrap_or(name)) {
-                all.push((bare.to_owned().into(), index));
-            }
-            all.extend(demangled.map(|name| (name.into(), index)));
-            all.push((name.into(), index));
-        }
-        all.sort_unstable();
-        all.dedup();
-        all
+    /// The function's other names, such as those of its exports, demangled.
+    pub fn others(&self, function: u32) -> impl Iterator<Item = Cow<'a, str>> {
+        let from = &self.0[self.0.partition_point(|(index, _)| *index < function)..];
+        let names = from.iter().take_while(move |(index, _)| *index == function).skip(1);
+        let names = names.filter(move |(_, name)| *name != from[0].1);
+        names.map(|&(_, name)| self.1.demangle(name).map_or(name.into(), Cow::Owned))
     }
-}
-
-fn without_parameters(name: &str) -> Option<&str> {
-    let name = name.strip_suffix(" const").unwrap_or(name).strip_suffix(')')?;
-    let mut depth = 1_usize;
-    let (open, _) = name.rmatch_indices(['(', ')']).find(|(_, bracket)| {
-        depth = if *bracket == ")" { depth + 1 } else { depth - 1 };
-        depth == 0
-    })?;
-    Some(&name[..open]).filter(|bare| !bare.is_empty())
 }

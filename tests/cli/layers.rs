@@ -5,8 +5,10 @@ use std::fs;
 use std::path::Path;
 
 /// From the top down. A part is a folder or a file.
-const LAYERS: &[&str] =
-    &["cli", "run", "optimize", "analysis", "wasm", "sandbox", "disk", "report", "text", "model"];
+const LAYERS: &[&str] = &[
+    "cli", "run", "optimize", "analysis", "wasm", "names", "sandbox", "disk", "report", "text",
+    "model",
+];
 
 /// The first name of each path that starts with `crate::`, also in braces: `crate::{a::{b, c}, d}` has `a` and `d`.
 fn imports(source: &str) -> Vec<&str> {

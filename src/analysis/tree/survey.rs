@@ -2,6 +2,8 @@
 
 use super::part::{Body, Part};
 use crate::model::{Coverage, Hides, Node, Problem, Signal, Unread};
+use crate::names::is_made_up;
+use std::collections::HashSet;
 
 /// Files with packages, types or assets that no decoder reads.
 const NAMED_INSIDE: [&str; 6] =
@@ -21,56 +23,75 @@ fn has_ending(name: &str, endings: &[&str]) -> bool {
 }
 
 /// The files whose names are missing from the tree. `problems` are those of the whole input.
-///
-/// Many a jar has a native library, and many a site a stripped module, of which no budget on the
-/// other code is meant. Beside other code, those count only for a budget on functions.
 pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let file = |path: &str, hides, reason: &str| {
         let path = if path.is_empty() { &root.name } else { path };
         Unread { path: path.into(), hides, reason: reason.into() }
     };
-    let failed = problems.iter().filter(|problem| problem.is_error());
-    let failed = failed.map(|problem| problem.entry.as_deref().unwrap_or(""));
-    let mut unread: Vec<_> =
-        failed.map(|path| file(path, Hides::Anything, "has an error")).collect();
-    unread.dedup();
-    let (mut lesser, mut has_names) = (Vec::new(), false);
+    let (mut paths, mut has_assemblies) = (HashSet::new(), false);
     root.visit(&mut |part| {
-        match &part.body {
-            Body::Opaque(_) if has_unread_names(&part.name) => {
-                unread.push(file(&part.path, Hides::Names, "has names that no decoder reads"))
-            }
-            Body::Opaque(_) if has_ending(&part.name, &CLOSED) => lesser.push(file(
-                &part.path,
-                Hides::Names,
-                "may hold code, and no decoder reads it",
-            )),
-            Body::Decoded { gap: Some((Signal::Lacks, other)), .. } => unread.push(file(
-                &part.path,
-                Hides::Names,
-                &format!("has data in files that are missing, such as {other}"),
-            )),
-            // An app's own code is in its dex files, whatever else it has.
-            Body::Decoded { gap: Some((Signal::Obfuscated, advice)), .. } => unread.push(file(
-                &part.path,
-                Hides::Names,
-                &format!("has obfuscated names; {advice}"),
-            )),
-            Body::Decoded { gap: Some((_, advice)), .. } => lesser.push(file(
-                &part.path,
-                Hides::Functions,
-                &format!("has code without names; {advice}"),
-            )),
-            Body::Decoded { .. } => has_names = true,
-            _ => {}
+        paths.insert(&*part.path);
+        if let Body::Decoded { nodes, .. } = &part.body {
+            has_assemblies |= nodes.iter().any(|node| node.kind == "assembly");
         }
     });
-    if has_names {
-        lesser.retain(|file| file.hides == Hides::Functions);
-        lesser.iter_mut().for_each(|file| file.hides = Hides::Symbols);
-    }
-    unread.extend(lesser);
+    let failed = problems.iter().filter(|problem| problem.is_error());
+    let failed = failed.map(|problem| problem.entry.as_deref().unwrap_or(""));
+    let hides = |path| if paths.contains(path) { Hides::Anything } else { Hides::Size };
+    let mut unread = Vec::from_iter(failed.map(|path| file(path, hides(path), "has an error")));
+    unread.dedup();
+    root.visit(&mut |part| {
+        let (hides, reason) = match &part.body {
+            Body::Opaque(_) if has_unread_names(&part.name) => {
+                (Hides::Code, "has names that no decoder reads".into())
+            }
+            Body::Opaque(_) if has_ending(&part.name, &CLOSED) => {
+                (Hides::Symbols, "may hold code, and no decoder reads it".into())
+            }
+            Body::Decoded { nodes, gap } => match gap_of(nodes, gap, has_assemblies) {
+                Some(gap) => gap,
+                None => return,
+            },
+            _ => return,
+        };
+        unread.push(file(&part.path, hides, &reason));
+    });
     unread
+}
+
+/// What a decoded file hides, and the reason. Beside assemblies, a Wasm module is their runtime.
+fn gap_of(
+    nodes: &[Node],
+    gap: &Option<(Signal, String)>,
+    has_assemblies: bool,
+) -> Option<(Hides, String)> {
+    /// A tool that rewrites a module adds a few functions with no name, which belong to no package.
+    const USUAL_SHARE: u64 = 20;
+    let (mut code, mut unnamed) = (0, 0);
+    add_functions(nodes, &mut code, &mut unnamed);
+    let nameless = if unnamed > 0 && !has_assemblies { Hides::Functions } else { Hides::Symbols };
+    Some(match gap {
+        Some((Signal::Lacks, other)) => {
+            (Hides::Names, format!("has data in files that are missing, such as {other}"))
+        }
+        Some((Signal::Obfuscated, advice)) => {
+            (Hides::Names, format!("has obfuscated names; {advice}"))
+        }
+        Some((_, advice)) => (nameless, format!("has code without names; {advice}")),
+        None if unnamed > code / USUAL_SHARE => (nameless, "has some code without names".into()),
+        None => return None,
+    })
+}
+
+fn add_functions(nodes: &[Node], code: &mut u64, unnamed: &mut u64) {
+    for node in nodes {
+        if node.kind == "function" {
+            *code += node.bytes;
+            *unnamed += if is_made_up(&node.kind, &node.name) { node.bytes } else { 0 };
+        } else {
+            add_functions(&node.children, code, unnamed);
+        }
+    }
 }
 
 /// Counts the leaves that a profile has seen or has not. `None` if there was no profile.

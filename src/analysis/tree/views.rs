@@ -27,10 +27,16 @@ pub fn by_entry(part: Part) -> Node {
     node
 }
 
-/// The same without what is inside a decoded file.
+/// The same as a copy, for budgets. As in the joined views, a compressed copy of a file has no owners.
 pub fn files(part: &Part) -> Node {
     let mut node = part.leaf();
-    node.children = folders(part.parts().iter().map(files).collect(), 0);
+    if let Body::Decoded { nodes, .. } = &part.body {
+        node.children = nodes.clone();
+        return node;
+    }
+    let entries = copies(part.parts()).into_iter().zip(part.parts());
+    let entries = entries.map(|(is_copy, part)| if is_copy { part.leaf() } else { files(part) });
+    node.children = folders(entries.collect(), 0);
     node.children.extend(part.headers());
     node
 }

@@ -34,6 +34,10 @@ impl Amount {
         Ok(Amount::Bytes((number * unit as f64).round() as u64))
     }
 
+    pub fn is_zero(self) -> bool {
+        self == Amount::Bytes(0) || self == Amount::Percent(0.0)
+    }
+
     /// The amount in bytes, where 100% is `whole`.
     pub fn of(self, whole: u64) -> u64 {
         match self {

@@ -1,18 +1,26 @@
-//! A budget, and how a size tree stands against it.
+//! A budget, and how an input stands against it. It passes only on what was seen.
 
 use super::amount::Amount;
-use crate::model::regroup::Matched;
-use crate::model::{Hides, Node, Survey, Unread};
+use super::sighting::{Files, Meant, Sighting};
+use crate::model::{Facts, Hides, Node, Unread, Value};
 use serde::Serialize;
-use wildmatch::WildMatch;
+use std::collections::BTreeMap;
 
 pub struct Budgets(pub(super) Vec<Budget>);
 
 pub(super) struct Budget {
-    /// A glob. Without one, the budget is for the whole file as it is on disk.
-    pub name: Option<String>,
+    pub subject: Subject,
     pub measure: Measure,
     pub limit: Amount,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Subject {
+    /// The input as it is on disk.
+    Whole,
+    Glob(String),
+    /// As `diff` names it, such as `dex.method_references`.
+    Fact(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,145 +41,203 @@ impl Measure {
         matches!(self, Measure::Compressed | Measure::CompressedGrowth)
     }
 
-    fn of(self, matched: Matched) -> u64 {
-        if self.is_compressed() { matched.compressed } else { matched.bytes }
+    fn of(self, [bytes, compressed]: [u64; 2]) -> u64 {
+        if self.is_compressed() { compressed } else { bytes }
     }
 }
 
-/// How one budget fared, in bytes.
+/// How one budget fared, in bytes or in what its fact counts.
 #[derive(Debug, Serialize)]
 pub struct Standing {
     pub name: Option<String>,
+    /// Whether `name` is that of a fact.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fact: bool,
     pub measure: Measure,
     pub limit: u64,
     pub actual: i128,
     /// 0 within the budget.
     pub over: u64,
-    /// Whether its glob matched anything.
     pub matched: bool,
     /// Why there may be more than `actual`. Such a budget fails.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchecked: Option<String>,
+    /// What the user could write, so that it can be checked.
+    #[serde(skip)]
+    pub advice: Option<&'static str>,
+    /// A file that was not read in the old build. What is in it is no part of the growth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
 }
 
 impl Standing {
+    /// The one reason not to check a budget that names no file.
+    pub const IDLE: &str = "it matches nothing";
+
     pub fn is_kept(&self) -> bool {
         self.over == 0 && self.unchecked.is_none()
     }
 }
 
 /// An input, as budgets see it.
-pub type Side<'a> = (&'a Node, &'a Survey);
+pub struct Side<'a> {
+    pub root: &'a Node,
+    pub facts: &'a Facts,
+    pub unread: Vec<Unread>,
+    /// What each glob selects, or why that is not known.
+    pub sightings: BTreeMap<&'a str, Result<Sighting, String>>,
+}
 
 impl Budgets {
     pub fn has(&self, wanted: impl Fn(Measure) -> bool) -> bool {
         self.0.iter().any(|budget| wanted(budget.measure))
     }
 
-    /// Without an old side, only the sizes are checked.
-    pub fn check(&self, old: Option<Side>, new: Side) -> Vec<Standing> {
-        let checked = self.0.iter().filter(|budget| old.is_some() || !budget.measure.is_growth());
-        checked.map(|budget| budget.check(old, new)).collect()
+    pub fn globs(&self, wanted: impl Fn(Measure) -> bool) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |budget| wanted(budget.measure)).filter_map(|budget| {
+            if let Subject::Glob(glob) = &budget.subject { Some(&**glob) } else { None }
+        })
+    }
+
+    /// Without an old side, only the sizes are checked. One that could not be read at all is `Some(None)`.
+    pub fn check(&self, old: Option<Option<&Side>>, new: &Side) -> Vec<Standing> {
+        let standing = |budget: &Budget| match (budget.measure.is_growth(), old) {
+            (false, _) => Some(budget.check(None, new)),
+            (true, None) => None,
+            (true, Some(Some(old))) => Some(budget.check(Some(old), new)),
+            (true, Some(None)) => Some(Standing {
+                unchecked: Some("the old build could not be read".into()),
+                ..budget.check(Some(new), new)
+            }),
+        };
+        self.0.iter().filter_map(standing).collect()
     }
 }
 
-/// What a budget applies to on each side.
+/// What was found of a budget's subject.
 #[derive(Default)]
 struct Found {
-    old: Option<Matched>,
-    new: Option<Matched>,
-}
-
-impl Found {
-    fn in_trees(glob: &WildMatch, old: Option<&Node>, new: Option<&Node>) -> Found {
-        let [old, new] = [old, new].map(|root| root?.matching(glob));
-        Found { old, new }
-    }
-
-    fn both(&self) -> impl Iterator<Item = Matched> {
-        self.old.into_iter().chain(self.new)
-    }
-
-    fn has_owner(&self) -> bool {
-        self.both().any(|matched| matched.has_owner)
-    }
-
-    fn largest(&self) -> Option<u64> {
-        self.both().map(|matched| matched.bytes).max()
-    }
+    before: u64,
+    after: u64,
+    /// What a percentage of growth is of, beyond `before`.
+    also_before: u64,
+    is_matched: bool,
+    unchecked: Option<String>,
+    advice: Option<&'static str>,
+    left_out: Option<String>,
 }
 
 impl Budget {
-    fn check(&self, old: Option<Side>, new: Side) -> Standing {
-        let whole = |root: &Node, bytes| Matched {
-            bytes,
-            compressed: root.compressed.unwrap_or(0),
-            ..Matched::default()
-        };
-        let (found, unchecked) = match &self.name {
-            Some(name) => self.find(name, old, new),
-            None => {
-                let [old, new] =
-                    [old, Some(new)].map(|side| side.map(|s| whole(s.0, s.0.on_disk())));
-                (Found { old, new }, None)
+    fn check(&self, old: Option<&Side>, new: &Side) -> Standing {
+        let whole = |root: &Node, bytes| self.measure.of([bytes, root.compressed.unwrap_or(0)]);
+        let (name, found) = match &self.subject {
+            Subject::Glob(glob) => (Some(glob), self.of_glob(glob, old, new)),
+            Subject::Fact(fact) => (Some(fact), of_fact(fact, old, new)),
+            Subject::Whole => {
+                let found = Found {
+                    before: old.map_or(0, |old| whole(old.root, old.root.on_disk())),
+                    after: whole(new.root, new.root.on_disk()),
+                    is_matched: true,
+                    unchecked: new.unread.iter().find(|it| it.hides == Hides::Size).map(told),
+                    ..Found::default()
+                };
+                (None, found)
             }
         };
-        let [before, after] = [found.old, found.new].map(|m| m.map_or(0, |m| self.measure.of(m)));
-        let (limit, base) = match self.measure.is_growth() {
-            true => (self.limit.of(before), before),
-            false => (self.limit.of(self.measure.of(whole(new.0, new.0.bytes))), 0),
+        let Found { before, after, also_before, is_matched, unchecked, advice, left_out } = found;
+        let limit = match old {
+            Some(_) => self.limit.of(before.saturating_add(also_before)),
+            None => self.limit.of(whole(new.root, new.root.bytes)),
         };
+        // Only a ban is meant to match nothing. Any other such name is mistyped, or is out of date.
+        let is_idle = unchecked.is_none() && !is_matched && !self.limit.is_zero();
         Standing {
-            name: self.name.clone(),
+            name: name.cloned(),
+            fact: matches!(self.subject, Subject::Fact(_)),
             measure: self.measure,
             limit,
-            actual: i128::from(after) - i128::from(base),
-            over: after.saturating_sub(base).saturating_sub(limit),
-            matched: found.both().next().is_some(),
-            unchecked,
+            actual: i128::from(after) - i128::from(before),
+            over: after.saturating_sub(before).saturating_sub(limit),
+            matched: is_matched,
+            unchecked: unchecked.or(is_idle.then(|| Standing::IDLE.into())),
+            advice: advice.or(is_idle.then_some("mend the name, or ban it with a limit of 0")),
+            left_out,
         }
     }
 
-    /// What a glob matches, and why that may not be all.
-    fn find(&self, name: &str, old: Option<Side>, new: Side) -> (Found, Option<String>) {
-        let glob = WildMatch::new(name);
-        let mut found = Found::in_trees(&glob, old.map(|old| old.0), Some(new.0));
-        // The old side counts only for growth.
-        let old = old.filter(|_| self.measure.is_growth());
-        // A view by owner has no node for a file that was decoded.
-        let old_files = old.and_then(|old| old.1.files.as_ref());
-        let files = Found::in_trees(&glob, old_files, new.1.files.as_ref());
-        if !found.has_owner() && files.largest() > found.largest() {
-            found = files;
-            if old.is_some() && old_files.is_none() {
-                let unknown = Found { old: found.new, ..found };
-                return (unknown, Some("the old sizes were not saved --by structure".into()));
+    fn of_glob(&self, glob: &str, old: Option<&Side>, new: &Side) -> Found {
+        let none = Sighting::default();
+        let was = old.map_or(Ok(&none), |old| old.sightings[glob].as_ref());
+        let (was, is) = match (was, &new.sightings[glob]) {
+            (Ok(was), Ok(is)) => (was, is),
+            (Err(reason), _) | (_, Err(reason)) => {
+                return Found { unchecked: Some(reason.clone()), ..Found::default() };
             }
-        }
-        let names_files = !found.has_owner() && (found.largest().is_some() || is_like_a_path(name));
-        // A function that kept its name is all there, but a namespace may have lost most of its own.
-        let is_found_by_name = found.largest().is_some()
-            && !name.contains(['*', '?'])
-            && !found.both().any(|it| it.has_group);
-        let is_like_symbols = name.contains("::") || found.both().any(|it| it.has_function);
-        let may_hide = |unread: &&Unread| {
-            let could_match = match unread.hides {
-                Hides::Functions => !names_files && !is_found_by_name,
-                Hides::Symbols => !names_files && !is_found_by_name && is_like_symbols,
-                Hides::Names => !names_files,
-                Hides::Anything => true,
-            };
-            // A file that matches itself is counted whole, whatever is in it.
-            could_match && !glob.matches(&unread.path)
         };
-        let sides = [Some(new), old].into_iter().flatten();
-        let unread = sides.flat_map(|side| &side.1.unread).find(may_hide);
-        (found, unread.map(|unread| format!("{} {}", unread.path, unread.reason)))
+        // A file that only the old side could not read is left out of both, or to mend it would look like growth.
+        let flawed = Vec::from_iter(old.into_iter().flat_map(|old| old.missed(is, was)));
+        let files = Files::new(flawed.iter().map(|(_, path)| *path));
+        let [before, after] = [was, is].map(|it| self.measure.of(it.sum(|file| files.hold(file))));
+        let missed = new.missed(is, is).next().map(|(unread, _)| unread);
+        let advice = missed.and_then(|unread| match (unread.hides, is.meant) {
+            (Hides::Functions, Meant::Path) => Some("if files are meant, start the name with ./"),
+            (Hides::Symbols, _) if new.root.has_classes() && !glob.contains("::") => {
+                Some("if a package of classes is meant, end the name with .*")
+            }
+            _ => None,
+        });
+        Found {
+            before,
+            after,
+            also_before: self.measure.of(was.sum(|file| !files.hold(file))),
+            is_matched: was.is_matched() || is.is_matched(),
+            unchecked: missed.map(told),
+            advice,
+            left_out: flawed.first().map(|(unread, _)| told(unread)),
+        }
     }
 }
 
-/// Whether a glob such as `assets/*` or `*.pdb` is plainly meant for files.
-fn is_like_a_path(glob: &str) -> bool {
-    let is_ending = |text: &str| text.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-    glob.contains('/') || glob.strip_prefix("*.").is_some_and(is_ending)
+impl Side<'_> {
+    /// The files in which a glob might have selected more than it has `here`, each with its path inside the input.
+    /// The `new` side knows best what the glob is for.
+    fn missed(&self, new: &Sighting, here: &Sighting) -> impl Iterator<Item = (&Unread, &str)> {
+        let paths = self.unread.iter().map(|unread| {
+            (unread, if unread.path == self.root.name { "" } else { unread.path.as_str() })
+        });
+        paths.filter(|(unread, path)| here.may_miss(new.meant, unread, path))
+    }
+
+    /// A file whose facts are missing from the sums.
+    fn uncounted(&self) -> Option<&Unread> {
+        self.unread
+            .iter()
+            .find(|it| matches!(it.hides, Hides::Size | Hides::Anything | Hides::Code))
+    }
+}
+
+fn told(unread: &Unread) -> String {
+    format!("{} {}", unread.path, unread.reason)
+}
+
+fn of_fact(name: &str, old: Option<&Side>, new: &Side) -> Found {
+    let number = |side: &Side| match side.facts.named(name)? {
+        Value::Count(count) => Some(*count),
+        value => value.to_string().parse().ok(),
+    };
+    let Some(after) = number(new) else {
+        let unchecked = Some(new.uncounted().map_or(Standing::IDLE.into(), told));
+        return Found {
+            unchecked,
+            advice: Some(
+                "`hints inspect` lists the facts, and a budget needs one that is a number",
+            ),
+            ..Found::default()
+        };
+    };
+    // The sums do not say how much of a fact is from the file that was mended.
+    let left_out = old.and_then(Side::uncounted).map(told);
+    let before = if left_out.is_some() { after } else { old.and_then(number).unwrap_or(0) };
+    let unchecked = new.uncounted().map(told);
+    Found { before, after, is_matched: true, unchecked, left_out, ..Found::default() }
 }

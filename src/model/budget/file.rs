@@ -1,7 +1,7 @@
 //! Reads budgets from TOML.
 
 use super::amount::Amount;
-use super::check::{Budget, Budgets, Measure};
+use super::check::{Budget, Budgets, Measure, Subject};
 use anyhow::{Result, anyhow, ensure};
 use std::fmt::Display;
 use std::ops::Range;
@@ -45,7 +45,7 @@ struct File<'a> {
 impl File<'_> {
     /// Reads the top of the file, or the `[[budget]]` at `header`.
     fn table(&mut self, table: &DeTable, header: Option<Range<usize>>) -> Result<()> {
-        let (mut name, mut limits) = (None, Vec::new());
+        let (mut subjects, mut limits) = (Vec::new(), Vec::new());
         for (key, value) in table {
             let is_top = header.is_none();
             match (key.get_ref().to_lowercase().as_str(), value.get_ref()) {
@@ -56,10 +56,17 @@ impl File<'_> {
                     limits.push((Measure::CompressedGrowth, self.amount(value)?))
                 }
                 ("name", DeValue::String(glob)) if !glob.trim().is_empty() => {
-                    name = Some(glob.trim().to_owned())
+                    subjects.push(Subject::Glob(glob.trim().into()))
+                }
+                ("fact", DeValue::String(fact)) if fact.contains('.') => {
+                    subjects.push(Subject::Fact(fact.trim().to_lowercase()))
                 }
                 ("name", _) => {
                     return Err(self.error(value.span(), "`name` takes a glob in quotes"));
+                }
+                ("fact", _) => {
+                    let advice = "`fact` takes a name in quotes, such as \"dex.method_references\"";
+                    return Err(self.error(value.span(), advice));
                 }
                 ("version", _) if is_top => {}
                 ("budget", DeValue::Table(table)) if is_top => {
@@ -75,7 +82,7 @@ impl File<'_> {
                     }
                 }
                 _ => {
-                    let advice = "a [[budget]] has a `name`, and a `size`, a `growth`, \
+                    let advice = "a [[budget]] has a `name` or a `fact`, and a `size`, a `growth`, \
                                   a `compressed` or a `compressed_growth`";
                     return Err(
                         self.error(key.span(), format_args!("`{key}` is unknown; {advice}"))
@@ -83,20 +90,27 @@ impl File<'_> {
                 }
             }
         }
-        if limits.is_empty() && (header.is_some() || name.is_some()) {
-            return Err(
-                self.error(header.unwrap_or_default(), "a budget needs a `size` or a `growth`")
-            );
+        let is_share = |(measure, limit): &(Measure, Amount)| {
+            matches!(limit, Amount::Percent(_)) && !measure.is_growth()
+        };
+        let flaw = match &subjects[..] {
+            [_, _, ..] => Some("a budget has one `name` or one `fact`"),
+            _ if limits.is_empty() && (header.is_some() || !subjects.is_empty()) => {
+                Some("a budget needs a `size` or a `growth`")
+            }
+            [] | [Subject::Fact(_)] if limits.iter().any(is_share) => {
+                Some("a `size` in percent is a share of the whole, so it needs a `name`")
+            }
+            [Subject::Fact(_)] if limits.iter().any(|(measure, _)| measure.is_compressed()) => {
+                Some("a `fact` takes a `size` or a `growth`")
+            }
+            _ => None,
+        };
+        if let Some(flaw) = flaw {
+            return Err(self.error(header.unwrap_or_default(), flaw));
         }
-        if name.is_none()
-            && limits
-                .iter()
-                .any(|l| matches!(l, (measure, Amount::Percent(_)) if !measure.is_growth()))
-        {
-            let message = "a `size` in percent is a share of the whole, so it needs a `name`";
-            return Err(self.error(header.unwrap_or_default(), message));
-        }
-        let budget = |(measure, limit)| Budget { name: name.clone(), measure, limit };
+        let subject = subjects.pop().unwrap_or(Subject::Whole);
+        let budget = |(measure, limit)| Budget { subject: subject.clone(), measure, limit };
         // The limits at the top of the file are complete only after all its tables, but are listed first.
         let place = if header.is_none() { 0 } else { self.budgets.len() };
         self.budgets.splice(place..place, limits.into_iter().map(budget));

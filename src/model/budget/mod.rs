@@ -1,7 +1,9 @@
-//! Limits on the size and the growth of a file, or of the names in it.
+//! Limits on sizes, on facts and on their growth, for CI.
 
 mod amount;
 mod check;
 mod file;
+mod sighting;
 
 pub use check::{Budgets, Measure, Side, Standing};
+pub use sighting::{Meant, Sighting};

@@ -60,7 +60,7 @@ impl Notice {
             let (tone, label) = match standing {
                 Standing { over: 1.., .. } => (Tone::Red, "✗ Over budget:"),
                 Standing { unchecked: Some(_), .. } => (Tone::Red, "✗ Unchecked budget:"),
-                Standing { matched: false, .. } => (Tone::Amber, "? Unused budget:"),
+                Standing { left_out: Some(_), .. } => (Tone::Amber, "✓ Partly checked budget:"),
                 _ => (Tone::Teal, "✓ Within budget:"),
             };
             Notice::new(tone, label, &budget::sentence(standing, str::to_owned))

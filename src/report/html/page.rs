@@ -2,16 +2,19 @@
 
 use super::notice::Notice;
 use crate::model::outline::{self, Outline};
+use crate::model::{Alias, Aliases};
 use crate::report::escape;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::{Map, Value};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 /// The modules of the script. Each comes after those that it imports.
-const MODULES: [&str; 11] = [
+const MODULES: [&str; 12] = [
     include_str!("script/data.mjs"),
     include_str!("script/dom.mjs"),
     include_str!("script/address.mjs"),
+    include_str!("script/glob.mjs"),
     include_str!("script/select.mjs"),
     include_str!("script/columns.mjs"),
     include_str!("script/map.mjs"),
@@ -112,6 +115,7 @@ pub struct Row {
     pub mark: Option<usize>,
     pub cells: Vec<Value>,
     pub facts: Map<String, Value>,
+    pub aliases: Aliases,
 }
 
 /// A row is an array, since a page may have hundreds of thousands.
@@ -149,6 +153,7 @@ pub fn rows<T: Outline>(
             mark,
             cells,
             facts: Map::new(),
+            aliases: node.aliases().clone(),
         });
         Ok::<(), std::convert::Infallible>(())
     });
@@ -161,6 +166,30 @@ fn script() -> String {
     lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
+/// A page with each list of aliases once, and for each row the place of its list.
+#[derive(serde::Serialize)]
+struct Data<'a> {
+    #[serde(flatten)]
+    page: &'a Page,
+    aliases: Vec<Vec<Alias>>,
+    places: Vec<usize>,
+}
+
+impl<'a> Data<'a> {
+    fn new(page: &'a Page) -> Self {
+        let (mut aliases, mut known) = (Vec::new(), HashMap::new());
+        let escaped = |it: &Alias| Alias { name: escape::line(&it.name).into(), ..it.clone() };
+        let mut place = |row: &'a Row| {
+            *known.entry(&*row.aliases).or_insert_with(|| {
+                aliases.push(row.aliases.iter().map(escaped).collect());
+                aliases.len() - 1
+            })
+        };
+        let places = page.rows.iter().map(&mut place).collect();
+        Data { page, aliases, places }
+    }
+}
+
 impl Page {
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         self.title = escape::line(&self.title).into_owned();
@@ -168,7 +197,7 @@ impl Page {
             out,
             include_str!("page.html"),
             style = include_str!("page.css"),
-            data = escape::script(&serde_json::to_string(&self)?),
+            data = escape::script(&serde_json::to_string(&Data::new(&self))?),
             licence = include_str!("d3-hierarchy.LICENSE"),
             library = include_str!("d3-hierarchy.min.js"),
             script = script(),

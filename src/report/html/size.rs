@@ -2,8 +2,8 @@
 
 use super::notice::Notice;
 use super::page::{Column, Mark, Page, Role, Tone, Unit, rows};
-use crate::model::budget::{Side, Standing};
-use crate::model::{Grade, Node, Report, Scale};
+use crate::model::budget::Standing;
+use crate::model::{Grade, Node, Report, Scale, Survey};
 use crate::report;
 use serde_json::Value;
 use std::io::{self, Write};
@@ -15,7 +15,7 @@ const TONES: [Tone; 4] = [Tone::Red, Tone::Amber, Tone::Blue, Tone::Grey];
 pub fn size(
     out: &mut dyn Write,
     report: &Report,
-    (root, survey): Side,
+    (root, survey): (&Node, &Survey),
     budgets: &[Standing],
     is_cut: bool,
 ) -> io::Result<()> {

@@ -14,10 +14,11 @@ pub use heat::Heat;
 pub use linked::name_symbols;
 #[cfg(feature = "cli")]
 pub use overview::{overview, summarize};
+pub use owners::{Owners, alias_owners};
 pub use symbols::Symbols;
 
 use crate::model::{
-    Facts, Item, Items, Model, Node, Pairs, Problem, Severity, Signal, Value, Want,
+    Alias, Facts, Item, Items, Model, Node, Pairs, Problem, Severity, Signal, Value, Want,
 };
 use crate::wasm::binary::Binary;
 use crate::wasm::hints::instructions;
@@ -43,6 +44,8 @@ pub struct Extras {
     pub generics: bool,
     /// As items, give only these functions, each with what keeps it alive.
     pub why: Option<Selector>,
+    /// Give each item its other names, under [`Alias::KEY`].
+    pub aliases: bool,
     /// In a size tree, grade each function by how much it ran.
     pub heat: Option<Arc<dyn Heat>>,
 }
@@ -81,7 +84,7 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         match want {
             Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
             Want::Items if extras.why.is_none() => {
-                add_functions(&mut model.items, module, index, &hints)?;
+                add_functions(&mut model.items, module, index, &hints, extras.aliases)?;
             }
             Want::Structure | Want::Owners => {
                 let mut functions = size::functions(module, &hints)?;
@@ -183,6 +186,7 @@ fn add_functions(
     module: &Module,
     index: Option<usize>,
     hints: &Hints,
+    with_aliases: bool,
 ) -> Result<()> {
     items.extend(module.functions.clone().zip(module.bodies()?).map(|(function, body)| {
         // Most have one attribute, and the usual room for four would outweigh the rest of the item.
@@ -194,6 +198,10 @@ fn add_functions(
         let words = hints.words(function);
         if !words.is_empty() {
             attributes.push("hint", Value::Label(words));
+        }
+        if with_aliases {
+            let others = module.names().others(function).map(String::from);
+            attributes.push(Alias::KEY, Value::Path(others.collect()));
         }
         let (name, bytes) = (module.names().label(function), Some(body.as_bytes().len() as u64));
         Item { kind: "function".into(), name, bytes, attributes }

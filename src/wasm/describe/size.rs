@@ -1,6 +1,6 @@
 //! Where the bytes of a Wasm file are: sections, then functions and data segments.
 
-use crate::model::{Grade, Node, Scale};
+use crate::model::{Alias, Grade, Node, Scale};
 use crate::wasm::binary::Section;
 use crate::wasm::hints::function_hint::Hint;
 use crate::wasm::limits::MAX_SEGMENTS;
@@ -69,8 +69,10 @@ pub fn functions(module: &Module, hints: &Hints) -> Result<Vec<Node>> {
         let whole = Some(hints.get(function)).filter(|hint| *hint != Hint::default());
         let inside = hints.instruction_words(function).into_iter();
         let inside = inside.map(|(offset, words)| format!("{words} at {offset}"));
+        let others = module.names().others(function).map(|name| Alias::new(Alias::EXPORT, name));
         Node {
             index: Some(function),
+            aliases: Vec::from_iter(others).into(),
             notes: whole.map(|_| hints.whole_words(function)).into_iter().chain(inside).collect(),
             grade: whole.map(|hint| grade(hint.effect())),
             ..Node::at("function", module.names().label(function), body.range())

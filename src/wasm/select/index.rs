@@ -1,8 +1,8 @@
 //! Matches patterns against a module's names without trying each pattern on each name.
 
+use crate::names::Glob;
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
-use wildmatch::WildMatch;
 
 /// Indexing the insides of the names costs about as much as trying so many patterns on all of them.
 const SCANS_PER_INDEX: usize = 32;
@@ -13,7 +13,7 @@ const KEY_BYTES: usize = 8;
 
 /// Names, which it sorts in further ways as patterns call for them.
 pub struct Index<'a> {
-    /// Sorted, each with its function. The other lists hold positions in this one.
+    /// Sorted, each with the number of what it names. The other lists hold positions in this one.
     pub names: Vec<(Cow<'a, str>, u32)>,
     /// In the order of the names read backwards.
     by_end: OnceCell<Vec<usize>>,
@@ -23,13 +23,15 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(names: Vec<(Cow<'a, str>, u32)>) -> Self {
+    pub fn new(mut names: Vec<(Cow<'a, str>, u32)>) -> Self {
+        names.sort_unstable();
+        names.dedup();
         Index { names, by_end: OnceCell::new(), insides: OnceCell::new(), misses: Cell::new(0) }
     }
 
-    /// The function of each name that matches, in the order of the names.
+    /// The number of each name that matches, in the order of the names.
     pub fn matches(&self, pattern: &str) -> Vec<u32> {
-        let (glob, mut candidates) = (WildMatch::new(pattern), self.candidates(pattern));
+        let (glob, mut candidates) = (Glob::new(pattern), self.candidates(pattern));
         let tried = candidates.len();
         candidates.retain(|&position| glob.matches(&self.names[position].0));
         self.misses.set(self.misses.get() + tried - candidates.len());
@@ -112,9 +114,7 @@ mod tests {
     use super::*;
 
     fn index(names: impl Iterator<Item = String>) -> Index<'static> {
-        let mut names: Vec<_> = names.map(Cow::Owned).zip(0..).collect();
-        names.sort();
-        Index::new(names)
+        Index::new(names.map(Cow::Owned).zip(0..).collect())
     }
 
     #[test]
@@ -126,7 +126,7 @@ mod tests {
         let index = index((0..300).map(|_| word(&['a', 'b', 'é'], 14)));
         for _ in 0..1500 {
             let pattern = word(&['a', 'a', 'b', 'b', 'é', '*', '*', '?'], 12);
-            let glob = WildMatch::new(&pattern);
+            let glob = Glob::new(&pattern);
             let all = index.names.iter().filter(|(name, _)| glob.matches(name));
             assert_eq!(index.matches(&pattern), Vec::from_iter(all.map(|n| n.1)), "{pattern}");
         }

@@ -1,11 +1,13 @@
 //! Picks functions by index or by name.
 
 mod index;
+mod named;
 
 use super::Result;
 use super::module::Module;
 use crate::model::Problem;
 use index::Index;
+use named::Named;
 use std::cell::OnceCell;
 use std::fmt;
 use std::str::FromStr;
@@ -57,19 +59,31 @@ impl fmt::Display for Selector {
 /// Answers selectors for one module. It reads names only when one asks for them.
 pub struct Finder<'m, 'a> {
     module: &'m Module<'a>,
-    spellings: OnceCell<Index<'a>>,
+    named: OnceCell<Named<'a>>,
+    /// The names as they are written, which may be mangled.
+    symbols: OnceCell<Index<'a>>,
 }
 
 impl<'m, 'a> Finder<'m, 'a> {
     pub fn new(module: &'m Module<'a>) -> Self {
-        Finder { module, spellings: OnceCell::new() }
+        Finder { module, named: OnceCell::new(), symbols: OnceCell::new() }
     }
 
-    fn spellings(&self) -> &Index<'a> {
-        self.spellings.get_or_init(|| Index::new(self.module.names().spellings()))
+    fn named(&self) -> &Named<'a> {
+        self.named.get_or_init(|| Named::new(self.module))
     }
 
-    /// The declared functions that match. One that matches by several names is there as often.
+    /// Mangled symbols are tried last, since they hold hashes and other text that no report shows.
+    fn by_name(&self, pattern: &str) -> Vec<u32> {
+        let symbols = self.module.names().all().iter().map(|&(index, name)| (name.into(), index));
+        let found = self.named().find(pattern);
+        match found.is_empty() {
+            true => self.symbols.get_or_init(|| Index::new(symbols.collect())).matches(pattern),
+            false => found,
+        }
+    }
+
+    /// The declared functions that match. One that matches by several symbols is there as often.
     pub fn find(&self, selector: &Selector) -> Vec<u32> {
         let declared = self.module.functions.clone();
         match selector {
@@ -77,7 +91,7 @@ impl<'m, 'a> Finder<'m, 'a> {
             Selector::Indices(first, last) => {
                 (declared.start.max(*first)..declared.end.min(last.saturating_add(1))).collect()
             }
-            Selector::Glob(pattern) => self.spellings().matches(pattern),
+            Selector::Glob(pattern) => self.by_name(pattern),
         }
     }
 }
@@ -99,7 +113,7 @@ pub fn no_match(selector: &Selector, finders: &[Finder]) -> Problem {
 fn suggest(pattern: &str, finders: &[Finder]) -> String {
     let mut names = finders
         .iter()
-        .flat_map(|finder| &finder.spellings().names)
+        .flat_map(|finder| &finder.named().own.names)
         .map(|(name, _)| name)
         .peekable();
     if names.peek().is_none() {

@@ -47,7 +47,7 @@ fn it_names_what_is_over_and_by_how_much() {
     let expected = "\
 error: `app` is 1.1 kB, over its budget of 1.0 kB by 100 bytes
 error: `app` changed by +100 B, over its budget of +50 B by 50 bytes
-warning: `ap` matches nothing, so it is within its budget
+error: `ap` cannot be checked: it matches nothing; mend the name, or ban it with a limit of 0
 ";
     assert_eq!((ran.code, &*ran.stderr), (1, expected));
 }
@@ -89,6 +89,9 @@ fn a_file_that_cannot_work_is_refused_with_its_line() {
         ("size = -1", "`-1` is no size"),
         ("[[budget]]\nname = 'app'\nmax = 1", "line 3: `max` is unknown"),
         ("size = 1\n[[budget]]\nname = 'app'", "line 2: a budget needs"),
+        ("fact = 'functions'\nsize = 1", "such as \"dex.method_references\""),
+        ("fact = 'wasm.functions'\nsize = '5%'", "needs a `name`"),
+        ("fact = 'wasm.functions'\nname = 'a'\nsize = 1", "one `name` or one `fact`"),
         ("growth = '5%'", "`hints diff` checks the budgets for growth"),
     ] {
         let ran = check("size", budget);
@@ -111,4 +114,20 @@ fn a_size_never_reads_the_same_as_the_budget_that_it_is_over() {
         ran.stderr,
         "error: `app` is 1,100 bytes, over its budget of 1,099 bytes by 1 byte\n"
     );
+}
+
+#[test]
+fn a_budget_on_a_fact_counts_what_inspect_shows() {
+    // The module has three functions before, and four after.
+    for (limit, code, said) in [
+        ("size = 4", 0, "`wasm.functions` is 4, within its budget of 4\n"),
+        ("size = 3", 1, "error: `wasm.functions` is 4, over its budget of 3 by 1\n"),
+        ("growth = '34%'", 0, "`wasm.functions` changed by +1, within its budget of +1\n"),
+        ("growth = 0", 1, "error: `wasm.functions` changed by +1, over its budget of +0 by 1\n"),
+    ] {
+        let ran = check("diff", format!("[[budget]]\nfact = 'Wasm.Functions'\n{limit}"));
+        assert_eq!((ran.code, &*ran.stderr), (code, said));
+    }
+    let absent = check("size", "fact = 'dex.methods'\nsize = 0");
+    assert!(absent.code == 1 && absent.stderr.contains("cannot be checked"), "{}", absent.stderr);
 }

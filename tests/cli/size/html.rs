@@ -1,6 +1,7 @@
 //! The HTML reports, in Chromium. The scripts in `page` drive it.
 
-use super::{NEW_JAR, NEW_WASM, OLD_JAR, children, hostile, module, tree};
+use super::globs::{VIEWS, filtered};
+use super::{NEW_JAR, NEW_WASM, OLD_JAR, hostile, module};
 use crate::pack::{stored_zip, zip};
 use crate::support::{Run, Scratch, hints, own, testdata, tool};
 use serde_json::{Value, json};
@@ -92,18 +93,49 @@ fn size_pages(scratch: &Scratch) {
     page(scratch, "large", 0, &["size", &scratch.file("large.wasm", large), "--by=function"]);
 }
 
-/// The page of a Unity build, and the bytes that `--filter` keeps of it for each of some globs.
-fn unity_page(scratch: &Scratch) {
-    let size = ["size", "testdata/il2cpp/Build", "--by=owner"];
-    page(scratch, "unity", 0, &size);
-    let globs =
-        ["Assembly-CSharp", "mscor*", "MyGame.*", "*.P?int", "*Player::Update*", "*Coll*List`1"];
-    let kept = globs.map(|glob| {
-        let root = tree(&[&size[..], &["--filter", glob]].concat());
-        let kept = children(&root).iter().filter(|node| node["kind"] != "rest");
-        (glob, kept.map(|node| node["bytes"].as_u64().unwrap()).sum::<u64>())
-    });
-    scratch.file("globs.json", json!(kept).to_string());
+/// A page in each view, and the bytes that `--filter` keeps of it for each of some globs.
+fn glob_pages(scratch: &Scratch) {
+    const UNITY: &str = "testdata/il2cpp/Build";
+    page(scratch, "unity", 0, &["size", UNITY, "--by=owner"]);
+    let of_unity = [
+        "Assembly-CSharp?dll",
+        "mscor*",
+        "MyGame.*",
+        "*.P?int",
+        "*::Update()",
+        "*Player::Update*",
+        "*Coll*List`1",
+        "Playe?",
+        "System.Collection?",
+        "Updat?",
+        "*.wasm",
+        "Il2CppDat?",
+    ];
+    let of_wasm = [
+        "cal?",
+        "calc::*",
+        "core::fm?",
+        "*::write",
+        "su?",
+        "*.rs",
+        "tw?",
+        "src/two/*",
+        "f*",
+        "*.wasm",
+    ];
+    for name in ["new.wasm", "dwarf.wasm", "stripped.wasm"] {
+        scratch.file(&format!("modules/{name}"), testdata(&format!("size/{name}")));
+    }
+    let (modules, mut expected) = (scratch.path("modules"), Vec::new());
+    let unity = VIEWS.iter().filter(|by| **by != "retained").map(|by| (UNITY, *by, &of_unity[..]));
+    let wasm = VIEWS.iter().chain(&["source"]).map(|by| (&*modules, *by, &of_wasm[..]));
+    for (input, by, globs) in unity.chain(wasm) {
+        let (name, size) = (format!("globs-{}", expected.len()), ["size", input, "--by", by]);
+        page(scratch, &name, 0, &size);
+        let kept = Vec::from_iter(globs.iter().map(|glob| (glob, filtered(&size, glob))));
+        expected.push(json!({"name": name, "view": format!("{input} --by {by}"), "kept": kept}));
+    }
+    scratch.file("globs.json", json!(expected).to_string());
 }
 
 fn diff_pages(scratch: &Scratch) {
@@ -153,7 +185,7 @@ fn batch_page(scratch: &Scratch) {
 fn the_pages_work_in_a_browser() {
     let scratch = Scratch::new();
     size_pages(&scratch);
-    unity_page(&scratch);
+    glob_pages(&scratch);
     diff_pages(&scratch);
     batch_page(&scratch);
     let mut node = Command::new(tool("node24/bin/node"));

@@ -21,8 +21,8 @@ fn segments_need_a_class() {
 
 #[test]
 fn a_filter_that_is_part_of_a_name_is_shown_its_glob() {
-    let ran = hints(["size", NEW_WASM, "--filter=fmt"]).succeeds();
-    assert!(ran.stderr.contains("`*fmt*` matches a part"), "{}", ran.stderr);
+    let ran = hints(["size", NEW_WASM, "--filter=pars"]).succeeds();
+    assert!(ran.stderr.contains("`*pars*` matches a part"), "{}", ran.stderr);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn dotnet_names_match_in_each_spelling() {
     }
     let list = |name| hints(["list", SHOP, "--filter", name]).succeeds();
     assert!(list("Shop.Cart.Tax*").text().contains("Shop.Cart::Tax"));
-    assert!(list("Tax").stderr.contains("no whole name matches"));
+    assert!(list("Ta").stderr.contains("no whole name matches"));
 }
 
 #[test]

@@ -107,6 +107,7 @@ fn a_budget_on_names_that_were_not_read_fails() {
         scratch.file("site.zip", zip(&modules.each_ref().map(|(name, bytes)| (*name, &bytes[..]))));
     let assets =
         archive("game.apk", ("sharedassets0.assets", &testdata("unity/Data/sharedassets0.assets")));
+    let beside = archive("beside.jar", ("a.wasm", &testdata("size/stripped.wasm")));
     let pieces = archive("split.apk", ("level0.split0", b"piece"));
     for (input, name, is_checked) in [
         (&*apk, "com.example.*", false),
@@ -130,13 +131,30 @@ fn a_budget_on_names_that_were_not_read_fails() {
         (&modules, "core", false),
         ("testdata/native/stripped/libshop.dylib", "tax*", false),
         (&modules, "core*", false),
-        (&modules, "com.example.*", true),
+        // Kotlin, Go and Zig put dots and slashes into the names of a module's functions.
+        (&modules, "com.example.*", false),
+        (&modules, "debug/*", false),
+        (&modules, "./debug/*", true),
+        (&modules, "core::fmt::write", false),
+        (&beside, "calc", false),
+        (&beside, "shop", false),
+        (&native, "debug/*", true),
+        (&native, "okio", false),
+        (&native, "shop.*", true),
+        // The folder `assets/` matches, and so might a package in the file that was not read.
+        (&apk, "asset*", false),
+        (stripped, "type*", false),
+        (stripped, "code", true),
         (&assets, "Texture2D.Hero", false),
         (&pieces, "Texture2D", false),
         (stripped, "core::*", false),
         (stripped, "evaluate", true),
     ] {
-        let ran = check(&["diff", input, input, "--format=markdown"], name, 9000);
+        // Only a ban may match nothing.
+        let is_ban =
+            ["com.example.*", "*.pdb", "debug/*", "./debug/*", "okio", "calc"].contains(&name);
+        let limit = if is_ban { 0 } else { 9000 };
+        let ran = check(&["diff", input, input, "--format=markdown"], name, limit);
         let text = ran.text();
         assert_eq!(
             (ran.code == 0, text.contains('✅')),
@@ -144,6 +162,7 @@ fn a_budget_on_names_that_were_not_read_fails() {
             "{input} {name}: {text}"
         );
         assert_eq!(text.contains(&format!("❌ `{name}` cannot be checked")), !is_checked, "{text}");
+        assert!(!text.contains("checked: it matches nothing"), "{input} {name}: {text}");
     }
     let result = check(&["size", &apk, "--format=json"], "com.*", 1).json();
     assert_eq!(result["unread"][0]["path"], "base.vdex");

@@ -168,20 +168,12 @@ fn nested_packages_make_a_library_one_node() {
     assert_eq!(ant["bytes"], 123);
     assert_eq!(names(ant), ["Project", "org.apache.ant.tasks", "org.apache.ant.types.files"]);
 
-    // The name of such a node is not that of all in it, and the warning has the glob that is.
-    let budget = |name: &str| {
+    // The name of such a node stands for all that is in it.
+    for name in ["org.apache.ant", "org.apache.ant.*"] {
         let file = scratch.file("budget.toml", format!("[[budget]]\nname = '{name}'\nsize = 999"));
-        hints(["size", &path, "--format=json", "--budget", &file]).succeeds()
-    };
-    let filtered = hints(["size", &path, "--nest", "--filter=org.apache.ant"]).succeeds();
-    for stderr in [budget("org.apache.ant").stderr, filtered.stderr] {
-        assert!(stderr.contains("inside it; `org.apache.ant.*` has them too"), "{stderr}");
+        let result = hints(["size", &path, "--format=json", "--budget", &file]).succeeds().json();
+        assert_eq!(result["budgets"][0]["actual"], 123);
     }
-    let whole = budget("org.apache.ant.*");
-    assert_eq!(whole.json()["budgets"][0]["actual"], 123);
-    assert!(
-        !whole.stderr.contains("warning") && !budget("org.apache.zip").stderr.contains("warning")
-    );
 
     // The side that has one package under `org.apache` is nested at the same names.
     let old = scratch.file("old.wasm", module(&functions[..1]));

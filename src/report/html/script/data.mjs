@@ -4,6 +4,7 @@
  * @typedef {string | number | null} Cell
  * @typedef {"bytes" | "delta" | "count" | "text" | "area" | "share" | "mark"} Unit
  * @typedef {{name: string, tone: string, role: "plain" | "counted" | "alarm"}} Mark
+ * @typedef {{kind: string, name: string}} Alias An owner of an item that the view does not show, or another name of it.
  * @typedef {{tone: string, label: string, text: string, head: string[], rows: string[][]}} Notice
  * @typedef {[depth: number, joint: string | null, name: string, kind: string, area: number, mark: number | null,
  *   cells: Cell[], facts?: Record<string, Cell>]} Row
@@ -16,6 +17,8 @@
  * @property {Mark[]} marks
  * @property {boolean} flat
  * @property {Row[]} rows
+ * @property {Alias[][]} aliases
+ * @property {number[]} places For each row, the place of its list in `aliases`.
  *
  * @typedef {object} Item
  * @property {Item | undefined} parent
@@ -25,6 +28,7 @@
  * @property {string} name
  * @property {string | null} joint What joins its name to the qualified name of its parent, if anything does.
  * @property {string} kind
+ * @property {number} aliases The place of its list in those of the page.
  * @property {number} area
  * @property {number | null} mark Its own, or that of the nearest item around it.
  * @property {number | null} sharedMark The mark that all its leaves have, if there is one.
@@ -46,12 +50,13 @@ export const root = items[0];
 function build(rows) {
   /** @type {Item[]} */
   const open = [];
-  const all = rows.map(({ 0: depth, 1: joint, 2: name, 3: kind, 4: area, 5: own, 6: cells, 7: facts }) => {
+  const all = rows.map(({ 0: depth, 1: joint, 2: name, 3: kind, 4: area, 5: own, 6: cells, 7: facts }, at) => {
     const parent = open[depth - 1];
     const mark = own ?? parent?.mark ?? null;
     const alarms = Number(mark !== null && page.marks[mark].role === "alarm");
     open[depth] = {
       parent, depth, children: [], name, joint, kind, area, mark, sharedMark: mark, colour: mark, alarms, cells, facts,
+      aliases: page.places[at],
     };
     parent?.children.push(open[depth]);
     return open[depth];

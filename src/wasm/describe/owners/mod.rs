@@ -1,5 +1,6 @@
 //! Groups functions by the crate, namespace or package that their names give.
 
+mod aliases;
 mod dotted;
 mod go;
 mod linked;
@@ -8,6 +9,8 @@ pub(super) mod owner;
 mod swift;
 #[cfg(test)]
 mod tests;
+
+pub use aliases::{Owners, alias_owners};
 
 use crate::model::Node;
 use crate::wasm::demangle::Demangler;

@@ -6,16 +6,20 @@ import { column, expected, listOnly, meaning, names, open, page, row, sortBy, te
 const size = (bytes) => (bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} kB`);
 const total = async () => (await text("#count")).split(" · ")[1];
 
-test("a glob finds what --filter keeps, with the leaves listed or not", async () => {
-  await open("unity");
-  for (const [glob, bytes] of expected("globs")) {
-    assert.ok(bytes > 0, glob);
-    await page.fill("#search", glob);
+test("a glob finds what --filter keeps in every view, with the leaves listed or not", async () => {
+  const matched = new Set();
+  for (const { name, view, kept } of expected("globs")) {
+    await open(name);
     for (const leaves of [true, false]) {
       await page.setChecked("#leaves", leaves);
-      assert.equal(await total(), `Size ${size(bytes)}`, glob);
+      for (const [glob, bytes] of kept) {
+        await page.fill("#search", glob);
+        assert.equal((await total()) ?? `Size ${size(0)}`, `Size ${size(bytes)}`, `${glob} in ${view}`);
+        if (bytes > 0) matched.add(glob);
+      }
     }
   }
+  assert.deepEqual(expected("globs").flatMap(({ kept }) => kept).filter(([glob]) => !matched.has(glob)), []);
 });
 
 test("a match keeps all that is in it after a zoom", async () => {

@@ -1,0 +1,122 @@
+//! The one matcher of `--set`, `--why`, `--filter`, `--exclude` and budgets. `docs/size.md` states its rules.
+
+use super::spellings::{any_spelling, is_made_up, outer_of};
+use crate::model::outline::Reached;
+use crate::model::{Alias, EXCLUDED};
+use wildmatch::WildMatch;
+
+#[derive(Clone, Debug)]
+pub struct Glob {
+    /// It is `None` if only files are meant.
+    name: Option<WildMatch>,
+    /// These match a path with a `/` before it: the first its end, and the second a folder on its way.
+    path: [WildMatch; 2],
+    has_slash: bool,
+    takes_made_up: bool,
+}
+
+impl Glob {
+    pub fn new(text: &str) -> Self {
+        let path = text.trim_start_matches("./").trim_end_matches('/');
+        Glob {
+            name: (!text.starts_with("./")).then(|| WildMatch::new(text)),
+            path: ["", "/*"].map(|below| WildMatch::new(&format!("*/{path}{below}"))),
+            has_slash: text.contains('/'),
+            // Otherwise `f*` would select each function that has no name.
+            takes_made_up: text.starts_with('(') || text.contains("func[") || text == "*",
+        }
+    }
+
+    /// The same glob for files and folders alone.
+    pub fn for_files(&self) -> Self {
+        Glob { name: None, ..self.clone() }
+    }
+
+    /// Whether it matches this very text.
+    pub fn matches(&self, text: &str) -> bool {
+        self.name.as_ref().is_some_and(|name| name.matches(text))
+    }
+
+    pub fn takes_made_up(&self) -> bool {
+        self.takes_made_up
+    }
+
+    /// Whether it selects the file at this path, or the folder if that ends in `/`.
+    pub fn selects_path(&self, path: &str) -> bool {
+        let rooted = format!("/{path}");
+        self.path.iter().any(|pattern| pattern.matches(&rooted)) || self.matches(path)
+    }
+
+    /// As [`Self::selects`], for a tree that has both files and owners. The folders of class files spell
+    /// packages there, and `core` does not mean the package `com.example.core`.
+    pub fn selects_once(&self, node: &Reached) -> bool {
+        match node.kind {
+            "folder" if !self.has_slash => false,
+            "file" if !self.has_slash && node.name.ends_with(".class") => {
+                let mut parts = node.name.split('/');
+                [parts.next(), parts.next_back()]
+                    .into_iter()
+                    .flatten()
+                    .any(|end| self.selects_path(end))
+            }
+            _ => self.selects(node),
+        }
+    }
+
+    /// Whether it selects a node of a tree, and with that all that is in it.
+    pub fn selects(&self, node: &Reached) -> bool {
+        match node.kind {
+            "file" | "folder" | EXCLUDED => self.selects_path(node.name),
+            _ => self.selects_named(node),
+        }
+    }
+
+    fn selects_named(&self, &Reached { kind, name, parent, aliases }: &Reached) -> bool {
+        let Some(pattern) = &self.name else { return false };
+        let answers = |kind: &str, name: &str, outer: &str| {
+            (self.takes_made_up || !is_made_up(kind, name))
+                && any_spelling(kind, name, outer, &mut |spelling| pattern.matches(spelling))
+        };
+        let alias = |(at, Alias { kind, name }): (usize, &Alias)| {
+            answers(kind, name, outer_of(&aliases[..at]).unwrap_or_default())
+        };
+        answers(kind, name, outer_of(aliases).unwrap_or(parent))
+            || aliases.iter().enumerate().any(alias)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn selects(glob: &str, kind: &str, name: &str, parent: &str) -> bool {
+        Glob::new(glob).selects(&Reached { kind, name, parent, aliases: &[] })
+    }
+
+    #[test]
+    fn a_name_answers_to_its_spellings_and_to_no_part_of_one() {
+        for (kind, name, parent, yes, no) in [
+            ("package", "a.b.c", "", "a a.b a.b.c a.* *.b", "b c b.c a. a.b.c.*"),
+            ("package", "example.com/x/y", "", "example.com example.com/x", "example x"),
+            ("assembly", "Shop", "", "Shop Shop.dll *.dll", "Sho shop"),
+            ("type", "a.Cart", "a", "Cart a.Cart *Cart", "a::Cart Car"),
+            ("method", "a.T.f(int)", "a.T", "f f(int) a.T.f a.T::f(int) *::f(*", "f() int T"),
+            ("method", "a.T.<init>()", "a.T", "<init> a.T.<init> a.T::<init>()", "a.T. a.T::"),
+            ("function", "a::f<u8>", "a", "f f<u8> a::f a::*", "u8 a.f"),
+            ("function", "a::f(int) const", "a", "f a::f a::f(*", "const"),
+            ("function", "func[7]", "", "* func[7] func[*", "f* *7* func"),
+            ("namespace", "(no namespace)", "", "* (no*", "*name*"),
+            ("file", "lib/x/a.jar", "", "a.jar *.jar lib x x/a.jar lib/* ./lib/", "ib .jar x/a"),
+            ("file", "a.jar!/b/c.png", "", "c.png b b/* a.jar!/b/*", "jar"),
+            ("file", "a/core/T.class", "", "T.class *.class core/ a/* T* core", "cor"),
+            ("folder", "a/b/", "", "b/ a/b a/*", "c/ a/b/c"),
+        ] {
+            assert_eq!(yes.split(' ').find(|it| !selects(it, kind, name, parent)), None, "{name}");
+            assert_eq!(no.split(' ').find(|it| selects(it, kind, name, parent)), None, "{name}");
+        }
+        assert!(!selects("./a", "package", "a", ""));
+        let class = Reached { kind: "file", name: "out/core/T.class", parent: "", aliases: &[] };
+        let once = |glob| Glob::new(glob).selects_once(&class);
+        assert_eq!(["core", "core/", "out", "*.class"].map(once), [false, true, true, true]);
+    }
+}

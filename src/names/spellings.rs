@@ -1,0 +1,54 @@
+//! The ways to spell the name of a package, a type or a function. `report/html/script/glob.mjs` has the same rules.
+
+use crate::model::Alias;
+use crate::model::outline::{PACKAGES, is_nestable, is_remark, starts};
+
+/// Whether `test` holds for some spelling of a qualified name. `outer` is that of the type or package around it.
+pub fn any_spelling(
+    kind: &str,
+    name: &str,
+    outer: &str,
+    test: &mut impl FnMut(&str) -> bool,
+) -> bool {
+    if is_nestable(kind) {
+        return starts(kind, name).any(test);
+    }
+    if kind == "assembly" {
+        let stem = name.strip_suffix(".dll").unwrap_or(name);
+        return test(stem) || test(&format!("{stem}.dll"));
+    }
+    let inside = name.strip_prefix(outer).filter(|_| !outer.is_empty()).unwrap_or_default();
+    let own = ["::", ".", " "].iter().find_map(|joint| inside.strip_prefix(joint));
+    // .NET writes `Type::Member`.
+    let member =
+        own.filter(|_| matches!(kind, "method" | "field")).map(|own| [outer, "::", own].concat());
+    let is_code = matches!(kind, "method" | "function" | Alias::EXPORT);
+    [Some(name), own, member.as_deref()].into_iter().flatten().any(|spelling| {
+        let call = spelling.strip_suffix(" const").unwrap_or(spelling);
+        let bare = before_brackets(call, '(', ')').filter(|_| is_code);
+        let generic = before_brackets(bare.unwrap_or(spelling), '<', '>').filter(|_| is_code);
+        test(spelling) || bare.is_some_and(&mut *test) || generic.is_some_and(&mut *test)
+    })
+}
+
+/// A name without the parameters or the type arguments at its end, if it has any.
+fn before_brackets(name: &str, opening: char, closing: char) -> Option<&str> {
+    let (name, mut depth) = (name.strip_suffix(closing)?, 1_usize);
+    let (at, _) = name.rmatch_indices([opening, closing]).find(|(_, bracket)| {
+        depth = if bracket.starts_with(closing) { depth + 1 } else { depth - 1 };
+        depth == 0
+    })?;
+    // `<init>` is a whole name, and Rust writes `f::<T>`.
+    Some(name[..at].trim_end_matches("::")).filter(|bare| !bare.is_empty() && !bare.ends_with('.'))
+}
+
+/// Whether the name stands in for one that the input lacks, as `func[12]` and `(no namespace)` do.
+pub fn is_made_up(kind: &str, name: &str) -> bool {
+    kind == "function" && name.starts_with("func[") || PACKAGES.contains(&kind) && is_remark(name)
+}
+
+/// The name of the innermost type or package among these.
+pub fn outer_of(aliases: &[Alias]) -> Option<&str> {
+    let is_outer = |alias: &&Alias| alias.kind == "type" || PACKAGES.contains(&&*alias.kind);
+    aliases.iter().rfind(is_outer).map(|alias| &*alias.name)
+}

@@ -1,0 +1,74 @@
+// Whether a glob selects an item. `src/names` has the same rules for `--filter`, and a test holds these to them.
+
+import { page, qualified } from "./data.mjs";
+
+/** @import { Alias, Item } from "./data.mjs" */
+
+const PACKAGES = ["package", "namespace", "crate"];
+const MAX_LEVELS = 16;
+
+/** @type {(glob: string) => RegExp} */
+function compileGlob(glob) {
+  const pieces = glob.split("*").map((piece) => piece.replace(/[$()+.[\\\]^{|}]/g, "\\$&").replaceAll("?", "."));
+  // A lookahead is never tried twice, so the time does not multiply with each star.
+  const middle = pieces.slice(1, -1).map((piece, at) => `(?=(?<p${at}>.*?${piece}))\\k<p${at}>`);
+  return new RegExp(`^${pieces[0]}${middle.join("")}${pieces.length > 1 ? `.*${pieces.at(-1)}` : ""}$`, "su");
+}
+
+/** @type {(name: string, opening: string, closing: string) => string | undefined} Without its parameters or type arguments. */
+function beforeBrackets(name, opening, closing) {
+  for (let at = name.length - 1, depth = 0; at >= 0 && name.endsWith(closing); at--) {
+    depth += Number(name[at] === closing) - Number(name[at] === opening);
+    if (depth > 0) continue;
+    const bare = name.slice(0, at).replace(/(::)+$/, "");
+    return bare && !bare.endsWith(".") ? bare : undefined;
+  }
+  return undefined;
+}
+
+/** @type {(kind: string, name: string, outer: string) => (string | undefined)[]} */
+function spellings(kind, name, outer) {
+  if (PACKAGES.includes(kind) || kind === "source") {
+    const separator = name.includes("/") || kind === "source" ? "/" : ".";
+    const parts = name.split(separator, MAX_LEVELS + Number(name.startsWith(separator)));
+    return [name, ...parts.map((_, at) => parts.slice(0, at + 1).join(separator) || undefined)];
+  }
+  if (kind === "assembly") return ["", ".dll"].map((ending) => name.replace(/\.dll$/, "") + ending);
+  const inside = outer && name.startsWith(outer) ? name.slice(outer.length) : "";
+  const joint = ["::", ".", " "].find((joint) => inside.startsWith(joint));
+  const own = joint && inside.slice(joint.length);
+  const all = [name, ...(own ? [own] : []), ...(own && ["method", "field"].includes(kind) ? [`${outer}::${own}`] : [])];
+  if (!["method", "function", "export"].includes(kind)) return all;
+  return all.flatMap((spelling) => {
+    const bare = beforeBrackets(spelling.replace(/ const$/, ""), "(", ")");
+    return [spelling, bare, beforeBrackets(bare ?? spelling, "<", ">")];
+  });
+}
+
+/** @type {(kind: string, name: string) => boolean} */
+const isMadeUp = (kind, name) => (kind === "function" ? name.startsWith("func[") : PACKAGES.includes(kind) && /^\([^(]*\)$/.test(name));
+
+/** @type {(aliases: Alias[]) => string | undefined} */
+const outerOf = (aliases) => aliases.findLast(({ kind }) => kind === "type" || PACKAGES.includes(kind))?.name;
+
+/** @type {(text: string) => (path: string) => boolean} */
+function pathMatcher(text) {
+  const path = text.replace(/^(\.\/)+/, "").replace(/\/+$/, "");
+  const [end, onTheWay] = ["", "/*"].map((below) => compileGlob(`*/${path}${below}`));
+  return (whole) => end.test(`/${whole}`) || onTheWay.test(`/${whole}`);
+}
+
+/** @type {(text: string) => (item: Item, name: string) => boolean} `name` is the item's qualified one. */
+export function globMatcher(text) {
+  const [pattern, selectsPath] = [compileGlob(text), pathMatcher(text)];
+  const matches = (/** @type {string | undefined} */ name) => name !== undefined && !text.startsWith("./") && pattern.test(name);
+  const takesMadeUp = text.startsWith("(") || text.includes("func[") || text === "*";
+  /** @type {(kind: string, name: string, outer?: string) => boolean} */
+  const answers = (kind, name, outer = "") => (takesMadeUp || !isMadeUp(kind, name)) && spellings(kind, name, outer).some(matches);
+  // Many items share a list of aliases.
+  const byList = page.aliases.map((list) => list.some(({ kind, name }, at) => answers(kind, name, outerOf(list.slice(0, at)))));
+  return ({ kind, parent, aliases }, name) => {
+    if (kind === "file" || kind === "folder") return selectsPath(name) || matches(name);
+    return byList[aliases] || answers(kind, name, outerOf(page.aliases[aliases]) ?? (parent?.parent ? qualified(parent) : ""));
+  };
+}
