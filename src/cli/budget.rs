@@ -17,8 +17,10 @@ use std::collections::BTreeSet;
 pub struct Input<'a> {
     pub shown: &'a Analysis,
     /// How that was asked for, and the way to ask again. Saved sizes have neither.
-    pub source: Option<(&'a Request, &'a dyn Fn(&Request) -> Analysis)>,
+    pub source: Option<(&'a Request, Analyze<'a>)>,
 }
+
+type Analyze<'a> = &'a dyn Fn(&Request) -> Analysis;
 
 impl<'a> Input<'a> {
     /// The survey of a view, with its tree of files. It is read unless the shown view has it.

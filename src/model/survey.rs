@@ -51,6 +51,11 @@ pub struct Unread {
     pub reason: String,
 }
 
+impl Unread {
+    /// The reason for a file of which not even the unpacked size is sure.
+    pub const DAMAGED: &str = "has an error";
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Hides {

@@ -38,7 +38,7 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let failed = problems.iter().filter(|problem| problem.is_error());
     let failed = failed.map(|problem| problem.entry.as_deref().unwrap_or(""));
     let hides = |path| if paths.contains(path) { Hides::Anything } else { Hides::Size };
-    let mut unread = Vec::from_iter(failed.map(|path| file(path, hides(path), "has an error")));
+    let mut unread = Vec::from_iter(failed.map(|path| file(path, hides(path), Unread::DAMAGED)));
     unread.dedup();
     root.visit(&mut |part| {
         let (hides, reason) = match &part.body {

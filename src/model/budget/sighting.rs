@@ -44,6 +44,7 @@ impl Sighting {
     pub fn may_miss(&self, meant: Meant, unread: &Unread, path: &str) -> bool {
         let has_place = match (unread.hides, meant) {
             (Hides::Size, _) => return true,
+            (Hides::Anything, _) if unread.reason == Unread::DAMAGED => return true,
             (Hides::Anything, _) => true,
             (_, Meant::Files) => false,
             (Hides::Code | Hides::Names, meant) => meant != Meant::Path,

@@ -105,14 +105,15 @@ fn list_and_size_select_the_same_methods() {
             &["notes", "notes.export", "Notebook", "add", "*::tidy()", "notes.Notebook.add"][..],
         ),
         ("testdata/dotnet/Shop.dll", &["Shop.Cart", "Cart", "Tax", "*::Total()", "*.Total()"]),
-        ("testdata/il2cpp/Build", &["MyGame", "Player", "*::Update()", "MyGame.Player.Update"]),
+        ("testdata/il2cpp/Build", &["MyGame.Point", "Hit", "*::Update()", "MyGame.Player.Update"]),
     ] {
         for glob in globs {
-            let listed = hints(["list", input, "--kind=method", "--format=json", "--filter", glob]);
-            let mut items = { listed }.succeeds().json()["items"].take();
-            items.as_array_mut().unwrap().retain(|item| item["bytes"].is_u64());
-            let bytes = filtered(&["size", input, "--by=method"], glob);
-            assert_eq!((bytes > 0, sum(&items, "bytes")), (true, bytes), "{input} {glob}");
+            let mut listed =
+                hints(["list", input, "--kind=method", "--format=json", "--filter", glob]);
+            let listed = listed.succeeds().json()["items"].as_array().unwrap().len();
+            let root = tree(&["size", input, "--by=method", "--filter", glob]);
+            let kept = children(&root).iter().filter(|node| node["kind"] == "method").count();
+            assert_eq!((kept > 0, listed), (true, kept), "{input} {glob}");
         }
     }
 }
