@@ -10,6 +10,9 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// How the debug files of Microsoft's compilers start, for native code and for .NET.
+const PDB: [&[u8]; 2] = [b"Microsoft C/C++ ", b"BSJB"];
+
 /// Gives a request the names in these files. An app may need one for its dex and one for its native code.
 pub fn add(input: &OpenOpts, paths: &[PathBuf], request: Request) -> Result<Request> {
     let kinds =
@@ -39,6 +42,11 @@ fn add_one(input: &OpenOpts, path: &Path, request: Request) -> Result<Request> {
 
 fn read(file: &Opened, mut request: Request) -> Result<Request> {
     let failure = || format!("cannot take symbols from {}", file.name());
+    ensure!(
+        !PDB.iter().any(|magic| file.bytes().starts_with(magic)),
+        "{}: it is a PDB, which is not read; give the file as it was before it was stripped",
+        failure()
+    );
     let symbols = if wasm::is_wasm(file.bytes()) {
         Symbols::from_unstripped(&file.parse()?)
     } else {

@@ -3,7 +3,7 @@
 use super::fat;
 use super::image::{Image, Kind, Section};
 use super::symbols::Symbols;
-use super::window::Window;
+use super::window::{Window, hex};
 use crate::format::Options;
 use crate::model::{Error, Model, Result};
 use std::collections::HashMap;
@@ -21,7 +21,7 @@ pub fn symbols(
     options: &Options,
     model: &mut Model,
 ) -> Option<Symbols> {
-    let candidates = candidates(file, options);
+    let candidates = candidates(file, image, options);
     for path in &candidates {
         let Some(input) = file.input.companion(path) else { continue };
         let read = || -> Result<Option<Symbols>> {
@@ -56,12 +56,19 @@ pub fn symbols(
             Error::new(format!("{path} is of another build, or is stripped too")).warning(),
         );
     }
+    if image.kind() == Kind::Pe && options.get("symbols").is_some() {
+        let own = file.input.name();
+        let name = format!("{}.pdb", own.rsplit_once('.').map_or(&*own, |(stem, _)| stem));
+        for path in in_folder(file, options, &[name]).take(1) {
+            model.problem(Error::new(format!("{path} is a PDB, which is not read")).warning());
+        }
+    }
     None
 }
 
 /// The file that the user gave, or the files of a like name in the folder that they gave. The copy
 /// of a slice is named after the fat file, which is the option `container`.
-fn candidates(file: Window, options: &Options) -> Vec<String> {
+fn candidates(file: Window, image: &Image, options: &Options) -> Vec<String> {
     let Some(given) = options.get("symbols") else { return Vec::new() };
     if !given.ends_with('/') {
         return vec![given.into()];
@@ -74,8 +81,22 @@ fn candidates(file: Window, options: &Options) -> Vec<String> {
         names.extend(MARKS.map(|mark| format!("{name}{mark}")));
         names.extend(MARKS.map(|mark| format!("{stem}{mark}{ending}")));
     }
-    let paths = file.input.companions(&names, 0).into_iter();
-    paths.filter(|path| path.starts_with(given)).take(MAX_CANDIDATES).collect()
+    // In a `.build-id` tree, the first byte of the id names a folder and the others the file.
+    if let [_, rest @ ..] = &image.id[..] {
+        names.extend([format!("{}.debug", hex(rest)), hex(rest)]);
+    }
+    in_folder(file, options, &names).take(MAX_CANDIDATES).collect()
+}
+
+/// The files of these names in the folder that the user gave, if they gave one.
+fn in_folder<'a>(
+    file: Window,
+    options: &'a Options,
+    names: &[String],
+) -> impl Iterator<Item = String> + use<'a> {
+    let folder = options.get("symbols").filter(|given| given.ends_with('/'));
+    let paths = file.input.companions(names, 0).into_iter();
+    paths.filter(move |path| folder.is_some_and(|folder| path.starts_with(folder)))
 }
 
 /// Compares the ids that the linker gave them. If either has none, their code must be the same.

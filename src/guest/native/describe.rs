@@ -1,14 +1,13 @@
 //! A native file in the neutral model.
 
 use super::image::{Image, Section};
-use super::symbols::{Size, Symbol, Symbols};
+use super::symbols::{Symbol, Symbols};
+use super::window::hex;
 use crate::format::Want;
 use crate::model::{Error, Extent, Model};
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// No real id is longer, and the host refuses a long fact.
-const MAX_ID_BYTES: usize = 64;
+const ADVICE: &str = "--symbols takes them from an unstripped copy";
 
 /// A section with its symbols, or a part that is in no section.
 struct Piece<'a> {
@@ -24,9 +23,12 @@ struct Piece<'a> {
 pub fn all(image: &Image, symbols: &Symbols, want: Want, model: &mut Model) {
     let pieces = pieces(image, symbols, want == Want::Check, model);
     facts(image, symbols, &pieces, model);
+    // Stripping is no fault, so `check` says nothing of it.
+    if let Some(gap) = symbols.gap.as_ref().filter(|_| want != Want::Check) {
+        model.problem(Error::new(format!("{gap}; {ADVICE}")).warning());
+    }
     match want {
-        Want::Facts => {}
-        Want::Check => check_symbols(image, symbols, model),
+        Want::Facts | Want::Check => {}
         Want::Structure | Want::Owners => pieces.iter().for_each(|one| nodes(one, symbols, model)),
         Want::Items => pieces.iter().for_each(|one| items(one, symbols, model)),
     }
@@ -85,8 +87,7 @@ fn facts(image: &Image, symbols: &Symbols, pieces: &[Piece], model: &mut Model) 
     model.fact("format", image.kind().label());
     model.fact("processor", &*image.processor);
     if !image.id.is_empty() {
-        let digits = image.id.iter().take(MAX_ID_BYTES).map(|byte| format!("{byte:02x}"));
-        model.fact("build_id", digits.collect::<String>());
+        model.fact("build_id", hex(&image.id));
     }
     if image.is_encrypted() {
         model.fact("encrypted", true);
@@ -97,8 +98,8 @@ fn facts(image: &Image, symbols: &Symbols, pieces: &[Piece], model: &mut Model) 
     model.fact("named_code_bytes", named);
     model.fact("debug_bytes", debug);
     // Stubs and padding have no name in any file.
-    if symbols.is_stripped && named < code / 10 * 9 {
-        model.fact("hints:nameless", "--symbols takes them from an unstripped copy");
+    if symbols.gap.is_some() || symbols.is_stripped && named < code / 10 * 9 {
+        model.fact("hints:nameless", ADVICE);
     }
 }
 
@@ -138,28 +139,5 @@ fn items(piece: &Piece, symbols: &Symbols, model: &mut Model) {
             .with("address", section.address.wrapping_add(symbol.offset))
             .with("section", piece.name);
         end = bytes.map_or(end, |_| share.end);
-    }
-}
-
-/// A linker puts labels at the end of a section, so only a symbol with a size must lie inside.
-/// Some tools leave hundreds with a stale section, so each section gets one warning.
-fn check_symbols(image: &Image, symbols: &Symbols, model: &mut Model) {
-    let mut misfits = BTreeMap::new();
-    for symbol in &symbols.list {
-        let section = &image.sections[symbol.section];
-        if let Size::Declared(size) = symbol.size
-            && section.bytes() > 0
-            && symbol.offset.saturating_add(size) > section.size
-        {
-            misfits.entry(symbol.section).or_insert((symbol, 0)).1 += 1;
-        }
-    }
-    for (section, (first, count)) in misfits {
-        let (section, name) = (&image.sections[section], symbols.name(first));
-        let message = match count {
-            1 => format!("{name} does not fit in {}", section.name),
-            _ => format!("{count} symbols do not fit in {}, such as {name}", section.name),
-        };
-        model.problem(Error::at(section.stored.start, message).warning());
     }
 }

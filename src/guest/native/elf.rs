@@ -1,12 +1,13 @@
 //! ELF, in both widths and byte orders.
 
-use super::image::{self, Image, Section};
+use super::image::{self, Addresses, Image, Section};
+use super::packed_relocations;
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::{Window, records, string, text};
 use crate::model::{Error, Result};
 use object::elf::{self, FileHeader32, FileHeader64, Ident, SectionType};
 use object::read::elf::{FileHeader, NoteIterator, ProgramHeader, Rela, SectionHeader, Sym};
-use object::{Endianness, U32};
+use object::{Endianness, U32, U64};
 use std::mem::offset_of;
 use std::ops::Range;
 
@@ -196,7 +197,14 @@ fn symbols_as<Elf: FileHeader<Endian = Endianness>>(
         Some(far) => file.fetch(&sections[far].stored)?,
         None => Vec::new(),
     };
-    let code_mask = image.code_mask();
+    let (code_mask, addresses) = (image.code_mask(), Addresses::new(sections));
+    // On big-endian PowerPC, the symbol of a function leads to a record that starts with its address.
+    let records_of_functions = image.section(".opd").filter(|_| image.processor == "ppc64");
+    let entries = records_of_functions.map(|one| file.fetch(&one.stored)).transpose()?;
+    let entry = |address: u64| {
+        let offset = usize::try_from(address.checked_sub(records_of_functions?.address)?).ok()?;
+        Some(records::<U64<_>>(entries.as_ref()?.get(offset..)?).first()?.get(endian))
+    };
     for (number, symbol) in records::<Elf::Sym>(&file.fetch(stored)?).iter().enumerate() {
         let at = stored.start + (number * size_of::<Elf::Sym>()) as u64;
         let index = match symbol.st_shndx(endian) {
@@ -207,13 +215,25 @@ fn symbols_as<Elf: FileHeader<Endian = Endianness>>(
         let (value, size): (u64, u64) =
             (symbol.st_value(endian).into(), symbol.st_size(endian).into());
         let (is_function, value) = match symbol.st_type() {
-            elf::STT_FUNC | elf::STT_GNU_IFUNC => (true, value & code_mask),
+            elf::STT_FUNC | elf::STT_GNU_IFUNC => {
+                (true, entry(value).filter(|&code| code != 0).unwrap_or(value & code_mask))
+            }
             // Without a size, any other symbol is only a label.
             _ if size == 0 => continue,
             elf::STT_OBJECT => (false, value),
             elf::STT_TLS => (false, value.wrapping_add(tables.thread_locals.unwrap_or(0))),
             elf::STT_NOTYPE => (sections.get(index).is_some_and(|one| one.is_code), value),
             _ => continue,
+        };
+        // The loader goes by the address, and Android's tools leave stale numbers of sections.
+        let holds = |one: &Section| value.checked_sub(one.address).is_some_and(|at| at <= one.size);
+        let index = match sections.get(index) {
+            named if !tables.is_linked || named.is_some_and(holds) => index,
+            named => match addresses.find(value) {
+                Some((found, _)) if sections[found].address != 0 => found,
+                _ if named.is_some() => index,
+                _ => continue,
+            },
         };
         let section = Symbols::section(image, index, at)?;
         let mut name = symbols.string(symbol.st_name(endian), at)?;
@@ -263,14 +283,15 @@ pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
     })
 }
 
-/// The address and the value of each pointer that the loader must fill in. Pointers whose value is
-/// already in the file are left out.
-pub fn pointers(file: Window, image: &Image) -> Result<Vec<(u64, u64)>> {
-    match (&image.tables, image.word) {
-        (image::Tables::Elf(tables), 4) => pointers_as::<FileHeader32<_>>(file, image, tables),
-        (image::Tables::Elf(tables), _) => pointers_as::<FileHeader64<_>>(file, image, tables),
-        _ => Ok(Vec::new()),
+pub(super) fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
+    let mut pointers = match image.word {
+        4 => pointers_as::<FileHeader32<_>>(file, image, tables)?,
+        _ => pointers_as::<FileHeader64<_>>(file, image, tables)?,
+    };
+    if let Some(section) = image.section(".rela.dyn") {
+        pointers.extend(packed_relocations::read(file, &section.stored)?);
     }
+    Ok(pointers)
 }
 
 fn pointers_as<Elf: FileHeader<Endian = Endianness>>(

@@ -123,6 +123,16 @@ impl Image {
             }
         }
     }
+
+    /// The address and the value of each pointer that the loader must fill in. Pointers whose value
+    /// is already in the file are left out.
+    pub fn pointers(&self, file: Window) -> Result<Vec<(u64, u64)>> {
+        match &self.tables {
+            Tables::Elf(tables) => elf::pointers(file, self, tables),
+            Tables::MachO(tables) => macho::pointers(file, self, tables),
+            Tables::Pe(_) => Ok(Vec::new()),
+        }
+    }
 }
 
 /// Finds the section of an address in a linked file.

@@ -220,25 +220,30 @@ pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
     Ok(starts)
 }
 
-/// The address and the value of each pointer that the loader must fill in. Before chained fixups
-/// came with iOS 13.4 and macOS 11, pointers were stored as they are. `bytes` is the whole input.
-pub fn pointers(bytes: &[u8], image: &Image) -> Result<Vec<(u64, u64)>> {
-    let table = part(image, CHAINED_FIXUPS);
-    let (image::Tables::MachO(Tables { endian, .. }), false) = (&image.tables, table.is_empty())
-    else {
+/// Before chained fixups came with iOS 13.4 and macOS 11, pointers were stored as they are.
+pub(super) fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
+    let (table, endian) = (part(image, CHAINED_FIXUPS), tables.endian);
+    if table.is_empty() {
         return Ok(Vec::new());
-    };
-    let slice = |range: &Range<u64>| &bytes[range.start as usize..range.end as usize];
+    }
+    let (bytes, mut left) = (file.fetch(&table)?, file.size);
+    if let Some(version @ 1..) = records::<U32<_>>(&bytes).first().map(|word| word.get(endian)) {
+        let message = format!("chained fixups of version {version} are newer than this reader");
+        return Err(Error::at(table.start, message));
+    }
     let damaged = || Error::at(table.start, "the chained fixups are damaged");
-    let fixups = DyldChainedFixups::parse(*endian, slice(&table)).map_err(|_| damaged())?;
+    let fixups = DyldChainedFixups::parse(endian, &bytes).map_err(|_| damaged())?;
     let mut pointers = Vec::new();
-    for (number, chains) in fixups.segments(*endian).map_err(|_| damaged())?.enumerate() {
+    for (number, chains) in fixups.segments(endian).map_err(|_| damaged())?.enumerate() {
         let chains = chains.ok().filter(|_| number < MAX_CHAINED_SEGMENTS).ok_or_else(damaged)?;
         let (address, stored) = image.segments.get(chains.index() as usize).ok_or_else(damaged)?;
-        for fixup in chains.fixups(*endian, image.base, slice(stored)) {
+        left = left.checked_sub(stored.end - stored.start).ok_or_else(damaged)?;
+        for fixup in chains.fixups(endian, image.base, &file.fetch(stored)?) {
             // Chains that run into each other would give more pointers than the file has words.
-            let (offset, fixup) =
-                fixup.ok().filter(|_| pointers.len() < bytes.len() / 4).ok_or_else(damaged)?;
+            let (offset, fixup) = fixup
+                .ok()
+                .filter(|_| (pointers.len() as u64) < file.size / 4)
+                .ok_or_else(damaged)?;
             let value = match fixup {
                 Fixup::Rebase(rebase) => image.base.wrapping_add(rebase.target_offset),
                 _ => 0,

@@ -6,11 +6,12 @@
 
 mod copy;
 mod describe;
-pub mod elf;
+mod elf;
 pub mod fat;
-mod go_table;
+pub mod go;
 mod image;
-pub mod macho;
+mod macho;
+mod packed_relocations;
 mod pe;
 mod symbols;
 #[cfg(test)]

@@ -98,17 +98,20 @@ pub(super) fn read(file: Window) -> Result<Image> {
             name,
         });
     }
+    let mut parts = vec![("(headers)", file.start..table.end), ("code signature", signature)];
+    // Go's linker wraps these two in a section.
+    for (name, part) in [("symbol table", &tables.symbols), ("string table", &tables.strings)] {
+        let holds_it = |one: &Section| one.stored.start <= part.start && part.end <= one.stored.end;
+        if !sections.iter().any(|one| one.name == ".symtab" && holds_it(one)) {
+            parts.push((name, part.clone()));
+        }
+    }
     Ok(Image {
         processor: processor(coff.machine.get(LE)),
         word,
         base,
         id: id(file, &tables, &sections).unwrap_or_default(),
-        parts: vec![
-            ("(headers)", file.start..table.end),
-            ("symbol table", tables.symbols.clone()),
-            ("string table", tables.strings.clone()),
-            ("code signature", signature),
-        ],
+        parts,
         segments: sections.iter().map(|one| (one.address, one.stored.clone())).collect(),
         sections,
         tables: image::Tables::Pe(tables),

@@ -2,7 +2,7 @@
 
 use super::image::{Addresses, Image, Section, Tables};
 use super::window::{Window, string, text};
-use super::{elf, go_table, macho, pe};
+use super::{elf, go, macho, pe};
 use crate::model::{Error, Result};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -42,6 +42,8 @@ pub struct Symbols {
     pub bounds: Vec<(u64, u64)>,
     /// Whether only the symbols that other files need are left.
     pub is_stripped: bool,
+    /// Which code has no names and why, where `is_stripped` does not tell.
+    pub gap: Option<String>,
 }
 
 impl Default for Symbols {
@@ -52,7 +54,7 @@ impl Default for Symbols {
 
 impl Symbols {
     pub(super) fn new(strings: Vec<u8>) -> Self {
-        Symbols { list: Vec::new(), strings, bounds: Vec::new(), is_stripped: true }
+        Symbols { list: Vec::new(), strings, bounds: Vec::new(), is_stripped: true, gap: None }
     }
 
     pub fn read(file: Window, image: &Image) -> Result<Self> {
@@ -61,9 +63,7 @@ impl Symbols {
             Tables::MachO(tables) => macho::symbols(file, image, tables)?,
             Tables::Pe(tables) => pe::symbols(file, image, tables)?,
         };
-        if symbols.is_stripped {
-            go_table::add(file, image, &mut symbols)?;
-        }
+        go::add(file, image, &mut symbols)?;
         symbols.add_bounds(file, image)?;
         symbols.sort();
         Ok(symbols)

@@ -76,14 +76,37 @@ fn check_finds_sections_that_overlap() {
 }
 
 #[test]
-fn the_symbols_that_do_not_fit_in_a_section_are_one_warning() {
-    let mut bytes = file("full/libshop.so");
-    // By `readelf`, `.text` is section 10, and its last 16 bytes are two functions.
-    let table = u64::from_le_bytes(*bytes[40..].first_chunk().unwrap()) as usize;
-    bytes[table + 64 * 10 + 32] -= 16;
-    let problems = decode(&Native, &bytes, Want::Check).unwrap().problems;
-    let [problem] = &problems[..] else { panic!("{problems:?}") };
-    assert!(problem.message.starts_with("2 symbols do not fit in .text, such as _ZN4shop5twice"));
+fn a_symbol_with_a_stale_section_goes_by_its_address() {
+    let whole = file("full/libshop.so");
+    let image = Image::read(Window::whole(&Memory::new("", &whole))).unwrap();
+    let table = image.section(".symtab").unwrap().stored.clone();
+    for stale in [1_u16, 999] {
+        let mut bytes = whole.clone();
+        // Each symbol has its section at 6. By `readelf`, `.text` is section 10.
+        let symbols = bytes[table.start as usize..table.end as usize].chunks_mut(24);
+        let in_text = symbols.filter(|symbol| symbol[6..8] == [10, 0]);
+        assert!(in_text.map(|one| one[6..8].copy_from_slice(&stale.to_le_bytes())).count() >= 6);
+        for want in [Want::Check, Want::Items] {
+            assert_eq!(decode(&Native, &bytes, want), decode(&Native, &whole, want));
+        }
+    }
+}
+
+#[test]
+fn a_section_may_hold_the_symbol_table_as_in_go_s_programs() {
+    let mut bytes = file("full/shop-i686.dll");
+    let before = count(&decode(&Native, &bytes, Want::Facts).unwrap(), "functions");
+    let word = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap());
+    // By the PE specification, for a file of 32 bits.
+    let coff = word(0x3c) as usize + 4;
+    let (last, symbols) = (coff + 20 + 224 + 40 * (bytes[coff + 2] as usize - 1), word(coff + 8));
+    let size = bytes.len() as u32 - symbols;
+    let place = [size, word(last + 12), size, symbols].map(u32::to_le_bytes).concat();
+    bytes[last + 8..][..16].copy_from_slice(&place);
+    assert_ne!(decode(&Native, &bytes, Want::Check).unwrap().problems, []);
+    bytes[last..][..8].copy_from_slice(b".symtab\0");
+    let model = decode(&Native, &bytes, Want::Check).unwrap();
+    assert_eq!((count(&model, "functions"), model.problems), (before, vec![]));
 }
 
 #[test]

@@ -43,6 +43,21 @@ impl<'a> Window<'a> {
         self.fetch(&self.locate(offset, length, what)?)
     }
 
+    /// The offsets of `wanted` in a range that [`Self::locate`] gave, which is fetched a block at a time.
+    pub fn search(
+        self,
+        range: &Range<u64>,
+        wanted: &'a [u8],
+    ) -> impl Iterator<Item = u64> + use<'a> {
+        const BLOCK: usize = 1 << 18;
+        let end = range.end;
+        range.clone().step_by(BLOCK).flat_map(move |start| {
+            let length = (end - start).min((BLOCK + wanted.len() - 1) as u64);
+            let block = self.input.read(start, length as usize);
+            Vec::from_iter(memchr::memmem::find_iter(&block, wanted).map(|at| start + at as u64))
+        })
+    }
+
     /// Reads a header whose layout the `object` crate defines.
     pub fn header<T: Pod>(self, offset: u64, what: &str) -> Result<T> {
         let bytes = self.read(offset, size_of::<T>() as u64, what)?;
@@ -74,4 +89,12 @@ pub fn string(table: &[u8], offset: u32) -> Option<Range<usize>> {
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// No real id is longer, and the host refuses a long fact.
+const MAX_ID_BYTES: usize = 64;
+
+/// A build id as tools print it.
+pub fn hex(id: &[u8]) -> String {
+    id.iter().take(MAX_ID_BYTES).map(|byte| format!("{byte:02x}")).collect()
 }

@@ -3,11 +3,11 @@
 
 use super::module::Module;
 use crate::model::{Error, Result};
+use crate::native::go::unknown_version;
 use wasmparser::{BinaryReader, DataKind, Operator};
 
 /// The table starts with one byte for its version, and then with these.
 const MAGIC: &[u8] = b"\xff\xff\xff\0\0\x01\x08";
-const VERSIONS: [u8; 2] = [0xf0, 0xf1];
 /// Go's data is dense, so a segment far beyond the size of all the data is not Go's.
 const MAX_SPARSENESS: usize = 16;
 
@@ -34,18 +34,19 @@ pub struct Function {
 }
 
 impl GoTable {
-    pub fn find(module: &Module) -> Result<Self> {
+    pub fn find(module: &Module) -> Result<Option<Self>> {
         let mut memory = memory(module)?;
         // The linker lists the same functions in the same order here and in the module's own table.
         let count = (module.table.len() as u64).to_le_bytes();
         let mut starts =
             memchr::memmem::find_iter(&memory, MAGIC).filter_map(|at| at.checked_sub(1));
-        let start = starts.find(|&at| {
-            VERSIONS.contains(&memory[at]) && memory[at + FUNCTION_COUNT..].starts_with(&count)
-        });
-        let start = start.ok_or_else(|| Error::new("it has no table of Go 1.18 or later"))?;
+        let start = starts.find(|&at| memory[at + FUNCTION_COUNT..].starts_with(&count));
+        let Some(start) = start else { return Ok(None) };
+        if let Some(reason) = unknown_version(memory[start]) {
+            return Err(Error::new(reason));
+        }
         memory.drain(..start);
-        Ok(GoTable(memory))
+        Ok(Some(GoTable(memory)))
     }
 
     pub fn functions(&self, module: &Module) -> impl Iterator<Item = Result<Function>> {

@@ -37,7 +37,8 @@ impl Format for WasmDebug {
         let bytes = input.read_all()?;
         let (module, mut model) = (Module::read(&bytes)?, Model::default());
         if want == Want::Items {
-            for function in GoTable::find(&module)?.functions(&module) {
+            let missing = || Error::new("it has no table of Go 1.18 or later");
+            for function in GoTable::find(&module)?.ok_or_else(missing)?.functions(&module) {
                 let function = function?;
                 let item = model.item("function", function.name, None);
                 item.with("function", Value::Number(function.index.into()));
@@ -54,9 +55,14 @@ fn sources(input: &dyn Input, options: &Options, module: &Module) -> Result<Sour
         return source_map::read(&map.read_all()?, module).map_err(|error| error.within(path));
     }
     if module.custom(".debug_line").is_some() {
-        return dwarf::read(module).map_err(|error| Error::new(format!("bad DWARF: {error}")));
+        return dwarf::read(module).map_err(|error| match error {
+            gimli::Error::UnknownVersion(version @ 6..) => {
+                Error::new(format!("DWARF {version} is newer than this reader, which knows 2 to 5"))
+            }
+            error => Error::new(format!("bad DWARF: {error}")),
+        });
     }
-    let table = GoTable::find(module).map_err(|_| {
+    let table = GoTable::find(module)?.ok_or_else(|| {
         Error::new(
             "it has no DWARF and no source map; build it with -g, or give the map with --with",
         )

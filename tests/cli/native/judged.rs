@@ -5,12 +5,12 @@ use crate::support::{Run, assert_sums, own, testdata, tool};
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-type Row = (String, u64, Option<u64>);
+pub type Row = (String, u64, Option<u64>);
 /// What `tests/oracles/native.py` prints: the sections and the symbols of each file.
 type Listings = BTreeMap<String, (BTreeSet<Row>, BTreeSet<Row>)>;
 
 /// The items of these kinds, under the names that the linker wrote.
-fn rows(list: &serde_json::Value, kinds: &[&str]) -> BTreeSet<Row> {
+pub fn rows(list: &serde_json::Value, kinds: &[&str]) -> BTreeSet<Row> {
     let items = list["items"].as_array().unwrap().iter();
     let rows = items.filter(|item| kinds.iter().any(|kind| item["kind"] == *kind)).map(|item| {
         let name = item.get("symbol").unwrap_or(&item["name"]).as_str().unwrap();
@@ -51,7 +51,7 @@ fn the_test_files_are_as_the_tools_read_them() {
     assert_eq!(compare("testdata/native/", listings), 77);
 }
 
-fn compare_live(paths: &[String]) -> usize {
+pub fn compare_live(paths: &[String]) -> usize {
     let ran = Command::new("python3").arg(own("tests/oracles/native.py")).args(paths).succeeds();
     compare("", serde_json::from_slice(&ran.stdout).unwrap())
 }
@@ -73,27 +73,4 @@ fn long_real_files_are_as_the_tools_read_them() {
     ];
     paths.extend(others.map(|name| format!("{folder}/{name}")));
     assert!(compare_live(&paths) > 10_000);
-}
-
-#[test]
-#[ignore = "needs Go"]
-fn long_a_stripped_go_program_has_the_functions_of_the_unstripped_one() {
-    let scratch = crate::support::Scratch::new();
-    let source = scratch.file("main.go", "package main\nfunc main() { println(1) }\n");
-    for (system, processor) in [("linux", "arm"), ("linux", "amd64"), ("darwin", "arm64")] {
-        let [full, stripped] = [("full", ""), ("stripped", "-s -w")].map(|(name, flags)| {
-            let mut go = Command::new(tool("go/bin/go"));
-            go.envs([("GOOS", system), ("GOARCH", processor), ("CGO_ENABLED", "0")]);
-            go.args(["build", "-ldflags", flags, "-o", &scratch.path(name), &source]).succeeds();
-            scratch.path(name)
-        });
-        // The addresses of the two differ by the size of their headers.
-        let distance = |path: &str| {
-            let rows = rows(&json(&["list", path]), &["function"]);
-            let address = |name: &str| rows.iter().find(|row| row.0 == name).unwrap().1;
-            address("main.main") - address("runtime.main")
-        };
-        assert!(compare_live(std::slice::from_ref(&full)) > 500);
-        assert_eq!(distance(&stripped), distance(&full), "{system} {processor}");
-    }
 }

@@ -1,5 +1,6 @@
 //! ELF, Mach-O and PE files.
 
+mod go;
 mod judged;
 mod symbols;
 

@@ -46,6 +46,30 @@ fn a_copy_of_another_build_is_refused() {
 }
 
 #[test]
+fn a_copy_is_found_by_its_build_id() {
+    let (scratch, library) = (Scratch::new(), format!("{STRIPPED}/libshop.so"));
+    // By `readelf -n`, its id is 71c8d382759a6b4e.
+    let (path, copy) = (".build-id/71/c8d382759a6b4e.debug", file("debug/libshop.so.debug"));
+    scratch.file(&format!("debug/{path}"), &copy);
+    scratch.file("debug.zip", zip(&[(path, &copy)]));
+    for given in ["debug", "debug/.build-id", "debug.zip"] {
+        let found = symbols(&[&library, "--symbols", &scratch.path(given)]);
+        assert_eq!(found, symbols(&[&format!("{FULL}/libshop.so")]), "{given}");
+    }
+}
+
+#[test]
+fn a_pdb_is_refused_as_a_pdb() {
+    let (scratch, library) = (Scratch::new(), format!("{STRIPPED}/shop-x86_64.dll"));
+    let native = scratch.file("shop-x86_64.pdb", b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0");
+    let portable = scratch.file("Shop.pdb", b"BSJB\x01\0\x01\0\0\0\0\0\x0c\0\0\0PDB v1.0");
+    for given in [&native, &portable, scratch.root()] {
+        let stderr = hints(["size", &library, "--symbols", given]).exits(1).stderr;
+        assert!(stderr.contains("is a PDB, which is not read"), "{stderr}");
+    }
+}
+
+#[test]
 fn each_library_of_an_apk_finds_its_copy_in_a_zip() {
     let scratch = Scratch::new();
     let apk = zip(&[

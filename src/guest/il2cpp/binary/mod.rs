@@ -4,7 +4,6 @@ mod address_space;
 mod bodies;
 mod dyn_call;
 mod native;
-mod packed_relocations;
 mod registration;
 mod wasm;
 

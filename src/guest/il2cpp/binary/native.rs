@@ -1,10 +1,9 @@
 //! Loads an ELF, Mach-O or PE library at the address that it was linked for.
 
 use super::address_space::{AddressSpace, Loaded, Region};
-use super::packed_relocations;
 use crate::input::Input;
 use crate::model::{Error, Result};
-use crate::native::{Image, Symbols, Window, elf, fat, macho};
+use crate::native::{Image, Symbols, Window, fat};
 use std::ops::Range;
 
 /// A pointer gives only the start of a function, so its size is the distance to whatever is known to start next.
@@ -93,12 +92,7 @@ pub fn load(input: &dyn Input) -> Result<(Loaded, NativeCode)> {
     }
 
     let (code, bytes) = (NativeCode::read(file, &image)?, input.read_all()?);
-    let mut pointers = elf::pointers(file, &image)?;
-    pointers.extend(macho::pointers(&bytes, &image)?);
-    if let Some(Range { start, end }) = image.section(".rela.dyn").map(|one| one.stored.clone()) {
-        let packed = &bytes[start as usize..end as usize];
-        pointers.extend(packed_relocations::read(packed, start, input.size() / 8)?);
-    }
+    let pointers = image.pointers(file)?;
     let regions = image.segments.iter().filter(|one| !one.1.is_empty()).map(|(address, stored)| {
         let (offset, size) = (stored.start as usize, (stored.end - stored.start) as usize);
         Region { address: *address, offset, size }

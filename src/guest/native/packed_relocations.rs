@@ -1,20 +1,27 @@
 //! Android's packed relocations (`APS2`), which the `object` crate does not read.
 
+use super::window::Window;
 use crate::model::{Error, Result};
+use std::ops::Range;
 use wasmparser::BinaryReader;
 
+const MAGIC: &[u8] = b"APS2";
 const SAME_INFO: i64 = 1;
 const SAME_STEP: i64 = 2;
 const SAME_ADDEND: i64 = 4;
 const HAS_ADDEND: i64 = 8;
 
 /// The place and value of each relocation that names no symbol. Empty if the section is not packed.
-pub fn read(section: &[u8], offset: u64, max: u64) -> Result<Vec<(u64, u64)>> {
-    let Some(numbers) = section.strip_prefix(b"APS2") else { return Ok(Vec::new()) };
-    let mut reader = BinaryReader::new(numbers, offset + 4);
+pub fn read(file: Window, section: &Range<u64>) -> Result<Vec<(u64, u64)>> {
+    if file.input.read(section.start, MAGIC.len()) != MAGIC {
+        return Ok(Vec::new());
+    }
+    let (bytes, offset) = (file.fetch(section)?, section.start);
+    let mut reader = BinaryReader::new(&bytes, offset);
+    reader.read_bytes(MAGIC.len())?;
     let mut next = || reader.read_var_i64();
     let (mut left, mut place, mut addend) = (next()? as u64, next()?, 0_i64);
-    if left > max {
+    if left > file.size / 8 {
         return Err(Error::at(offset, "it has more relocations than words"));
     }
     let mut pointers = Vec::new();
