@@ -241,7 +241,7 @@ impl Walk<'_> {
         if place.seat == Seat::Alone || nodes.iter().any(Node::has_ranges) {
             found.costs = self.costs(source, place.seat)?;
         }
-        let gap = [Signal::Lacks, Signal::Obfuscated, Signal::Nameless]
+        let gap = [Signal::Unread, Signal::Lacks, Signal::Obfuscated, Signal::Nameless]
             .into_iter()
             .find_map(|signal| Some((signal, model.facts.signal(signal)?.to_string())));
         (found.body, found.covered) = (Body::Decoded { nodes, gap }, covers);

@@ -5,7 +5,7 @@ use super::open::OpenOpts;
 use crate::analysis::{Analyzer, Request};
 use crate::model::{Report, Status, Want};
 use crate::report::inspect::located;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -18,6 +18,9 @@ pub struct AnalyzerOpts {
     /// Look into every entry of an archive, not only those with a known name
     #[arg(long)]
     deep: bool,
+    /// The release of Unity, such as 2022.3.35f1, for bundles that hide theirs
+    #[arg(long, value_name = "RELEASE", value_parser = release)]
+    unity_version: Option<String>,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -31,8 +34,20 @@ impl AnalyzerOpts {
     }
 
     pub fn request(&self, want: Want) -> Request {
-        Request { deep: self.deep, with: self.with.clone(), ..Request::new(want) }
+        let request = Request { deep: self.deep, with: self.with.clone(), ..Request::new(want) };
+        self.unity_version.iter().fold(request, |request, it| request.option("unity-version", it))
     }
+}
+
+fn release(text: &str) -> Result<String> {
+    let numbers =
+        text.splitn(3, '.').map(|part| part.split(char::is_alphabetic).next()?.parse().ok());
+    let numbers: Option<Vec<u32>> = numbers.collect();
+    ensure!(
+        matches!(numbers.as_deref(), Some([1..=u32::MAX, _, _])),
+        "give one such as 2022.3.35f1"
+    );
+    Ok(text.into())
 }
 
 /// Tells the problems of an input on standard error, for a command whose result has no place for them.

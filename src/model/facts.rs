@@ -56,6 +56,8 @@ pub enum Signal {
     Obfuscated,
     /// Some bytes of its nodes are in a file that is missing. The label is that file's name.
     Lacks,
+    /// Its nodes miss code, or may have the wrong names. The label is the rest of a sentence that starts with its path.
+    Unread,
     /// A table in the file may have the names of its code, and another decoder reads that.
     NameTable,
 }
@@ -70,6 +72,7 @@ impl Signal {
             Signal::Nameless => "hints:nameless",
             Signal::Obfuscated => "hints:obfuscated",
             Signal::Lacks => "hints:lacks",
+            Signal::Unread => "hints:unread",
             Signal::NameTable => "hints:name-table",
         }
     }

@@ -71,6 +71,7 @@ fn gap_of(
     add_functions(nodes, &mut code, &mut unnamed);
     let nameless = if unnamed > 0 && !has_assemblies { Hides::Functions } else { Hides::Symbols };
     Some(match gap {
+        Some((Signal::Unread, reason)) => (Hides::Names, reason.clone()),
         Some((Signal::Lacks, other)) => {
             (Hides::Names, format!("has data in files that are missing, such as {other}"))
         }

@@ -23,16 +23,13 @@ pub struct Attributes<'a> {
 impl<'a> Attributes<'a> {
     pub fn new(program: &'a Program<'a>, image: Row<'a>) -> Self {
         let ranges = image.list(Table::AttributeRanges);
-        Attributes {
-            program,
-            by_token: ranges.map(|range| (range.get(Column::Token), range)).collect(),
-        }
+        Attributes { program, by_token: ranges.map(|range| (range.token(), range)).collect() }
     }
 
     /// The attributes of an assembly, a type, a member or a parameter. Unreadable ones are left out
     /// here, and `check` reports them.
     pub fn of(&self, owner: Row) -> Vec<Attribute> {
-        let by_token = || self.by_token.get(&owner.get(Column::Token)).copied();
+        let by_token = || self.by_token.get(&owner.token()).copied();
         let range = owner.follow(Column::Attributes, Table::AttributeRanges).or_else(by_token);
         range.and_then(|range| self.program.attributes(range).ok()).unwrap_or_default()
     }

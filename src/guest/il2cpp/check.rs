@@ -47,9 +47,7 @@ pub fn program(program: &Program, model: &mut Model) {
         metadata.count(Table::AttributeRanges).saturating_sub((metadata.version() >= 29.0).into());
     for range in metadata.rows(Table::AttributeRanges).take(ranges as usize) {
         if let Err(error) = program.attributes(range) {
-            model.problem(
-                error.within(format_args!("the attributes of {:#010x}", range.get(Column::Token))),
-            );
+            model.problem(error.within(format_args!("the attributes of {:#010x}", range.token())));
         }
     }
 }
@@ -57,7 +55,7 @@ pub fn program(program: &Program, model: &mut Model) {
 fn names_and_tokens(metadata: &Metadata, model: &mut Model) {
     for (table, kind) in TOKENS {
         for row in metadata.rows(table) {
-            let token = row.get(Column::Token);
+            let token = row.token();
             if token >> 24 != kind {
                 model.problem(
                     row.error(format!("its token {token:#010x} does not start with {kind:#04x}")),

@@ -141,7 +141,7 @@ impl Printer<'_> {
     }
 
     fn head(&mut self, definition: Row, image: Row) {
-        self.line(0, &format!("// {}, token {:#010x}", name(image), definition.get(Column::Token)));
+        self.line(0, &format!("// {}, token {:#010x}", name(image), definition.token()));
         if let Some(sizes) = self.program.sizes(definition) {
             let nonzero = |size| Some(size).filter(|&size| size > 0);
             let sizes = [

@@ -107,7 +107,7 @@ impl Lister<'_> {
 
     fn add(&mut self, kind: &'static str, name: String, row: Row) -> &mut Items {
         let item = self.model.item(kind, name, None);
-        item.with("token", format!("{:#010x}", row.get(Column::Token)));
+        item.with("token", format!("{:#010x}", row.token()));
         labels(
             item,
             "attributes",

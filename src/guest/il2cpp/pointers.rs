@@ -66,7 +66,7 @@ pub fn pointers(program: &Program, binary: &Binary) -> Vec<Use> {
         let position = |token: u32| (token & 0xff_ffff).wrapping_sub(1);
         let mut by_token = vec![None; module.pointers.count as usize];
         for method in methods {
-            let position = position(method.get(Column::Token));
+            let position = position(method.token());
             add(module.pointers.pointer(memory, position), Purpose::Method, Some(method), None);
             if let Some(slot) = by_token.get_mut(position as usize) {
                 *slot = Some(method);
@@ -84,7 +84,7 @@ pub fn pointers(program: &Program, binary: &Binary) -> Vec<Use> {
             }
         }
     }
-    for row in registrations.generic_methods(memory) {
+    for row in registrations.generic_methods(memory, program.metadata) {
         let Some(MethodSpec { method, .. }) = program.method_spec(row.spec) else { continue };
         add(
             registrations.generic_pointers.pointer(memory, row.pointer),

@@ -225,7 +225,8 @@ fn protected_metadata_is_told_which_check_it_fails() {
     for (bytes, offset, expected) in [
         (with(0, 7), 0, "not IL2CPP metadata, or it is encrypted"),
         (with(4, 920_093_868), 4, "the header is scrambled"),
-        (with(4, 108), 4, "metadata version 108 is not supported"),
+        (with(4, 109), 4, "metadata version 109 is not supported"),
+        (with(4, 111), 4, "metadata version 111 is not supported"),
         (with(4, 23), 4, "metadata version 23 is not supported"),
         (with(8, 264), 8, "no header of version 29 has 264 bytes"),
         (with(methods + 4, 33), methods, "33 bytes of methods do not fit rows of 32"),
@@ -334,7 +335,7 @@ fn a_slot_that_two_methods_claim_is_given_to_neither() {
 
 #[test]
 fn damaged_metadata_never_panics() {
-    for version in ["24.0", "24.4", "29.0", "106.1"] {
+    for version in ["24.0", "24.4", "29.0", "106.1", "108", "110"] {
         survives_damage(&Il2Cpp, &metadata(version), 150);
     }
 }

@@ -170,19 +170,16 @@ impl<'a> Program<'a> {
     }
 
     pub fn method_spec(&self, index: u32) -> Option<MethodSpec<'a>> {
-        let binary = self
-            .binary
-            .as_ref()
-            .filter(|binary| index < binary.registrations.method_specs.count)?;
+        let binary = self.binary.as_ref()?;
         let (memory, registrations) = (&binary.file.memory, &binary.registrations);
-        let column =
-            |column| memory.u32(registrations.method_specs.address, u64::from(index) * 3 + column);
+        let [method, of_type, of_method] =
+            registrations.method_spec(memory, self.metadata, index)?;
         let arguments =
             |list| Array::at(memory, registrations.argument_lists.pointer(memory, list), 0);
         Some(MethodSpec {
-            method: self.metadata.row(Table::Methods, column(0))?,
-            type_arguments: arguments(column(1)),
-            method_arguments: arguments(column(2)),
+            method: self.metadata.row(Table::Methods, method)?,
+            type_arguments: arguments(of_type),
+            method_arguments: arguments(of_method),
         })
     }
 }

@@ -4,6 +4,8 @@ mod assets;
 mod bundle;
 mod version;
 
+pub use version::written_in;
+
 use crate::format::Format;
 
 /// A solid bundle is a bundle too, so it is asked first.

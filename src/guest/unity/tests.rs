@@ -20,6 +20,26 @@ fn without_trees() -> Vec<u8> {
     testdata("unity/Data/sharedassets0.assets")
 }
 
+fn of_unity_6_7() -> Vec<u8> {
+    files(&Bundle, &testdata("unity/game-26.bundle")).remove(0).1
+}
+
+/// The serialized files of a bundle that is packed with LZMA.
+fn serialized_in(name: &str) -> Vec<(String, Vec<u8>)> {
+    let mut all = files(&Bundle, &files(&Solid, &testdata(name))[0].1);
+    all.retain(|(path, _)| path.ends_with(".assets"));
+    all
+}
+
+/// The file with `0.0.0` for its release.
+fn hidden(mut file: Vec<u8>) -> Vec<u8> {
+    let start = if file[11] >= 22 { 48 } else { 20 };
+    let length = find(&file[start..], b"\0");
+    file[start..][..length].fill(b'0');
+    file[start..][..5].copy_from_slice(b"0.0.0");
+    file
+}
+
 fn find(bytes: &[u8], part: &[u8]) -> usize {
     memchr::memmem::find(bytes, part).unwrap()
 }
@@ -105,20 +125,22 @@ fn an_encrypted_bundle_is_refused_as_such() {
 
 #[test]
 fn damage_never_panics() {
-    for name in ["game", "game-lzma", "game-plain"] {
+    for name in ["game", "game-lzma", "game-plain", "game-25"] {
         let bundle = testdata(&format!("unity/{name}.bundle"));
         survives_damage(&Bundle, &bundle, 100);
         survives_damage(&Solid, &bundle, 100);
     }
     survives_damage(&Assets, &with_trees(), 100);
     survives_damage(&Assets, &without_trees(), 1000);
+    survives_damage(&Assets, &hidden(without_trees()), 300);
+    survives_damage(&Assets, &of_unity_6_7(), 100);
 }
 
 #[test]
 fn fields_that_fit_no_layout_leave_names_classes_and_sizes() {
     let known = decode(&Assets, &without_trees(), Want::Items).unwrap();
     assert_eq!(attribute(&known, "Icon", "width"), Some(Value::Count(16)));
-    for unity in [&b"7000.1.10f1"[..], b"2019.4.40f1", b"0.0.0f00000"] {
+    for unity in [b"7000.1.10f1", b"2019.4.40f1"] {
         let file = replaced(without_trees(), b"2022.3.35f1", unity);
         let model = decode(&Assets, &file, Want::Items).unwrap();
         assert_eq!(model.items.unpack().len(), known.items.unpack().len());
@@ -127,6 +149,7 @@ fn fields_that_fit_no_layout_leave_names_classes_and_sizes() {
         assert_eq!(model.items.unpack()[1].bytes, known.items.unpack()[1].bytes);
         assert!(model.problems.iter().all(|problem| problem.severity == Severity::Warning));
         assert!(model.problems[0].message.contains("2 of its Texture2D objects"));
+        assert!(model.facts.iter().any(|(key, _)| key == "hints:unread"));
     }
 }
 
@@ -139,14 +162,104 @@ fn type_trees_need_no_version() {
 }
 
 #[test]
-fn a_newer_format_is_tried_with_a_warning_and_an_older_one_is_refused() {
-    let mut file = without_trees();
-    file[11] = 24;
+fn a_hidden_release_follows_from_the_objects() {
+    let all = ["unity/versions.bundle", "unity/tuanjie.bundle"].map(serialized_in).concat();
+    assert_eq!(all.len(), 26);
+    for (name, file) in all {
+        let [told, hidden] =
+            [file.clone(), hidden(file)].map(|file| decode(&Assets, &file, Want::Items).unwrap());
+        assert_eq!((hidden.items, hidden.problems), (told.items, vec![]), "{name}");
+    }
+}
+
+/// A file of Unity 2020.2 whose only texture, with its 32 bytes of pixels, fits Unity 2020.1 too.
+fn ambiguous() -> Vec<u8> {
+    let mut texture = [0_u32; 35];
+    (texture[3], texture[4], texture[22], texture[24], texture[25]) = (4, 2, 32, 1, 36);
+    let table = [&b"0.0.0\0\x0d\0\0\0\0\x01\0\0\0\x1c\0\0\0\0\xff\xff"[..], &[0; 16]].concat();
+    let object = [1, 0, 0, 0, 4 * texture.len() as u32, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
+    let table = [&table[..], b"\x01\0\0\0\0\0", object.as_flattened()].concat();
+    let start = 48 + table.len() as u32;
+    let header = [0, 0, 22, 0, 0, table.len() as u32, 0, start + 4 * 35, 0, start, 0, 0];
+    [header.map(u32::to_be_bytes).concat(), table, texture.map(u32::to_le_bytes).concat()].concat()
+}
+
+#[test]
+fn the_user_or_the_player_settles_what_the_objects_leave_open() {
+    let read = |companions, options| {
+        let input = Memory { companions, ..Memory::new("a", &ambiguous()) };
+        let model = Assets.decode(&input, Want::Items, &Options(options)).unwrap();
+        (attribute(&model, "", "width"), model.problems)
+    };
+    let (width, problems) = read(vec![], vec![]);
+    assert!(width.is_none() && problems[0].message.contains("--unity-version"));
+    let player = Memory::new("globalgamemanagers", &replaced(without_trees(), b"2022", b"2021"));
+    let told = ("unity-version".into(), "2021.3.1f1".into());
+    for found in [read(vec![player], vec![]), read(vec![], vec![told])] {
+        assert_eq!(found, (Some(Value::Count(4)), vec![]));
+    }
+}
+
+#[test]
+fn a_bundle_with_a_hidden_release_may_be_padded_or_not() {
+    let plain = replaced(bundle_of(100), b"5.6.7f1", b"0.0.0f0");
+    // The size of the bundle ends 12 bytes before the header does.
+    let mut padded = [&plain[..46], &[0; 2], &plain[46..]].concat();
+    let size = padded.len() as u32;
+    padded[30..34].copy_from_slice(&size.to_be_bytes());
+    for bundle in [plain, padded] {
+        assert_eq!(files(&Bundle, &bundle), files(&Bundle, &bundle_of(100)));
+    }
+}
+
+#[test]
+fn tuanjie_s_layouts_give_what_its_type_trees_do() {
+    let all = serialized_in("unity/tuanjie.bundle");
+    for pair in all.chunks(2) {
+        let [bare, described] = [0, 1].map(|at| decode(&Assets, &pair[at].1, Want::Items).unwrap());
+        assert_eq!(bare.problems, []);
+        assert_eq!(attribute(&bare, "A GameObject", "class"), Some("GameObject".into()));
+        for key in ["width", "height", "format", "resource_bytes"] {
+            let expected = attribute(&described, "A Texture2D", key).unwrap();
+            assert_eq!(attribute(&bare, "A Texture2D", key), Some(expected));
+        }
+    }
+}
+
+#[test]
+fn a_format_that_is_not_known_is_refused_by_its_number() {
+    let mut file = of_unity_6_7();
+    for (format, reason) in [(27, "its format is 27, newer than"), (9, "before Unity 5")] {
+        file[11] = format;
+        assert!(decode(&Assets, &file, Want::Facts).unwrap_err().0.message.contains(reason));
+    }
+    let mut bundle = testdata("unity/game-26.bundle");
+    bundle[11] = 10;
+    let error = Bundle.entries(&Memory::new("", &bundle), 0).unwrap_err();
+    assert!(error.0.message.contains("the format 10, newer than"));
+}
+
+#[test]
+fn a_newer_type_tree_is_not_used() {
+    let file = replaced(of_unity_6_7(), b"mhtt\x21", b"mhtt\x22");
     let model = decode(&Assets, &file, Want::Facts).unwrap();
     assert_eq!(count(&model, "assets"), 10);
-    assert!(model.problems[0].message.starts_with("format 24 is unknown"));
-    file[11] = 9;
-    assert!(decode(&Assets, &file, Want::Facts).unwrap_err().0.message.contains("before Unity 5"));
+    assert!(model.problems[0].message.contains("type trees have the format 34"));
+}
+
+#[test]
+fn a_shared_part_that_contains_itself_is_refused() {
+    let mut file = of_unity_6_7();
+    // The first shared part is the array of a string, and the second the string, which ends in its hash.
+    let trees = Vec::from_iter(memchr::memmem::find_iter(&file, b"mhtt"));
+    let has_hash_again = |at: &usize| find(&file, &file[at - 20..at - 4]) < at - 20;
+    let string =
+        trees.into_iter().filter(|at| file[at - 20..at - 4] != [0; 16]).find(has_hash_again);
+    let string = string.unwrap();
+    let end = string + u32::from_le_bytes(*file[string - 4..].first_chunk().unwrap()) as usize;
+    file.copy_within(string - 20..string - 4, end - 16);
+    let error = decode(&Assets, &file, Want::Facts).unwrap_err();
+    assert!(error.0.message.contains("contains itself"), "{error:?}");
 }
 
 #[test]

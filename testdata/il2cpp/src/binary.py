@@ -70,9 +70,9 @@ class Source:
         members = [
             "0, 0",
             counted("Arguments const *", lists),
-            counted("GenericMethod", rows),
+            *[counted("GenericMethod", rows)] * (self.version < 108),
             counted("Type const *", (self.type(*key) for key in self.game.type_table)),
-            counted("MethodSpec", specs),
+            *[counted("MethodSpec", specs)] * (self.version < 108),
             counted("int const *", offsets),
             counted("Sizes const *", map(self.sizes, self.game.types)),
         ]

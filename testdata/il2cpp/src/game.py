@@ -95,6 +95,8 @@ INSTANCES = [
     Instance("List`1.get_Item", "Point", None, Code("List_Point_get_Item", "viiii")),
     Instance("Player.Pick", None, "double", Code("Player_Pick_double", "diii")),
 ]
+# In version 110, the last method of these types counts as generated. They are the last two of the game.
+GENERATED = ["Player", "Inventory"]
 
 
 def corlib() -> list[Type]:

@@ -42,9 +42,13 @@ typedef struct {
 typedef struct {
   int class_count; const GenericClass *const *classes;
   int list_count; const Arguments *const *lists;
+#if VERSION < 10800
   int generic_count; const GenericMethod *generics;
+#endif
   int type_count; const Type *const *types;
+#if VERSION < 10800
   int spec_count; const MethodSpec *specs;
+#endif
   int offset_count; const int *const *offsets;
   int size_count; const Sizes *const *sizes;
   uintptr_t usage_count; const void *usages;

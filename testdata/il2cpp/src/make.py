@@ -16,7 +16,8 @@ from binary import Source
 from game import Game
 from metadata import Writer
 
-VERSIONS = "24.0 24.1 24.15 24.2 24.3 24.4 24.5 27.0 27.1 27.2 29.0 29.1 31.0 31.1 35 38 39 104 105 106.0 106.1 107"
+VERSIONS = """24.0 24.1 24.15 24.2 24.3 24.4 24.5 27.0 27.1 27.2 29.0 29.1 31.0 31.1 35 38 39 104 105 106.0 106.1 107
+108 110"""
 WASM = "-Wl,--no-entry,--no-gc-sections,--export=g_CodeRegistration,--export=g_MetadataRegistration,-zstack-size=1024"
 ELF = "-fuse-ld=lld -shared -fPIC -fvisibility=hidden -funwind-tables -Wl,--eh-frame-hdr,--no-merge-exidx-entries"
 PE = "-fuse-ld=lld -shared -Wl,/noentry,/opt:noref,/opt:noicf,/timestamp:0,/map"

@@ -3,7 +3,7 @@
 import struct
 from collections import defaultdict
 
-from game import LITERALS, Field, Game, Method, Type, Value
+from game import GENERATED, INSTANCES, LITERALS, Field, Game, Method, Type, Value
 
 # A number is four bytes. A pair is a number with its width, or with the table whose indices it is as wide as.
 Cell = int | tuple[int, int | str]
@@ -12,6 +12,8 @@ marshalled parameters fields generic_parameters constraints containers nested in
 NARROW_SINCE = {"type": 38, "types": 38, "containers": 38, "parameters": 39, "methods": 105}
 NARROW_SINCE |= dict.fromkeys(["events", "properties", "nested", "offsets"], 104)
 NARROW_SINCE |= dict.fromkeys(["generic_parameters", "fields", "constants"], 106)
+GENERIC_TABLES = """type_specs method_specs specs instances thunk_instances invokers context_ranges context_values
+static_constructors """
 
 
 def compressed(number: int) -> bytes:
@@ -50,6 +52,9 @@ class Writer:
         self.tokens[kind] = self.tokens.get(kind, 0) + 1
         return kind << 24 | self.tokens[kind]
 
+    def own_token(self, kind: int) -> tuple[Cell, ...]:
+        return self.between(24, 110, self.token(kind))
+
     def first(self, table: str, count: int, width: int | str | None = None) -> Cell:
         return len(self.rows[table]) - count if count else -1, width or table
 
@@ -57,7 +62,7 @@ class Writer:
         return self.between(24, 24.1, index)
 
     def method_reference(self, name: str) -> int:
-        kind = 2 if self.version == 106.1 else 3
+        kind = 2 if self.version == 106.1 or self.version >= 108 else 3
         index = self.game.method_index[name]
         return kind << 29 | (index << 1 | 1 if self.version >= 27 else index)
 
@@ -120,7 +125,7 @@ class Writer:
                 *self.attribute_index(self.obsolete(token, method.obsolete) if method.obsolete else -1),
                 self.container(method),
                 *self.between(24, 24.2, self.pointers if method.code else -1, 0, -1, -1, 0),
-                token,
+                *self.between(24, 110, token),
                 *((number, 2) for number in (method.flags, 0, method.slot, len(method.parameters))),
             ]
         )
@@ -130,16 +135,20 @@ class Writer:
         rows, none = self.rows, (-1, "methods")
         for field in one.fields:
             self.default("field_defaults", "fields", field)
-            row = [self.name(field.name), self.type(field.type, field.flags), *self.attribute_index(), self.token(4)]
-            rows["fields"].append(row)
+            row = [self.name(field.name), self.type(field.type, field.flags), *self.attribute_index()]
+            rows["fields"].append([*row, *self.own_token(4)])
         for method in one.methods:
             self.add_method(method)
+        is_generated = self.version >= 110 and one.name in GENERATED
+        if is_generated:
+            rows["generated"].append([len(rows["types"]), len(rows["methods"]) - 1, 1])
+            rows["generated_tokens"].append([6 << 24 | self.tokens[6]])
         for name, getter, setter in one.properties:
             accessors = [(getter, "methods"), (setter, "methods")]
-            rows["properties"].append([self.name(name), *accessors, 0, *self.attribute_index(), self.token(0x17)])
+            rows["properties"].append([self.name(name), *accessors, 0, *self.attribute_index(), *self.own_token(0x17)])
         for kind, name in one.events:
             head = [self.name(name), self.type(kind)]
-            rows["events"].append([*head, none, none, none, *self.attribute_index(), self.token(0x14)])
+            rows["events"].append([*head, none, none, none, *self.attribute_index(), *self.own_token(0x14)])
         nested = self.nested[one.name]
         rows["nested"] += [[index] for index in nested]
         rows["interfaces"] += [[self.type(name)] for name, _ in one.interfaces]
@@ -162,7 +171,7 @@ class Writer:
                 self.container(one),
                 one.flags,
                 self.first("fields", fields),
-                self.first("methods", methods),
+                (-1, "methods") if methods == is_generated else self.first("methods", methods),
                 self.first("events", events),
                 self.first("properties", properties),
                 self.first("nested", len(nested)),
@@ -170,18 +179,21 @@ class Writer:
                 self.first("vtable", slots, 4),
                 self.first("offsets", interfaces),
                 *((count, 2) for count in counts),
-                one.is_struct | (one.underlying is not None) << 1,
-                self.token(2),
+                one.is_struct | (one.underlying is not None) << 1 | is_generated << 19,
+                *self.own_token(2),
             ]
         )
 
     def add_image(self, name: str, types: list[Type]) -> None:
         index, ranges, self.tokens = len(self.rows["images"]), len(self.rows["ranges"]), {}
+        starts: list[Cell] = [len(self.rows[table]) for table in ("fields", "properties", "events")]
+        starts.append((len(self.rows["methods"]), "methods"))
         for one in types:
             self.add_type(one)
         owned = [self.first("types", len(types)), len(types), (-1, "types"), 0, (-1, "methods"), 1]
         attributes = self.between(24.1, 999, ranges, len(self.rows["ranges"]) - ranges)
-        self.rows["images"].append([self.name(name), index, *owned, *attributes])
+        later = [*self.between(108, 999, 0, 0, 0, (0, "types"), 0), *self.between(110, 999, *starts)]
+        self.rows["images"].append([self.name(name), index, *owned, *attributes, *later])
         self.rows["references"] += [[earlier] for earlier in range(index)]
         head = [index, -1 if self.version == 24 else 0x20000001, *self.between(38, 999, 1)]
         names = [self.name(name.removesuffix(".dll")), self.name("")]
@@ -189,11 +201,22 @@ class Writer:
         references = [self.first("references", index, 4), index]
         self.rows["assemblies"].append([*head, *references, *names, 0x8004, 0, 0, 4, 0, 1, index, (0, 8)])
 
+    def add_instances(self) -> None:
+        """The instances over types come first, so each spec has the index of its instance."""
+        symbols = list(dict.fromkeys(instance.code.symbol for instance in INSTANCES))
+        for index, instance in enumerate(INSTANCES):
+            spec: list[Cell] = [(self.game.method_index[instance.method], "methods"), (index, 1)]
+            self.rows["type_specs" if instance.type_argument else "method_specs"].append(spec)
+            row: list[Cell] = [(index, 1), (symbols.index(instance.code.symbol), 1), (0, 1)]
+            self.rows["thunk_instances" if index % 2 else "instances"].append(row + [(-1, 1)] * (index % 2))
+        self.rows["invokers"] += [[(0, 1)] for _ in self.game.methods]
+
     def table_names(self) -> list[str]:
         later = "inline_arrays " * (self.version >= 104) + "contexts " * (self.version < 24.2) + "images assemblies "
         later += "usage_lists usage_pairs " * (self.version < 27) + "field_references references "
         later += "attribute_bytes ranges " if self.version >= 29 else "ranges attribute_types "
-        later += "call_types call_ranges winrt_names " + "winrt_strings " * (self.version >= 27) + "exported"
+        later += "call_types call_ranges winrt_names " + "winrt_strings " * (self.version >= 27) + "exported "
+        later += GENERIC_TABLES * (self.version >= 108) + "generated generated_tokens" * (self.version >= 110)
         return FIRST_TABLES.split() + later.split()
 
     def count(self, table: str) -> int:
@@ -210,6 +233,8 @@ class Writer:
         self.add_generics()
         for name, types in self.game.images.items():
             self.add_image(name, types)
+        if self.version >= 108:
+            self.add_instances()
         # From version 35 on, an empty literal more ends the last one.
         for text in LITERALS + [""] * (self.version >= 35):
             offset = self.blob("literal_bytes", text.encode())

@@ -46,16 +46,21 @@ def bundle(files: dict[str, bytes], packing: int, flags: int = BLOCKS_ARE_ALIGNE
     # Unity's blocks of LZ4 have 128 KiB. These are smaller, so that a small file has several.
     step = len(data) if packing == LZMA else 4096
     blocks = [(len(part := data[at : at + step]), pack(part, packing)) for at in range(0, len(data), step)]
+    # Unity 6.7 gives each block an offset, and may leave gaps.
+    has_offsets, body = unity.startswith("6000.7"), b""
     directory = bytes(16) + struct.pack(">I", len(blocks))
-    directory += b"".join(struct.pack(">IIH", size, len(packed), packing) for size, packed in blocks)
+    for size, packed in blocks:
+        body += bytes(24 * has_offsets)
+        directory += struct.pack(">IIH", size, len(packed), packing) + struct.pack(">Q", len(body)) * has_offsets
+        body += packed
     directory, offset = directory + struct.pack(">I", len(files)), 0
     for name, content in files.items():
         directory += struct.pack(">QQI", offset, len(content), 0 if ".res" in name else 4) + name.encode() + b"\0"
         offset += len(content)
 
     is_new = int(unity.split(".")[0]) >= 2020
-    start = b"UnityFS\0" + struct.pack(">I", 8 if is_new else 6) + f"5.x.x\0{unity}\0".encode()
-    packed, body = pack(directory, LZ4), b"".join(packed for _, packed in blocks)
+    start = b"UnityFS\0" + struct.pack(">I", 8 + has_offsets if is_new else 6) + f"5.x.x\0{unity}\0".encode()
+    packed = pack(directory, LZ4)
     rest = bytes(-(len(start) + 20) % 16 if is_new else 0)
     if flags & DIRECTORY_IS_LAST:
         rest += body + packed
@@ -87,6 +92,9 @@ def samples() -> dict[str, bytes]:
         "game-next.bundle": bundle(File(CAB, UNITY, grown, has_trees=True).write(), LZ4),
         "game-lzma.bundle": bundle(game, LZMA),
         "game-plain.bundle": bundle(game, PLAIN, DIRECTORY_IS_LAST, "2018.4.36f1"),
+        "game-26.bundle": bundle(File(CAB, UNITY, GAME, has_trees=True, format=26).write(), PLAIN, unity="6000.7.0b2"),
+        "game-25.bundle": bundle(File(CAB, UNITY, GAME, has_trees=True, format=25).write(), LZMA, unity="6000.7.0b2"),
+        "tuanjie.bundle": versions(both_ways(["2022.3.27t1", "2022.3.62t1"])),
         "versions.bundle": versions(both_ways(VERSIONS) + odd),
         **{f"Data/{name}": content for name, content in File("sharedassets0.assets", UNITY, GAME).write().items()},
     }

@@ -1,5 +1,6 @@
 """Writes serialized files. The fields of each class and version are those that UnityPy has, and UnityPy writes them."""
 
+import hashlib
 import random
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from UnityPy.helpers.UnityVersion import UnityVersion
 from UnityPy.streams import EndianBinaryWriter
 
 MONO_BEHAVIOUR, ANDROID = 114, 13
+ALIGNED, IS_SHARED, TREE_FORMAT = 0x4000, 0x20, 33
 # The first version of Unity that writes each format.
 FORMATS = {(5, 0): 15, (5, 5): 17, (2019, 1): 19, (2019, 2): 20, (2019, 3): 21, (2020, 1): 22}
 
@@ -39,6 +41,26 @@ def tree_of(kind: int, version: UnityVersion) -> TypeTreeNode | None:
     return convert(history[-1].ReleaseRootNode, 0)
 
 
+def add_tuanjie_fields(tree: TypeTreeNode, patch: int) -> None:
+    """Those of Tuanjie 1.2 and 1.7, as AssetStudioMod reads them."""
+    names = [child.m_Name for child in tree.m_Children]
+    string = tree.m_Children[names.index("m_Name")]
+
+    def add(before: str, *fields: tuple[str, str]) -> None:
+        for kind, name in fields:
+            children, size = (string.m_Children, -1) if kind == "string" else ([], 1 if kind == "bool" else 4)
+            more = {"m_TypeFlags": 0, "m_Index": 0, "m_MetaFlag": ALIGNED, "m_RefTypeHash": 0}
+            at = [child.m_Name for child in tree.m_Children].index(before)
+            tree.m_Children.insert(at, TypeTreeNode(1, kind, name, size, 1, children, **more))
+
+    if tree.m_Type == "GameObject":
+        add("m_Name", ("bool", "m_HasEditorInfo"))
+    if "m_TextureFormat" in names:
+        add("m_TextureFormat", ("bool", "m_WebStreaming"), ("int", "m_PriorityLevel"), ("int", "m_UploadedMode"))
+        add("m_TextureFormat", ("unsigned int", "m_DataStreamSize"), ("string", "m_DataStreamPath"))
+        add("m_MipCount", *[("string", "m_TextureManagerMultiFormatSetting")] * (patch >= 62))
+
+
 def filler(node: TypeTreeNode, rng: random.Random) -> Any:  # noqa: ANN401 (it has the type that the node says)
     """A value for a field that the tests do not care about. Arrays and strings vary in length."""
     children = node.m_Children
@@ -65,6 +87,33 @@ class File:
     # What the file says its version is, if not the truth.
     says: str = ""
     resources: dict[str, bytes] = field(default_factory=dict)
+    # The parts that its type trees share, by their hashes.
+    shared: dict[bytes, bytes] = field(default_factory=dict)
+
+    def blob(self, tree: TypeTreeNode) -> bytes:
+        """From format 26 on, each field that has others is a shared part, as AssetStudioMod reads those."""
+        hashes: list[bytes] = []
+
+        def copy(node: TypeTreeNode, level: int) -> TypeTreeNode:
+            more = {"m_TypeFlags": node.m_TypeFlags, "m_Index": 0, "m_MetaFlag": node.m_MetaFlag, "m_RefTypeHash": 0}
+            children = []
+            if self.format >= 26 and level > 0 and node.m_Children:
+                part = self.blob(node)
+                more |= {"m_TypeFlags": IS_SHARED, "m_RefTypeHash": len(hashes)}
+                hashes.append(hashlib.sha256(part).digest()[:16])
+                self.shared[hashes[-1]] = part
+            else:
+                children = [copy(child, level + 1) for child in node.m_Children]
+            return TypeTreeNode(level, node.m_Type, node.m_Name, node.m_ByteSize, node.m_Version, children, **more)
+
+        out = EndianBinaryWriter(endian=self.order)
+        if self.format >= 24:
+            out.write_bytes(b"mhtt")
+            out.write_int(TREE_FORMAT)
+        copy(tree, 0).dump_blob(out, 22 if self.format >= 24 else self.format)
+        if self.format >= 26:
+            out.write_int(len(hashes))
+        return bytes(out.bytes) + b"".join(hashes)
 
     def stream(self, ending: str, size: int) -> tuple[str, int]:
         """Adds data to a resource file, and gives its path and the offset."""
@@ -86,7 +135,7 @@ class File:
             path, offset = self.stream(".resource", asset.data)
             wanted[key] = {"m_Source": path, "m_Offset": offset, "m_Size": asset.data}
         if "m_ParsedForm" in values:
-            is_nested = UnityVersion.from_str(self.unity).as_tuple() >= (2019, 3)
+            is_nested = UnityVersion.from_str(self.unity.replace("t", "f")).as_tuple() >= (2019, 3)
             each: list[Any] = [[7, 9], [8]] if is_nested else [7, 8]
             wanted |= {"m_Name": "", "m_ParsedForm": values["m_ParsedForm"] | {"m_Name": asset.name}}
             wanted |= {"platforms": [9, 18], "offsets": each, "compressedLengths": each, "decompressedLengths": each}
@@ -97,19 +146,20 @@ class File:
         out.write_bytes(b"\0" * (self.format >= 16) + b"\xff\xff" * (self.format >= 17))
         out.write_bytes(bytes(32 if kind in (-1, MONO_BEHAVIOUR) else 16))
         if self.has_trees:
-            blob = EndianBinaryWriter(endian=self.order)
-            tree.dump_blob(blob, self.format)
+            blob = self.blob(tree)
             if self.format >= 23:
                 out.write_bytes(bytes(16))
-                out.write_int(blob.Length)
-            out.write_bytes(blob.bytes + bytes(4 if self.format >= 21 else 0))
+                out.write_int(len(blob))
+            out.write_bytes(blob + bytes(4 if self.format >= 21 else 0))
 
     def write(self) -> dict[str, bytes]:
         """The file and its resource files. It leaves out the assets whose class this version lacks."""
-        version = UnityVersion.from_str(self.unity)
+        version = UnityVersion.from_str(self.unity.replace("t", "f"))
         self.format = self.format or max(number for since, number in FORMATS.items() if since <= version.as_tuple())
         kinds = dict.fromkeys(ClassIDType[asset.kind].value for asset in self.assets)
         trees = {kind: tree for kind in kinds if (tree := tree_of(kind, version))}
+        for tree in trees.values() if "t" in self.unity else []:
+            add_tuanjie_fields(tree, version.build)
         stored = {kind: -1 if kind == MONO_BEHAVIOUR and self.format < 16 else kind for kind in trees}
         assets = [(asset, kind) for asset in self.assets if (kind := ClassIDType[asset.kind].value) in trees]
 
@@ -135,7 +185,14 @@ class File:
             table.write_bytes(b"\xff\xff" * (self.format < 17) + b"\0" * (self.format in (15, 16)))
         table.write_int(0)
         table.write_int(1)
-        table.write_bytes(bytes(21) + b"library/unity default resources\0" + bytes(5 if self.format >= 20 else 1))
+        table.write_bytes(bytes(21) + b"library/unity default resources\0" + bytes(4 if self.format >= 20 else 0))
+        if self.format >= 26:
+            table.write_int(len(self.shared))
+            for digest, part in self.shared.items():
+                table.write_bytes(digest)
+                table.write_int(len(part))
+                table.write_bytes(part)
+        table.write_string_to_null("")
 
         header, is_large = EndianBinaryWriter(endian=">"), self.format >= 22
         start = -(-(table.Length + (48 if is_large else 20)) // 16) * 16

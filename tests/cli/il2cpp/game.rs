@@ -255,10 +255,10 @@ fn indices_of_every_width_are_read() {
     let declared = |path: &str| hints(["disasm", path, "--type", "MyGame.Team"]).succeeds().text();
     let scratch = Scratch::new();
     // Each step of padding adds two types and one row to the other tables, so these mix the widths too.
-    let counts = ["38", "39", "104", "105", "107"]
+    let counts = ["38", "39", "104", "105", "107", "108", "110"]
         .into_iter()
         .flat_map(|version| [(version, 150), (version, 300)]);
-    for (version, padding) in counts.chain([("107", 33_000)]) {
+    for (version, padding) in counts.chain([("110", 33_000)]) {
         let mut make = Command::new("python3");
         make.args(["-B", "testdata/il2cpp/src/make.py", version, &padding.to_string()]);
         let path = scratch.file("padded.dat", make.succeeds().stdout);

@@ -34,6 +34,8 @@ fn assets_and_classes_are_those_of_unitypy() {
         ("game.bundle", "game", 10),
         ("game-lzma.bundle", "game", 10),
         ("game-plain.bundle", "game", 10),
+        ("game-25.bundle", "game", 10),
+        ("game-26.bundle", "game", 10),
         ("Data", "Data", 10),
         ("versions.bundle", "versions", 222),
     ] {
@@ -42,6 +44,31 @@ fn assets_and_classes_are_those_of_unitypy() {
         assert_classes(&path, &expected);
         json(&["check", &path]);
     }
+}
+
+#[test]
+fn the_user_may_tell_a_hidden_release() {
+    let (scratch, mut file) = (Scratch::new(), player_file(""));
+    file[48..][..11].copy_from_slice(b"0.0.0f00000");
+    let path = scratch.file(SHARED, file);
+    assert_eq!(assert_listed(&path, &listing("Data")), 10);
+    let told = |release| hints(["list", &path, "--unity-version", release]);
+    assert_eq!(told("2022.3.35f1").succeeds().stderr, "");
+    assert!(told("2019.4.1f1").succeeds().stderr.contains("known for Unity 2019.4.1f1"));
+    told("2022").exits(2);
+    // With the wrong release, the data of its textures is not found.
+    let budget = scratch.file("budget.toml", "[[budget]]\nname = 'Texture2D'\nsize = '2 kB'");
+    let ran = hints(["size", &path, "--unity-version=2019.4.1f1", "--budget", &budget]).exits(1);
+    assert!((ran.text() + &ran.stderr).contains("whose fields are not known"), "{ran:?}");
+}
+
+#[test]
+fn the_data_file_of_tuanjie_is_read() {
+    let bundle = testdata("unity/game.bundle");
+    let directory = [46, 46, bundle.len() as u32, 12].map(u32::to_le_bytes).concat();
+    let data = [b"TuanjieWebData1.0\0", &directory[..], b"data.unity3d", &bundle].concat();
+    let scratch = Scratch::new();
+    assert_eq!(assert_listed(&scratch.file("webgl.data", data), &listing("game")), 10);
 }
 
 #[test]

@@ -5,8 +5,11 @@
 use super::address_space::{AddressSpace, Loaded};
 use crate::il2cpp::limits::{MAX_CANDIDATES, MAX_TEXT};
 use crate::il2cpp::metadata::version::{ALWAYS, Version, VersionRange, before, since};
-use crate::il2cpp::metadata::{Column, Metadata, Row, Table};
+use crate::il2cpp::metadata::{Column, Metadata, OWN_GENERICS, Row, SPECS, Table};
 use std::collections::HashMap;
+
+/// The tables of generic methods, in the versions whose metadata has them.
+const INSTANCES: [Table; 2] = [Table::Instances, Table::InstancesWithThunks];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Member {
@@ -38,12 +41,29 @@ const CODE_REGISTRATION: &[(Member, u64, VersionRange)] = &[
 ];
 
 /// The position of each member of the metadata registration, in words.
-const ARGUMENT_LISTS: u64 = 2;
-const GENERIC_METHODS: u64 = 4;
-const TYPES: u64 = 6;
-const METHOD_SPECS: u64 = 8;
-const FIELD_OFFSETS: u64 = 10;
-const TYPE_SIZES: u64 = 12;
+#[derive(Clone, Copy)]
+struct Words {
+    argument_lists: u64,
+    types: u64,
+    field_offsets: u64,
+    type_sizes: u64,
+    /// Those of the generic methods and of the method specs, unless the metadata has these.
+    generics: Option<[u64; 2]>,
+}
+
+impl Words {
+    fn of(metadata: &Metadata) -> Self {
+        let (argument_lists, generics) = (2, Some([4, 8]));
+        match metadata.version() >= OWN_GENERICS {
+            false => {
+                Words { argument_lists, types: 6, field_offsets: 10, type_sizes: 12, generics }
+            }
+            true => {
+                Words { argument_lists, types: 4, field_offsets: 6, type_sizes: 8, generics: None }
+            }
+        }
+    }
+}
 
 /// The position of a member in the code registration of this version, in words.
 fn position(member: Member, version: Version) -> Option<u64> {
@@ -95,7 +115,7 @@ pub struct Registrations {
     pub code_address: u64,
     pub types: Array,
     pub argument_lists: Array,
-    pub method_specs: Array,
+    method_specs: Array,
     pub field_offsets: Array,
     pub type_sizes: Array,
     generic_methods: Array,
@@ -113,11 +133,12 @@ impl Registrations {
     /// failed.
     pub fn find(file: &Loaded, metadata: &Metadata) -> Result<Self, String> {
         let (memory, mut best) = (&file.memory, None);
-        let types = metadata.count(Table::Types);
-        let places = memory.find(types).map(|at| at.wrapping_sub(FIELD_OFFSETS * memory.word));
+        let (types, words) = (metadata.count(Table::Types), Words::of(metadata));
+        let places =
+            memory.find(types).map(|at| at.wrapping_sub(words.field_offsets * memory.word));
         let likely = |&base: &u64| {
-            memory.number(base, TYPE_SIZES) == types
-                && stray_type(memory, base, metadata.rows(Table::Types).take(8)).is_none()
+            memory.number(base, words.type_sizes) == types
+                && stray_type(memory, (base, words), metadata.rows(Table::Types).take(8)).is_none()
         };
         for base in places.filter(likely).take(MAX_CANDIDATES) {
             match Self::with_metadata_at(base, file, metadata) {
@@ -129,19 +150,27 @@ impl Registrations {
     }
 
     fn with_metadata_at(base: u64, file: &Loaded, metadata: &Metadata) -> Result<Self, String> {
-        let memory = &file.memory;
-        if let Some(stray) = stray_type(memory, base, metadata.rows(Table::Types)) {
+        let (memory, words) = (&file.memory, Words::of(metadata));
+        if let Some(stray) = stray_type(memory, (base, words), metadata.rows(Table::Types)) {
             return Err(format!("it has another type where {} should be", stray.name()));
         }
         let array = |word| Array::at(memory, base, word);
+        let in_metadata = |tables: &[Table]| Array {
+            count: tables.iter().map(|&table| metadata.count(table)).fold(0, u32::saturating_add),
+            address: 0,
+        };
+        let [generic_methods, method_specs] = match words.generics {
+            Some(words) => words.map(array),
+            None => [in_metadata(&INSTANCES), in_metadata(&SPECS)],
+        };
         let known = Registrations {
             metadata_address: base,
-            argument_lists: array(ARGUMENT_LISTS),
-            generic_methods: array(GENERIC_METHODS),
-            types: array(TYPES),
-            method_specs: array(METHOD_SPECS),
-            field_offsets: array(FIELD_OFFSETS),
-            type_sizes: array(TYPE_SIZES),
+            argument_lists: array(words.argument_lists),
+            generic_methods,
+            types: array(words.types),
+            method_specs,
+            field_offsets: array(words.field_offsets),
+            type_sizes: array(words.type_sizes),
             ..Registrations::default()
         };
         // From 27.2 on, the type of a struct has its top bit set.
@@ -203,13 +232,13 @@ impl Registrations {
         let (rows, pointers) =
             (u64::from(self.generic_methods.count), u64::from(found.generic_pointers.count));
         let attributes = metadata.count(Table::AttributeRanges);
-        let sound = rows * 12 <= file.size
+        let sound = (version >= OWN_GENERICS || rows * 12 <= file.size)
             && pointers <= rows + 1
             && u64::from(found.invokers.count) <= rows + u64::from(metadata.count(Table::Methods))
             && array(Member::AttributeGenerators)
                 .is_none_or(|generators| generators.count == attributes)
             && found.modules.iter().all(|module| module.thunks.count <= module.pointers.count)
-            && found.generic_methods(memory).all(|row| {
+            && found.generic_methods(memory, metadata).all(|row| {
                 row.spec < self.method_specs.count
                     && (row.pointer < found.generic_pointers.count || row.pointer == u32::MAX)
                     && (row.invoker < found.invokers.count || row.invoker == u32::MAX)
@@ -221,14 +250,47 @@ impl Registrations {
         self.versions[0]
     }
 
-    pub fn generic_methods(&self, memory: &AddressSpace) -> impl Iterator<Item = GenericMethod> {
+    pub fn generic_methods(
+        &self,
+        memory: &AddressSpace,
+        metadata: &Metadata,
+    ) -> impl Iterator<Item = GenericMethod> {
         let has_thunks = position(Member::GenericThunks, self.version()).is_some();
         let Array { count, address } = self.generic_methods;
-        (0..u64::from(count)).map(move |row| {
+        let count = if self.version() >= OWN_GENERICS { 0 } else { count };
+        let of_binary = (0..u64::from(count)).map(move |row| {
             let column = |column| memory.u32(address, row * (3 + u64::from(has_thunks)) + column);
             let thunk = has_thunks.then(|| column(3)).filter(|&index| index != u32::MAX);
             GenericMethod { spec: column(0), pointer: column(1), invoker: column(2), thunk }
-        })
+        });
+        of_binary.chain(INSTANCES.into_iter().flat_map(|table| metadata.rows(table)).map(|row| {
+            let [spec, pointer, invoker] = [Column::Target, Column::Pointer, Column::Invoker]
+                .map(|column| row.index_in(column).unwrap_or(u32::MAX));
+            GenericMethod { spec, pointer, invoker, thunk: row.index_in(Column::Thunk) }
+        }))
+    }
+
+    /// The indices of a spec's method, and of the lists of arguments for its type and for itself.
+    /// All ones stand for none.
+    pub fn method_spec(
+        &self,
+        memory: &AddressSpace,
+        metadata: &Metadata,
+        index: u32,
+    ) -> Option<[u32; 3]> {
+        if self.version() < OWN_GENERICS {
+            let column = |at| memory.u32(self.method_specs.address, u64::from(index) * 3 + at);
+            return (index < self.method_specs.count).then(|| [0, 1, 2].map(column));
+        }
+        let mut rest = index;
+        let row = SPECS.into_iter().find_map(|table| {
+            metadata.row(table, rest).or_else(|| {
+                rest -= metadata.count(table);
+                None
+            })
+        })?;
+        let columns = [Column::Owner, Column::TypeArguments, Column::MethodArguments];
+        Some(columns.map(|column| row.index_in(column).unwrap_or(u32::MAX)))
     }
 }
 
@@ -236,10 +298,10 @@ impl Registrations {
 /// proves a mismatch.
 fn stray_type<'a>(
     memory: &AddressSpace,
-    base: u64,
+    (base, words): (u64, Words),
     mut definitions: impl Iterator<Item = Row<'a>>,
 ) -> Option<Row<'a>> {
-    let types = Array::at(memory, base, TYPES);
+    let types = Array::at(memory, base, words.types);
     definitions.find(|definition| {
         let own = types.pointer(memory, definition.get(Column::Type));
         own == 0 || memory.number(own, 0) != definition.index

@@ -1,6 +1,6 @@
 //! The header: which versions fit it, and where each table and column lies.
 
-use super::layout::{COUNTED, Column, LAYOUTS, Link, Table, Width};
+use super::layout::{COUNTED, Column, ColumnLayout, LAYOUTS, Link, SPECS, Table, Width};
 use super::version::{self, KNOWN, Version};
 use crate::model::{Error, Result};
 use crate::reader::Reader;
@@ -52,6 +52,18 @@ struct Declared {
     offset: u32,
     size: u32,
     count: u32,
+}
+
+impl Declared {
+    /// The width of an index into a table of the binary. The header does not count those, so it is
+    /// worked out from a row that holds this many such indices, and `taken` other bytes.
+    fn index_width(self, taken: u8, indices: u32) -> u8 {
+        match self.size.checked_div(self.count).and_then(|row| row.checked_sub(taken.into())) {
+            Some(rest) if rest == indices => 1,
+            Some(rest) if rest == 2 * indices => 2,
+            _ => 4,
+        }
+    }
 }
 
 /// The versions that fit the header, and the tables, which those versions agree on.
@@ -143,14 +155,23 @@ fn read_tables(file: &[u8], mut reader: Reader, version: Version) -> Result<Vec<
 fn lay_out(table: Table, version: Version, all: &[Declared]) -> Result<StoredTable> {
     let Declared { at, offset, size, count } = all[table as usize];
     let (mut places, mut links, mut row_size) = ([StoredColumn::default(); _], Vec::new(), 0);
-    for layout in
-        LAYOUTS[table as usize].columns.iter().filter(|layout| layout.versions.has(version))
-    {
-        let width = match layout.width {
-            Width::Bytes(bytes) => bytes,
-            Width::Of(other) => other.index_width(version, all[other as usize].count),
-            Width::OfType => type_width(all[Table::InterfaceOffsets as usize]),
-        };
+    let columns = LAYOUTS[table as usize].columns.iter().filter(|one| one.versions.has(version));
+    let width_of = |layout: &ColumnLayout| match layout.width {
+        Width::Bytes(bytes) => bytes,
+        Width::Of(other) => other.index_width(version, all[other as usize].count),
+        Width::OfType => all[Table::InterfaceOffsets as usize].index_width(4, 1),
+        Width::OfSpec => {
+            let counts = SPECS.map(|specs| all[specs as usize].count);
+            Table::SpecsOfBoth.index_width(version, counts.into_iter().fold(0, u32::saturating_add))
+        }
+        Width::Like(other) => all[other as usize].index_width(0, 1),
+        Width::Rest => 0,
+    };
+    let is_rest = |layout: &&ColumnLayout| matches!(layout.width, Width::Rest);
+    let (taken, sharers) = (columns.clone().map(width_of).sum(), columns.clone().filter(is_rest));
+    let rest = all[table as usize].index_width(taken, sharers.count() as u32);
+    for layout in columns {
+        let width = if is_rest(&layout) { rest } else { width_of(layout) };
         let place = StoredColumn { at: row_size, width };
         places[layout.column as usize] = place;
         if !matches!(layout.link, Link::None) {
@@ -173,14 +194,4 @@ fn lay_out(table: Table, version: Version, all: &[Declared]) -> Result<StoredTab
         places,
         links,
     })
-}
-
-/// The width of an index into the binary's types. The header does not count those, so it is worked
-/// out from the size of a row that holds one such index.
-fn type_width(interface_offsets: Declared) -> u8 {
-    match interface_offsets.size.checked_div(interface_offsets.count) {
-        Some(5) => 1,
-        Some(6) => 2,
-        _ => 4,
-    }
 }

@@ -9,6 +9,11 @@ use Table::*;
 /// From this version on, the header has the count of each table, and some indices are only as wide
 /// as they must be.
 pub const COUNTED: Version = 38.0;
+/// From this version on, the tables of generic methods are in the metadata and not in the binary.
+pub const OWN_GENERICS: Version = 108.0;
+/// From this version on, a token follows from the place of its row, and the methods that IL2CPP adds
+/// to types come after all others.
+pub const IMPLIED_TOKENS: Version = 110.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -31,10 +36,21 @@ pub enum Column {
     IsMethod,
     Container,
     /// The index of a method's code pointer, in the old versions that keep all pointers in one
-    /// array.
+    /// array, or of a generic instance's.
     Pointer,
     /// The row of the attribute ranges, in the old versions that do not look those up by token.
     Attributes,
+    /// Indices into the binary's lists of type arguments.
+    TypeArguments,
+    MethodArguments,
+    /// Indices into the binary's arrays of code pointers.
+    Invoker,
+    Thunk,
+    /// The rows from which the tokens of an image count.
+    FirstField,
+    FirstProperty,
+    FirstEvent,
+    FirstMethod,
     Getter,
     Setter,
     Major,
@@ -65,6 +81,13 @@ pub enum Width {
     Of(Table),
     /// The width of an index into the binary's types.
     OfType,
+    /// The width of an index into the method specs of all three tables.
+    OfSpec,
+    /// That of a row of this table, which is a plain list of the same indices.
+    Like(Table),
+    /// What the other columns leave of the row, shared among those of this width. They are indices
+    /// into a table of the binary, which the header does not count.
+    Rest,
 }
 
 /// How a column refers to another table. [`super::links`] checks these references in every file.
@@ -128,8 +151,19 @@ impl ColumnLayout {
 
 const NAME: ColumnLayout = index(Name, Names);
 const TOKEN: ColumnLayout = number(Token, 4);
+const OWN_TOKEN: ColumnLayout = TOKEN.only(before(IMPLIED_TOKENS));
 const ATTRIBUTES: ColumnLayout = index(Attributes, AttributeRanges).only(before(24.1));
 const CONTAINER: ColumnLayout = index(Container, GenericContainers);
+
+const METHOD: ColumnLayout = index(Owner, Methods);
+const TYPE_ARGUMENTS: ColumnLayout = number(TypeArguments, 4).width(Width::Rest);
+const METHOD_ARGUMENTS: ColumnLayout = number(MethodArguments, 4).width(Width::Rest);
+const SPEC: ColumnLayout = number(Target, 4).width(Width::OfSpec);
+const POINTER: ColumnLayout = number(Pointer, 4).width(Width::Rest);
+const INVOKER: ColumnLayout = number(Invoker, 4).width(Width::Like(InvokerIndices));
+
+/// The tables of method specs, in the order in which those are numbered.
+pub const SPECS: [Table; 3] = [SpecsOfTypes, SpecsOfMethods, SpecsOfBoth];
 
 pub struct Layout {
     pub table: Table,
@@ -159,16 +193,16 @@ tables! {
     LiteralBytes "string literal bytes" ALWAYS => [];
     Names "names" ALWAYS => [];
     Events "events" ALWAYS =>
-        [NAME, a_type(Type), accessor(Unread), accessor(Unread), accessor(Unread), ATTRIBUTES, TOKEN];
+        [NAME, a_type(Type), accessor(Unread), accessor(Unread), accessor(Unread), ATTRIBUTES, OWN_TOKEN];
     Properties "properties" ALWAYS =>
-        [NAME, accessor(Getter), accessor(Setter), unread(4), ATTRIBUTES, TOKEN];
+        [NAME, accessor(Getter), accessor(Setter), unread(4), ATTRIBUTES, OWN_TOKEN];
     Methods "methods" ALWAYS => [
         NAME, index(Owner, Types), a_type(Type),
         unread(4).only(since(31.0)), // the token of the result
         list(Parameters, Count), ATTRIBUTES, CONTAINER,
         number(Pointer, 4).only(before(24.2)),
         unread(16).only(before(24.2)), // invoker, reverse P/Invoke wrapper, generic context
-        TOKEN, number(Flags, 2), unread(2), number(Slot, 2), number(Count, 2),
+        OWN_TOKEN, number(Flags, 2), unread(2), number(Slot, 2), number(Count, 2),
     ];
     ParameterDefaults "parameter defaults" ALWAYS =>
         [index(Owner, Parameters), a_type(Type), index(Target, Constants)];
@@ -177,7 +211,7 @@ tables! {
     Constants "constant bytes" ALWAYS => [];
     MarshalledSizes "marshalled field sizes" ALWAYS => [];
     Parameters "parameters" ALWAYS => [NAME, TOKEN, ATTRIBUTES, a_type(Type)];
-    Fields "fields" ALWAYS => [NAME, a_type(Type), ATTRIBUTES, TOKEN];
+    Fields "fields" ALWAYS => [NAME, a_type(Type), ATTRIBUTES, OWN_TOKEN];
     GenericParameters "generic parameters" ALWAYS => [
         index(Owner, GenericContainers), NAME,
         list(Constraints, Count).width(Width::Bytes(2)), number(Count, 2),
@@ -208,7 +242,7 @@ tables! {
         number(CountOfMethods, 2), number(CountOfProperties, 2), number(CountOfFields, 2),
         number(CountOfEvents, 2), number(CountOfNested, 2), number(CountOfSlots, 2),
         number(CountOfInterfaces, 2), number(CountOfOffsets, 2),
-        number(Traits, 4), TOKEN,
+        number(Traits, 4), OWN_TOKEN,
     ];
     InlineArrays "inline arrays" since(104.0) => [];
     GenericContexts "generic contexts" before(24.2) => [];
@@ -218,6 +252,10 @@ tables! {
         accessor(Unread), // the entry point
         TOKEN,
         list(AttributeRanges, Count).only(since(24.1)), number(Count, 4).only(since(24.1)),
+        unread(12).only(since(OWN_GENERICS)), // invokers, generic contexts
+        unread(4).width(Width::Of(Types)).only(since(OWN_GENERICS)), unread(4).only(since(OWN_GENERICS)), // static constructors
+        number(FirstField, 4).only(since(IMPLIED_TOKENS)), number(FirstProperty, 4).only(since(IMPLIED_TOKENS)),
+        number(FirstEvent, 4).only(since(IMPLIED_TOKENS)), accessor(FirstMethod).only(since(IMPLIED_TOKENS)),
     ];
     Assemblies "assemblies" ALWAYS => [
         index(Owner, Images), ATTRIBUTES, TOKEN.only(since(24.1)),
@@ -245,6 +283,21 @@ tables! {
     WinRtNames "WinRT names" ALWAYS => [];
     WinRtStrings "WinRT strings" since(27.0) => [];
     ExportedTypes "exported types" ALWAYS => [];
+    SpecsOfTypes "methods of generic types" since(OWN_GENERICS) => [METHOD, TYPE_ARGUMENTS];
+    SpecsOfMethods "generic methods" since(OWN_GENERICS) => [METHOD, METHOD_ARGUMENTS];
+    SpecsOfBoth "generic methods of generic types" since(OWN_GENERICS) =>
+        [METHOD, TYPE_ARGUMENTS, METHOD_ARGUMENTS];
+    Instances "generic instances" since(OWN_GENERICS) => [SPEC, POINTER, INVOKER];
+    InstancesWithThunks "generic instances with thunks" since(OWN_GENERICS) =>
+        [SPEC, POINTER, INVOKER, number(Thunk, 4).width(Width::Of(InstancesWithThunks))];
+    InvokerIndices "invoker indices" since(OWN_GENERICS) => [];
+    ContextRanges "generic context ranges" since(OWN_GENERICS) => [];
+    ContextValues "generic context values" since(OWN_GENERICS) => [];
+    StaticConstructors "static constructors" since(OWN_GENERICS) => [];
+    GeneratedMethods "generated methods" since(IMPLIED_TOKENS) => [
+        index(Owner, Types).width(Width::Bytes(4)), list(Methods, Count).width(Width::Bytes(4)), number(Count, 4),
+    ];
+    GeneratedTokens "tokens of generated methods" since(IMPLIED_TOKENS) => [TOKEN];
 }
 
 impl Table {
@@ -260,6 +313,7 @@ impl Table {
             Events | Properties | NestedTypes | InterfaceOffsets => 104.0,
             Methods => 105.0,
             GenericParameters | Fields | Constants => 106.0,
+            SpecsOfBoth | InstancesWithThunks => OWN_GENERICS,
             _ => return 4,
         };
         match rows {

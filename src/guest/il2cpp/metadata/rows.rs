@@ -1,6 +1,7 @@
 //! The tables of a file whose header has been read, and their rows.
 
 use super::header::{StoredColumn, StoredTable};
+use super::implied::Implied;
 use super::layout::{Column, Link, Table};
 use super::version::Version;
 use crate::il2cpp::limits::MAX_TEXT;
@@ -15,6 +16,7 @@ pub struct Metadata {
     /// Whether references to methods use the kinds 2 and 5, as from Unity 6000.6 on, instead of 3
     /// and 6.
     pub(super) renumbered: bool,
+    pub(super) implied: Implied,
     /// The versions that the file may have. There is at least one, and only the binary can tell
     /// them apart.
     pub versions: Vec<Version>,
@@ -60,7 +62,7 @@ impl Metadata {
     }
 
     pub fn rows(&self, table: Table) -> Rows<'_> {
-        Rows { metadata: self, stored: self.stored(table), range: 0..self.count(table) }
+        Rows { metadata: self, stored: self.stored(table), range: 0..self.count(table), more: 0..0 }
     }
 
     /// Yields one column of every row. In the sandbox this is several times faster than going
@@ -98,13 +100,18 @@ pub struct Rows<'a> {
     metadata: &'a Metadata,
     stored: &'a StoredTable,
     range: Range<u32>,
+    /// The generated methods of a type, which follow its own but lie apart from them.
+    more: Range<u32>,
 }
 
 impl<'a> Rows<'a> {
-    /// All their bytes.
+    /// All their bytes, if they lie together.
     pub fn bytes(&self) -> Reader<'a> {
         let start = self.stored.offset + self.range.start as usize * self.stored.row_size;
-        Reader::new(&self.metadata.file[start..][..self.len() * self.stored.row_size], start as u64)
+        Reader::new(
+            &self.metadata.file[start..][..self.range.len() * self.stored.row_size],
+            start as u64,
+        )
     }
 
     pub fn size(&self) -> u64 {
@@ -120,11 +127,14 @@ impl<'a> Iterator for Rows<'a> {
     }
 
     fn nth(&mut self, n: usize) -> Option<Row<'a>> {
-        Some(Row { metadata: self.metadata, stored: self.stored, index: self.range.nth(n)? })
+        let left = self.range.len();
+        let index = self.range.nth(n).or_else(|| self.more.nth(n - left))?;
+        Some(Row { metadata: self.metadata, stored: self.stored, index })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.range.size_hint()
+        let length = self.range.len() + self.more.len();
+        (length, Some(length))
     }
 }
 
@@ -142,7 +152,7 @@ impl<'a> Row<'a> {
         self.stored.row_size as u64
     }
 
-    fn offset(self) -> usize {
+    pub(super) fn offset(self) -> usize {
         self.stored.offset + self.index as usize * self.stored.row_size
     }
 
@@ -173,6 +183,17 @@ impl<'a> Row<'a> {
         self.optional(self.stored.places[column as usize])
     }
 
+    pub fn token(self) -> u32 {
+        let implied = self.metadata.implied_token(self.stored.table, self.index);
+        implied.unwrap_or_else(|| self.get(Column::Token))
+    }
+
+    /// Where its list of `table` says that it starts, whether or not that is true.
+    pub(super) fn list_start(self, table: Table) -> Option<u32> {
+        let is_it = |link: &Link| matches!(link, Link::List(target, _) if *target == table);
+        self.optional(self.stored.links.iter().find(|(_, link)| is_it(link))?.0)
+    }
+
     /// The row of `table` that a column points at.
     pub fn follow(self, column: Column, table: Table) -> Option<Row<'a>> {
         self.metadata.row(table, self.index_in(column)?)
@@ -194,7 +215,12 @@ impl<'a> Row<'a> {
             _ => None,
         });
         let range = range.filter(|range| !range.is_empty()).unwrap_or(0..0);
-        Rows { metadata: self.metadata, stored: self.metadata.stored(table), range }
+        let is_of_methods = (self.stored.table, table) == (Table::Types, Table::Methods);
+        let generated = is_of_methods.then(|| self.metadata.implied.generated.get(&self.index));
+        let generated =
+            generated.flatten().and_then(|&row| self.metadata.row(Table::GeneratedMethods, row));
+        let more = generated.map_or(0..0, |row| row.list(table).range);
+        Rows { metadata: self.metadata, stored: self.metadata.stored(table), range, more }
     }
 
     /// The generic parameters of a type or a method.

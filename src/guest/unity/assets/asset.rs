@@ -1,10 +1,10 @@
 //! What an object says of itself: its name, its picture's size, and where the rest of its data is.
 
 use super::cursor::Cursor;
+use super::pixel_formats;
+use super::release::{OPTION, Releases};
 use super::table::{Object, Table};
-use super::{layouts, pixel_formats};
 use crate::model::{Error, Model, Result};
-use crate::unity::version::Version;
 use std::ops::Range;
 
 pub struct Asset<'a> {
@@ -16,7 +16,7 @@ pub struct Asset<'a> {
     pub details: Option<Box<Fields>>,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Fields {
     pub name: Option<String>,
     pub width: Option<u64>,
@@ -27,6 +27,7 @@ pub struct Fields {
 }
 
 /// The pixels, vertices or samples of an asset, which lie in a `.resS` or `.resource` file.
+#[derive(PartialEq)]
 pub struct Streamed {
     pub file: String,
     pub range: Range<u64>,
@@ -68,11 +69,11 @@ impl Streamed {
 /// Every object, with as much as can be read of it. What cannot is a problem.
 pub fn read_all<'a>(
     table: &'a Table,
+    releases: &Releases,
     cursor: &mut Cursor,
     is_thorough: bool,
     model: &mut Model,
 ) -> Vec<Asset<'a>> {
-    let unity = Version::parse(&table.header.unity);
     let mut misfits = vec![0_u64; table.types.len()];
     let mut assets = Vec::with_capacity(table.objects.len());
     for object in &table.objects {
@@ -83,23 +84,30 @@ pub fn read_all<'a>(
                 model.problem(error.within(format_args!("{} {}", kind.name, object.id)));
                 fields = Fields { name: fields.name, ..Fields::default() };
             }
-        } else if !layouts::read(cursor, table, kind, unity, &mut fields) {
-            misfits[object.kind] += 1;
-            fields = Fields { name: fields.name, ..Fields::default() };
+        } else {
+            let (read, fits) = releases.read(cursor, table, object);
+            misfits[object.kind] += u64::from(!fits);
+            fields = if fits { read } else { Fields { name: read.name, ..fields } };
         }
         let (name, has_more) =
             (fields.name.take(), fields.width.is_some() || fields.streamed.is_some());
         let details = has_more.then(|| Box::new(fields));
         assets.push(Asset { class: &kind.name, object, name, details });
     }
+    if misfits.iter().any(|&count| count > 0) {
+        model.fact("hints:unread", "has assets whose fields are not known");
+    }
     for object in &table.objects {
         let (class, count) =
             (&table.types[object.kind].name, std::mem::take(&mut misfits[object.kind]));
         if count > 0 {
-            let unity = String::from_utf8_lossy(&table.header.unity);
+            let why = match &releases.told {
+                Some(unity) => format!("fit no layout that is known for Unity {unity}"),
+                None => format!("do not tell which Unity wrote them (--{OPTION} does)"),
+            };
             let message = format!(
-                "the fields of {count} of its {class} objects fit no layout that is known for Unity \
-                 {unity}, so their sizes lack any data in other files"
+                "the fields of {count} of its {class} objects {why}, so their sizes lack any data in \
+                 other files"
             );
             model.problem(Error::at(object.range.start, message).warning());
         }

@@ -7,6 +7,13 @@ use std::ops::Range;
 
 /// The header is long enough for 64-bit sizes from this format on, which is Unity 2020.1.
 pub const LARGE_FILES: u64 = 22;
+/// Each type tree has its size before it, and may be kept in another file. This is Unity 6.5.
+pub const SIZED_TREES: u64 = 23;
+/// Type trees number their formats on their own, from an alpha of Unity 6.7 on.
+pub const OWN_TREE_FORMAT: u64 = 24;
+/// Type trees share their common parts. This is Unity 6.7.
+pub const SHARED_SUBTREES: u64 = 26;
+const NEWEST_FORMAT: u64 = 26;
 const MAX_VERSION_BYTES: u64 = 64;
 
 pub struct Header {
@@ -37,8 +44,15 @@ impl Header {
         Ok(Header { format, unity: cursor.terminated()?, table, data: data_at..size })
     }
 
-    /// Fails unless its parts lie in order inside a file of this size.
+    /// Fails unless its format is known, and its parts lie in order inside a file of this size.
     pub fn check(&self, size: u64) -> Result<()> {
+        if self.format > NEWEST_FORMAT {
+            let message = format!(
+                "its format is {}, newer than the {NEWEST_FORMAT} of Unity 6.7 that this reader knows",
+                self.format
+            );
+            return Err(Error::at(8, message));
+        }
         let at = if self.format >= LARGE_FILES { 20 } else { 0 };
         if self.data.end > size {
             let message = format!("the file is cut off: it has {size} of {} bytes", self.data.end);

@@ -2,6 +2,7 @@
 //!
 //! Up to four flags in a row are padded to one word. A layout counts only if it ends where the
 //! object does, so a version that has changed its fields gives nothing rather than something wrong.
+//! A version that changes a layout belongs in the list of [`super::release`] too.
 
 use super::asset::{Fields, Streamed};
 use super::classes::*;
@@ -21,13 +22,13 @@ pub fn read(
     cursor: &mut Cursor,
     table: &Table,
     kind: &Type,
-    unity: Option<Version>,
+    unity: Version,
     fields: &mut Fields,
 ) -> bool {
     if table.platform == EDITOR {
         return false;
     }
-    match name(cursor, kind, table.header.format) {
+    match name(cursor, kind, table.header.format, unity) {
         Ok(name) => fields.name = name,
         Err(_) => return false,
     }
@@ -35,7 +36,6 @@ pub fn read(
     if !is_texture(class) && !matches!(class, MESH | SHADER | AUDIO_CLIP | VIDEO_CLIP) {
         return true;
     }
-    let Some(unity) = unity else { return false };
     let mut layout = Layout { cursor, unity, fields };
     let read = match class {
         MESH => return search::mesh_data(cursor, unity, fields).is_ok(),
@@ -48,12 +48,13 @@ pub fn read(
     read.is_ok() && cursor.left() < 4
 }
 
-fn name(cursor: &mut Cursor, kind: &Type, format: u64) -> Result<Option<String>> {
+fn name(cursor: &mut Cursor, kind: &Type, format: u64, unity: Version) -> Result<Option<String>> {
     match kind.class {
         // Its components and its layer come first. Before Unity 5.5, each component had its class.
         GAME_OBJECT => {
             cursor.skip_array(if format < 16 { 4 + REFERENCE } else { REFERENCE })?;
-            cursor.skip(4)?;
+            // Tuanjie then says whether it has information for the editor.
+            cursor.skip(if unity.tuanjie_since(2, 11) { 8 } else { 4 })?;
         }
         // Its game object, a flag and its script come first.
         MONO_BEHAVIOUR => cursor.skip(REFERENCE + 4 + REFERENCE)?,
@@ -107,7 +108,14 @@ impl Layout<'_, '_> {
         self.fields.height = Some(self.cursor.word()?);
         self.words(1)?; // The size of an image.
         self.word_since(2020, 1)?; // The mipmaps that were stripped.
+        if self.unity.tuanjie_since(2, 8) {
+            self.words(4)?; // How it streams from the web, and the size of that data.
+            self.cursor.skip_array(1)?; // The path of that data.
+        }
         self.fields.read_format(self.cursor)?;
+        if self.unity.tuanjie_since(62, 1) {
+            self.cursor.skip_array(1)?; // Settings for several formats.
+        }
         self.word_since(5, 2)?; // The number of mipmaps.
         self.words(1)?; // Flags.
         if self.unity.since(2022, 2) {

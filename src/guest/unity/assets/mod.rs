@@ -1,12 +1,14 @@
 //! Serialized files, in which Unity keeps its objects: a table, and then the objects.
 
 mod asset;
+mod blob;
 mod classes;
 mod cursor;
 mod describe;
 mod header;
 mod layouts;
 mod pixel_formats;
+mod release;
 mod resources;
 mod search;
 mod sizes;
@@ -17,7 +19,13 @@ use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
 use crate::input::Input;
 use crate::model::{Model, Result};
 use cursor::Cursor;
+use release::Releases;
 use table::Table;
+
+/// The release of Unity as a serialized file has it.
+pub fn release(input: &dyn Input) -> Option<Vec<u8>> {
+    header::Header::read(&mut Cursor::new(input)).ok().map(|header| header.unity)
+}
 
 pub struct Assets;
 
@@ -34,6 +42,7 @@ impl Format for Assets {
                 "cab-*.",
                 "globalgamemanagers",
                 "level*.",
+                "tuanjie default resources",
                 "unity default resources",
                 "unity_builtin_extra",
                 "unity_default_resources",
@@ -65,7 +74,9 @@ impl Format for Assets {
         if want == Want::Facts {
             return Ok(model);
         }
-        let assets = asset::read_all(&table, &mut cursor, want == Want::Check, &mut model);
+        let releases = Releases::of(input, options, &table, &mut cursor);
+        let assets =
+            asset::read_all(&table, &releases, &mut cursor, want == Want::Check, &mut model);
         if want == Want::Items {
             describe::items(assets, &mut model);
             return Ok(model);

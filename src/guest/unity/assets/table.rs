@@ -1,15 +1,16 @@
 //! The table of a serialized file: its types, its objects, and its references to other files.
 
+use super::blob::{self, Blob, MAX_SHARED_FIELDS, Shared};
 use super::classes::{self, MONO_BEHAVIOUR};
 use super::cursor::Cursor;
-use super::header::{Header, LARGE_FILES};
+use super::header::{Header, LARGE_FILES, SHARED_SUBTREES};
 use super::type_tree::TypeTree;
 use crate::model::{Error, Model, Result};
+use std::collections::HashMap;
 use std::ops::Range;
 
-/// The formats of Unity 5.0 and of Unity 6.
+/// The format of Unity 5.0.
 const OLDEST_FORMAT: u64 = 14;
-const NEWEST_FORMAT: u64 = 23;
 
 pub struct Table {
     pub header: Header,
@@ -31,6 +32,8 @@ pub struct Type {
     pub name: String,
     /// Whether the objects of its class start with their name.
     pub is_named: bool,
+    /// Its tree until the parts that it shares have been read.
+    blob: Option<Blob>,
     pub tree: Option<TypeTree>,
 }
 
@@ -51,34 +54,35 @@ impl Table {
         }
         header.check(cursor.file_size)?;
         cursor.rest.end = header.table.end;
-        let table = Table::after(header, cursor);
-        if format <= NEWEST_FORMAT {
-            return table;
-        }
-        let guess = format!("format {format} is unknown, and was read as format {NEWEST_FORMAT}");
-        let table = table.map_err(|error| error.within(&guess))?;
-        model.problem(Error::at(8, guess).warning());
-        Ok(table)
-    }
-
-    fn after(header: Header, cursor: &mut Cursor) -> Result<Table> {
         let (platform, has_type_trees) = (cursor.word()? as i32, cursor.number(1)? != 0);
         let (types, objects) = (Vec::new(), Vec::new());
         let mut table =
             Table { header, platform, has_type_trees, types, objects, object_list: 0..0 };
+        let within_type = |error: Error| error.within("a type");
         for _ in 0..cursor.word()? {
-            let kind = table.read_type(cursor, false).map_err(|error| error.within("a type"))?;
+            let kind = table.read_type(cursor, false, model).map_err(within_type)?;
             table.types.push(kind);
         }
         let start = cursor.offset();
         table.read_objects(cursor).map_err(|error| error.within("the list of objects"))?;
         table.object_list = start..cursor.offset();
-        table.skip_references(cursor).map_err(|error| error.within("the references"))?;
+        let shared = table.read_references(cursor, model);
+        let mut shared = shared.map_err(|error| error.within("the references"))?;
+        for kind in &mut table.types {
+            let Some(blob) = kind.blob.take() else { continue };
+            let nodes = shared.fields_of(&blob).map_err(within_type)?;
+            kind.tree = nodes.and_then(|nodes| TypeTree::new(nodes, kind.class));
+        }
         Ok(table)
     }
 
     /// A type that `is_reference` describes a field marked `[SerializeReference]`.
-    fn read_type(&self, cursor: &mut Cursor, is_reference: bool) -> Result<Type> {
+    fn read_type(
+        &self,
+        cursor: &mut Cursor,
+        is_reference: bool,
+        model: &mut Model,
+    ) -> Result<Type> {
         let (format, key) = (self.header.format, cursor.word()? as i32);
         cursor.skip((format >= 16).into())?;
         let has_script = format >= 17 && cursor.number(2)? < 0x8000;
@@ -86,7 +90,7 @@ impl Table {
         let class = if is_script { MONO_BEHAVIOUR } else { key };
         // The hash of the script comes before that of the type.
         cursor.skip(if is_script || is_reference && has_script { 32 } else { 16 })?;
-        let tree = if self.has_type_trees { TypeTree::read(cursor, format, class)? } else { None };
+        let blob = if self.has_type_trees { Blob::of_type(cursor, format, model)? } else { None };
         if self.has_type_trees && format >= 21 {
             for _ in 0..if is_reference { 3 } else { 0 } {
                 cursor.terminated()?;
@@ -95,12 +99,13 @@ impl Table {
             cursor.skip(4 * dependencies)?;
         }
         let known = classes::find(class);
-        let name = match (known, tree.as_ref().and_then(|tree| tree.class.clone())) {
+        let name = match (known, blob.as_ref().and_then(|blob| blob.class.clone())) {
             (Some((name, _)), _) => name.into(),
             (None, Some(name)) => name,
             (None, None) => format!("class#{class}"),
         };
-        Ok(Type { class, key, name, is_named: known.is_some_and(|(_, is_named)| is_named), tree })
+        let is_named = known.is_some_and(|(_, is_named)| is_named);
+        Ok(Type { class, key, name, is_named, blob, tree: None })
     }
 
     fn read_objects(&mut self, cursor: &mut Cursor) -> Result<()> {
@@ -141,7 +146,9 @@ impl Table {
         }
     }
 
-    fn skip_references(&self, cursor: &mut Cursor) -> Result<()> {
+    /// Of all that follows the objects, only the shared parts of type trees are kept.
+    fn read_references(&self, cursor: &mut Cursor, model: &mut Model) -> Result<Shared> {
+        let format = self.header.format;
         // Each script is the index of a file, and an object in it.
         for _ in 0..cursor.word()? {
             cursor.skip(4)?;
@@ -154,9 +161,13 @@ impl Table {
             cursor.skip(20)?;
             cursor.terminated()?;
         }
-        for _ in 0..if self.header.format >= 20 { cursor.word()? } else { 0 } {
-            self.read_type(cursor, true)?;
+        for _ in 0..if format >= 20 { cursor.word()? } else { 0 } {
+            self.read_type(cursor, true, model)?;
         }
-        cursor.terminated().map(drop)
+        let mut shared = Shared { parts: HashMap::new(), left: MAX_SHARED_FIELDS };
+        for _ in 0..if format >= SHARED_SUBTREES { cursor.word()? } else { 0 } {
+            shared.parts.insert(blob::hash(cursor)?, Blob::read_sized(cursor, format, model)?);
+        }
+        cursor.terminated().map(|_| shared)
     }
 }

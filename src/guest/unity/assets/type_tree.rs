@@ -6,17 +6,14 @@ use super::cursor::Cursor;
 use crate::model::{Error, Result};
 
 const IS_ARRAY: u64 = 1;
-/// The field holds objects that other trees describe, under `[SerializeReference]`.
-const IS_REFERENCE: u64 = 2 | 4;
-const IS_ALIGNED: u64 = 0x4000;
-/// A name with this bit is in Unity's own list of strings, and not in the file.
-const IS_COMMON: u64 = 1 << 31;
-const COMMON_NAME: u64 = IS_COMMON | 427;
-const MAX_CLASS_BYTES: usize = 256;
+/// The field holds objects that other trees describe, under `[SerializeReference]`. From format 25
+/// on, those lie before the field with the last of these flags, and no tree describes that place.
+/// Only a script has any, and its name comes before them.
+const IS_REFERENCE: u64 = 2 | 4 | 0x10;
 
 /// What a field tells of an asset.
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+pub enum Meaning {
     Nothing,
     Name,
     /// A shader keeps its real name in here.
@@ -45,20 +42,27 @@ const MEANINGS: &[(&[u8], Meaning)] = &[
     (b"m_Format\0", Meaning::Format),
 ];
 
-struct Node {
-    level: u64,
-    flags: u64,
-    is_aligned: bool,
+impl Meaning {
+    /// `name` goes on after its zero.
+    pub fn of(name: &[u8]) -> Meaning {
+        let known = MEANINGS.iter().find(|(known, _)| name.starts_with(known));
+        known.map_or(Meaning::Nothing, |&(_, meaning)| meaning)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub level: u64,
+    pub flags: u64,
+    pub is_aligned: bool,
     /// Its bytes, if it has no children.
-    size: u64,
-    meaning: Meaning,
-    /// The index after its last descendant.
-    end: usize,
+    pub size: u64,
+    pub meaning: Meaning,
+    /// The index after its last descendant, once it is in a tree.
+    pub end: usize,
 }
 
 pub struct TypeTree {
-    /// The name of its class, if the file spells that out.
-    pub class: Option<String>,
     /// Each comes before its children. The first is the class itself.
     nodes: Vec<Node>,
     /// The index after the last field that tells something.
@@ -67,52 +71,18 @@ pub struct TypeTree {
 }
 
 impl TypeTree {
-    /// Gives `None` if the tree is empty, as it is when a build keeps it in another file.
-    pub fn read(cursor: &mut Cursor, format: u64, class: i32) -> Result<Option<TypeTree>> {
-        if format >= 23 {
-            // After a hash and a size, the tree has a magic number and a format of its own.
-            cursor.skip(16)?;
-            if cursor.word()? == 0 {
-                return Ok(None);
-            }
-            cursor.skip(8)?;
-        }
-        let (count, strings_size) = (cursor.word()?, cursor.word()?);
-        let (start, width) = (cursor.offset(), if format >= 19 { 32 } else { 24 });
-        cursor.skip(count * width)?;
-        let strings = cursor.bytes(strings_size)?.to_vec();
-        let end = std::mem::replace(&mut cursor.rest.start, start);
-        let text = |at: u64| strings.get(at as usize..).unwrap_or_default();
-
-        let mut tree =
-            TypeTree { class: None, nodes: Vec::new(), telling_end: 0, has_references: false };
+    /// Gives `None` if there are no fields. No field is more than one level below the one before it.
+    pub fn new(mut nodes: Vec<Node>, class: i32) -> Option<TypeTree> {
         let mut open = Vec::<usize>::new();
-        for index in 0..count as usize {
-            let (at, _version) = (cursor.offset(), cursor.skip(2)?);
-            let (level, flags) = (cursor.number(1)?, cursor.number(1)?);
-            let (type_name, name, size) = (cursor.word()?, cursor.word()?, cursor.word()?);
-            cursor.skip(4)?;
-            let is_aligned = cursor.word()? & IS_ALIGNED != 0;
-            cursor.skip(width - 24)?;
-            if level as usize > open.len() || (level == 0) != (index == 0) {
-                return Err(Error::at(at, "a field of its tree has no parent"));
-            }
-            if index == 0 {
-                let name = text(type_name).split(|&byte| byte == 0).next().unwrap_or_default();
-                let fits = (1..MAX_CLASS_BYTES).contains(&name.len());
-                tree.class = fits.then(|| String::from_utf8_lossy(name).into_owned());
-            }
-            let name = if name == COMMON_NAME { b"m_Name\0" } else { text(name) };
-            let meaning = MEANINGS.iter().find(|(known, _)| name.starts_with(known));
-            let meaning = meaning.map_or(Meaning::Nothing, |&(_, meaning)| meaning);
-            open.drain(level as usize..).for_each(|closed| tree.nodes[closed].end = index);
+        for index in 0..nodes.len() {
+            open.drain(nodes[index].level as usize..).for_each(|closed| nodes[closed].end = index);
             open.push(index);
-            tree.has_references |= flags & IS_REFERENCE != 0;
-            tree.nodes.push(Node { level, flags, is_aligned, size, meaning, end: count as usize });
+            nodes[index].end = nodes.len();
         }
-        cursor.rest.start = end;
+        let has_references = nodes.iter().any(|node| node.flags & IS_REFERENCE != 0);
+        let mut tree = TypeTree { nodes, telling_end: 0, has_references };
         tree.keep_meanings(class);
-        Ok(Some(tree).filter(|tree| !tree.nodes.is_empty()))
+        Some(tree).filter(|tree| !tree.nodes.is_empty())
     }
 
     /// Takes the meaning from each field that only has the name of one that tells something.

@@ -14,6 +14,10 @@ const MAX_HEADER_BYTES: usize = 512;
 /// This is enough for the blocks of 200 GB.
 const MAX_DIRECTORY_BYTES: u64 = 16 << 20;
 
+/// Each block has its offset from this format on, which is Unity 6.7, so there may be gaps between them.
+const PLACED_BLOCKS: u32 = 9;
+const NEWEST_FORMAT: u32 = 9;
+
 const DIRECTORY_IS_LAST: u32 = 0x80;
 const BLOCKS_ARE_ALIGNED: u32 = 0x200;
 const ENCRYPTED: u32 = 0x1400;
@@ -23,7 +27,11 @@ pub struct Directory {
     pub versions: Vec<u8>,
     /// Whether the header is padded to 16 bytes.
     pub is_padded: bool,
+    /// Whether the directory has the offset of each block.
+    pub has_offsets: bool,
     pub blocks: Vec<Block>,
+    /// Whether the blocks reach to the end of their place.
+    is_full: bool,
     /// Its own bytes, unpacked.
     pub content: Vec<u8>,
     /// Where the list of files starts in `content`.
@@ -38,13 +46,53 @@ pub struct File<'a> {
     pub range: Range<u64>,
 }
 
+/// The release of Unity as a bundle has it.
+pub fn release(input: &dyn Input) -> Option<Vec<u8>> {
+    let head = input.read(0, MAX_HEADER_BYTES);
+    let (_, unity) =
+        versions(&mut Reader::new(&head, 0)).ok().filter(|_| head.starts_with(MAGIC))?;
+    Some(unity.into())
+}
+
+/// The format and the release of Unity, with which the header starts.
+fn versions<'a>(header: &mut Reader<'a>) -> Result<(u32, &'a [u8])> {
+    header.skip(MAGIC.len())?;
+    let (at, format) = (header.offset(), header.u32_be()?);
+    if format > NEWEST_FORMAT {
+        let message = format!(
+            "the bundle has the format {format}, newer than the {NEWEST_FORMAT} of Unity 6.7 that this \
+             reader knows"
+        );
+        return Err(Error::at(at, message));
+    }
+    let _player = text(header)?;
+    Ok((format, text(header)?))
+}
+
 impl Directory {
     pub fn read(input: &dyn Input) -> Result<Directory> {
         let head = input.read(0, MAX_HEADER_BYTES);
         let mut header = Reader::new(&head, 0);
-        header.skip(MAGIC.len())?;
-        let (format, _player) = (header.u32_be()?, text(&mut header)?);
-        let unity = Version::parse(text(&mut header)?);
+        let (format, unity) = versions(&mut header)?;
+        let unity = Version::parse(unity);
+        let read = |is_padded| Directory::after(input, &head, header, (format, unity), is_padded);
+        // Unity 2019.4.15 began to pad the header, and raised the format only later.
+        match unity.map(|unity| unity.numbers) {
+            _ if format >= 7 => read(true),
+            Some(numbers) => read(numbers.0 == 2019 && numbers >= (2019, 4, 15)),
+            // Only one of the two leaves no byte over.
+            None => read(true).ok().filter(|padded| padded.is_full).map_or_else(|| read(false), Ok),
+        }
+    }
+
+    /// Reads on from the size of the bundle, at which `header` stands.
+    fn after(
+        input: &dyn Input,
+        head: &[u8],
+        mut header: Reader,
+        (format, unity): (u32, Option<Version>),
+        is_padded: bool,
+    ) -> Result<Directory> {
         let size_at = header.offset();
         let size = u64::from_be_bytes(header.array()?);
         let (stored, length) = (u64::from(header.u32_be()?), u64::from(header.u32_be()?));
@@ -57,9 +105,6 @@ impl Directory {
             return Err(Error::at(flags_at, "the bundle is encrypted"));
         }
 
-        // Unity 2019.4.15 began to pad the header, and raised the format only later.
-        let is_padded =
-            format >= 7 || unity.is_some_and(|v| v.0 == 2019 && v >= Version(2019, 4, 15));
         let start = header.offset().next_multiple_of(if is_padded { 16 } else { 1 });
         if start + stored > size || length > MAX_DIRECTORY_BYTES {
             return Err(Error::at(size_at + 8, "the directory is too large"));
@@ -76,9 +121,20 @@ impl Directory {
         let block = Block::new(flags, offset..offset + stored, 0..length, flags_at)?;
         block.unpack(input, &block.content, &mut content).map_err(|e| e.within("the directory"))?;
         let mut table = Reader::new(&content, 0);
-        let blocks = blocks(&mut table, data).map_err(|error| placed(error, offset))?;
+        let has_offsets = format >= PLACED_BLOCKS;
+        let blocks = blocks(&mut table, &data, has_offsets).map_err(|e| placed(e, offset))?;
+        let is_full = blocks.last().map_or(data.start, |last| last.stored.end) == data.end;
         let (versions, files_at) = (head[..size_at as usize].to_vec(), table.offset() as usize);
-        Ok(Directory { versions, is_padded, blocks, content, files_at, offset })
+        Ok(Directory {
+            versions,
+            is_padded,
+            has_offsets,
+            blocks,
+            is_full,
+            content,
+            files_at,
+            offset,
+        })
     }
 
     /// The size of the unpacked data.
@@ -112,12 +168,19 @@ impl Directory {
 }
 
 /// Reads the blocks, which lie one after another in `data`.
-fn blocks(table: &mut Reader, data: Range<u64>) -> Result<Vec<Block>> {
+fn blocks(table: &mut Reader, data: &Range<u64>, has_offsets: bool) -> Result<Vec<Block>> {
     table.skip(HASH_BYTES)?;
     let (mut blocks, mut offset, mut place) = (Vec::new(), data.start, 0);
     for _ in 0..table.u32_be()? {
         let (size, stored) = (u64::from(table.u32_be()?), u64::from(table.u32_be()?));
         let flags = table.u16_be()?.into();
+        if has_offsets {
+            let own = data.start.saturating_add(u64::from_be_bytes(table.array()?));
+            if own < offset {
+                return Err(Error::new("its blocks overlap, or are out of order"));
+            }
+            offset = own.min(data.end + 1);
+        }
         blocks.push(Block::new(flags, offset..offset + stored, place..place + size, 0)?);
         (offset, place) = (offset + stored, place + size);
         if offset > data.end {
@@ -129,10 +192,10 @@ fn blocks(table: &mut Reader, data: Range<u64>) -> Result<Vec<Block>> {
 
 /// Unity's Chinese edition marked encryption with the flag that later came to mean alignment.
 fn is_encrypted(flags: u32, unity: Option<Version>) -> bool {
-    let is_old = unity.is_some_and(|unity| match unity.0 {
-        2020 => unity < Version(2020, 3, 34),
-        2021 => unity < Version(2021, 3, 2),
-        _ => unity < Version(2022, 1, 1),
+    let is_old = unity.is_some_and(|unity| match unity.numbers.0 {
+        2020 => unity.numbers < (2020, 3, 34),
+        2021 => unity.numbers < (2021, 3, 2),
+        _ => unity.numbers < (2022, 1, 1),
     });
     flags & if is_old { BLOCKS_ARE_ALIGNED } else { ENCRYPTED } != 0
 }

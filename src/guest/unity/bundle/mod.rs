@@ -4,6 +4,7 @@ mod block;
 mod directory;
 mod solid;
 
+pub use directory::release;
 pub use solid::Solid;
 
 use crate::format::{About, Claim, Confidence, Entry, Format, PAGE_ENTRIES, Page, Role};
@@ -12,7 +13,7 @@ use crate::model::Result;
 use block::Packing;
 use directory::{Directory, File, MAGIC};
 
-const PATTERNS: &[&str] = &["*.unity3d", "*.bundle", "*.assetbundle", "*.ab"];
+const PATTERNS: &[&str] = &["*.unity3d", "*.bundle", "*.assetbundle", "*.ab", "*.tj3d"];
 
 pub struct Bundle;
 
@@ -60,7 +61,8 @@ fn entry(directory: &Directory, file: &File) -> Entry {
     let (blocks, range) = (directory.blocks_of(&file.range), &file.range);
     let offset = blocks.first().map_or(0, |block| block.place_of(range.start));
     let end = blocks.last().map_or(0, |block| block.place_of(range.end));
-    let is_plain = blocks.iter().all(|block| block.packing == Packing::Plain);
+    let is_plain = blocks.iter().all(|block| block.packing == Packing::Plain)
+        && blocks.array_windows().all(|[a, b]| a.stored.end == b.stored.start);
     Entry {
         path: String::from_utf8_lossy(file.path).into_owned(),
         offset,

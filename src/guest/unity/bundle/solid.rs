@@ -66,6 +66,9 @@ fn plain_header(directory: &Directory) -> Vec<u8> {
         let size = (block.size() as u32).to_be_bytes();
         table.extend_from_slice([size, size].as_flattened());
         table.extend_from_slice(&[0, 0]);
+        if directory.has_offsets {
+            table.extend_from_slice(&block.content.start.to_be_bytes());
+        }
     }
     table.extend_from_slice(&directory.content[directory.files_at..]);
 
