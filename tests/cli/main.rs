@@ -40,3 +40,4 @@ mod site;
 mod size;
 mod support;
 mod unity;
+mod versions;

@@ -1,5 +1,6 @@
 //! Single-file applications: a native host, the files after it, and then their manifest.
 
+use super::version::known_version;
 use crate::containers::inflate;
 use crate::format::{
     About, Claim, Confidence, Entry, Format, Options, PAGE_ENTRIES, Page, Rendering, Role,
@@ -91,9 +92,10 @@ fn find_manifest(input: &dyn Input) -> Option<(u64, u64)> {
 fn page(input: &dyn Input, start: u64, cursor: u64) -> Result<Page> {
     let bytes = input.read(start, 1024);
     let mut header = Reader::new(&bytes, start);
-    let (major, _minor, count) = (header.u32()?, header.u32()?, header.u32()?);
-    if !(1..=6).contains(&major) {
-        return Err(Error::at(start, format!("version {major} is not supported")));
+    let (major, minor, count) = (header.u32()?, header.u32()?, header.u32()?);
+    known_version(start, "its version", [major, minor], [6, 0])?;
+    if major == 0 {
+        return Err(Error::at(start, "no bundle has the version 0"));
     }
     string(&mut header)?;
     header.skip(if major >= 2 { 40 } else { 0 })?;

@@ -41,7 +41,9 @@ impl Format for Dotnet {
         if let Some(code) = composite_code(input) {
             let mut model = Model::default();
             let message = "it holds only the precompiled code of other assemblies, which is sized but not decoded";
-            model.problem(Error::new(message).warning());
+            if want != Want::Check {
+                model.problem(Error::new(message).warning());
+            }
             if matches!(want, Want::Structure | Want::Owners) {
                 model.section(None, "native code", code.end - code.start, 1);
             }

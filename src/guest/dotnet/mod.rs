@@ -12,6 +12,7 @@ mod patch;
 #[cfg(test)]
 mod tests;
 mod text;
+mod version;
 mod xalz;
 
 use crate::format::Format;

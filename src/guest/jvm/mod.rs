@@ -1,4 +1,4 @@
-//! JVM class files, from Java 1.1 to 25 (The Java Virtual Machine Specification, chapters 4 and 6).
+//! JVM class files, from Java 1.1 to 27 (The Java Virtual Machine Specification, chapters 4 and 6).
 
 mod attribute;
 mod check;
@@ -25,6 +25,7 @@ use crate::input::Input;
 use crate::model::{Model, Result};
 use class::Class;
 use tally::Tally;
+use version::Newer;
 
 pub struct ClassFile;
 
@@ -49,15 +50,18 @@ impl Format for ClassFile {
     /// With the option `segments`, the facts also hold the size and count of each row of R8's `cf_segments`.
     fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         let bytes = input.read_all()?;
-        let class = Class::read(&bytes)?;
-        let tally = Tally::of(&class)?;
+        let newer = Newer::of(&bytes);
+        let class = Class::read(&bytes).map_err(|error| newer.explain(error))?;
+        let tally = Tally::of(&class).map_err(|error| newer.explain(error))?;
         let mut model = Model::default();
+        model.problems.extend(newer.problem(want == Want::Check));
         describe::facts(&class, &tally, &mut model);
         if options.get("segments").is_some() {
             segments::facts(&class, &tally, &mut model);
         }
         match want {
             Want::Facts => {}
+            Want::Check if class.major > version::NEWEST => {}
             Want::Check => check::class(&class, &mut model),
             Want::Structure => describe::structure(&class, &tally, &mut model),
             Want::Owners => describe::owners(&class, options, &mut model),
@@ -77,6 +81,11 @@ impl Format for ClassFile {
             "graph" => disasm::View::Graph,
             _ => return Ok(None),
         };
-        disasm::render(&Class::read(&input.read_all()?)?, view, options).map(Some)
+        let bytes = input.read_all()?;
+        let newer = Newer::of(&bytes);
+        let rendering = Class::read(&bytes).and_then(|class| disasm::render(&class, view, options));
+        let mut rendering = rendering.map_err(|error| newer.explain(error))?;
+        rendering.problems.extend(newer.problem(false).filter(|_| !rendering.text.is_empty()));
+        Ok(Some(rendering))
     }
 }

@@ -36,6 +36,9 @@ pub fn read(json: &[u8], module: &Module) -> Result<Sources> {
     let wrong = |why: &str| Error::new(format!("not the source map of a Wasm module: {why}"));
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let map: Value = serde_json::from_slice(json).map_err(|error| wrong(&error.to_string()))?;
+    if let Some(version) = map.get("version").filter(|&version| version != 3 && version != "3") {
+        return Err(Error::new(format!("source maps of version {version} are not read, only 3")));
+    }
     let (Some(paths), Some(mappings)) = (map["sources"].as_array(), map["mappings"].as_str())
     else {
         return Err(wrong("it lacks `sources` or `mappings`"));

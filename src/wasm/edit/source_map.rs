@@ -11,6 +11,11 @@ use serde_json::Value;
 pub fn shift_source_map(json: &str, edit: &Edit) -> Result<String> {
     let mut map: Value = serde_json::from_str(json)
         .map_err(|error| Problem::error(format!("not a source map: {error}")))?;
+    if let Some(version) = map.get("version").filter(|&version| version != 3 && version != "3") {
+        return Err(Problem::error(format!(
+            "source maps of version {version} are not read, only 3"
+        )));
+    }
     let Some(Value::String(mappings)) = map.get_mut("mappings") else {
         return Err(Problem::error("not a source map: it has no `mappings`"));
     };

@@ -61,7 +61,7 @@ fn runtime_async_methods_run_after_a_patch() {
 
 /// The forms are those that Mono's ILStrip task and crossgen2's `--strip-il-bodies` write.
 #[test]
-fn stripped_bodies_are_one_warning_with_their_number() {
+fn stripped_bodies_are_counted_and_are_no_problem() {
     const TAX: &[u8] = b"\x32\x02\x1f\x64\x30\x02\x16\x2a\x02\x1f\x0a\x5b\x2a";
     const TOTAL: &[u8] = b"\x1b\x30\x02\x00\x43";
     let shop = testdata("dotnet/Shop.dll");
@@ -69,11 +69,9 @@ fn stripped_bodies_are_one_warning_with_their_number() {
     // A fat body keeps its flags and its stack size. It had 67 bytes of code and one clause.
     let mono = replaced(&mono, TOTAL, &[&TOTAL[..4], &[0; 8 + 68 + 16]].concat());
     let crossgen = replaced(&shop, TAX, b"\x0a\xfe\x24");
-    for (bytes, count, methods) in [(mono, 2, "2 methods"), (crossgen, 1, "1 method")] {
+    for (bytes, count) in [(mono, 2), (crossgen, 1)] {
         let report = check(&bytes);
-        let [problem] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
-        assert_eq!((&report["status"], &problem["severity"]), (&json!("ok"), &json!("warning")));
-        assert!(problem["message"].as_str().unwrap().contains(&format!("of {methods} was")));
+        assert_eq!(report["problems"], json!([]));
         assert_eq!(report["facts"]["dotnet"]["stripped_methods"], count);
         let listing = hints(["disasm", "-", "--method=Tax", "--stack"]).feed(&bytes);
         assert_eq!((listing.code, &*listing.stderr), (0, ""));
@@ -88,11 +86,19 @@ fn a_lone_ret_is_stripping_only_if_every_body_is_one() {
     let report = check(&replaced(&reference, b"\x0a\x14\x7a", b"\x06\x2a"));
     let facts = &report["facts"]["dotnet"];
     assert_eq!(facts["stripped_methods"], facts["methods_with_body"]);
-    assert_eq!(report["problems"].as_array().unwrap().len(), 1);
-    assert_eq!(report["problems"][0]["severity"], "warning");
+    assert_eq!(report["problems"], json!([]));
 
     let one = replaced(&testdata("dotnet/Shop.dll"), b"\x32\x02\x1f\x64\x30", b"\x06\x2a");
     assert_eq!(check(&one)["problems"][0]["severity"], "error");
+}
+
+/// Those of .NET Framework have bodies that end in the middle, such as a lone `ldnull`.
+#[test]
+fn the_bodies_of_a_reference_assembly_need_not_run() {
+    let cut = replaced(&testdata("dotnet/Shop.ref64.dll"), b"\x0a\x14\x7a", b"\x06\x14");
+    assert_eq!(check(&cut)["problems"], json!([]));
+    let unmarked = replaced(&cut, b"ReferenceAssemblyAttribute", b"Different");
+    assert_eq!(check(&unmarked)["problems"][0]["severity"], "error");
 }
 
 type Streams = Vec<(&'static str, Vec<u8>)>;
@@ -256,10 +262,9 @@ fn webcil_2_is_an_assembly_with_or_without_compiled_code() {
     let header = payload.windows(8).position(|bytes| bytes == b"\x48\0\0\0\x02\0\x05\0").unwrap();
     let composite = [&payload[..header + 8], &[0; 8], &payload[header + 16..]].concat();
     let report = check(&webcil_2(&composite, 10, "global.get 0"));
-    assert_eq!(
-        (&report["status"], &report["problems"][0]["severity"]),
-        (&json!("ok"), &json!("warning"))
-    );
+    assert_eq!((&report["status"], &report["problems"]), (&json!("ok"), &json!([])));
+    let sized = hints(["size", "-"]).feed(&webcil_2(&composite, 10, "global.get 0"));
+    assert!(sized.stderr.contains("sized but not decoded"), "{}", sized.stderr);
     assert_eq!(check(&webcil_2(&composite, 0, "global.get 0"))["status"], "invalid");
     assert_eq!(check(&webcil_2(b"other data", 0, "global.get 0"))["format"], "wasm");
 }

@@ -70,7 +70,7 @@ impl<'a> Assembly<'a> {
     pub fn native_code(&self, model: &mut Model) -> Vec<(Token, Range<u64>)> {
         let functions = native::functions(self.input, &self.image, &self.metadata);
         let functions = functions.unwrap_or_else(|error| {
-            model.problem(error.within("its ReadyToRun code is not charged to methods").warning());
+            uncharged(error, model);
             Vec::new()
         });
         functions
@@ -151,4 +151,10 @@ impl<'a> Sharers<'a> {
 /// Says which method an error is about.
 pub fn in_method(method: Row, error: Error) -> Error {
     error.within(method.full_name().unwrap_or_else(|_| method.token().to_string()))
+}
+
+/// Says why precompiled code belongs to no method.
+pub fn uncharged(reason: Error, model: &mut Model) {
+    model.problem(reason.within("its ReadyToRun code is not charged to methods").warning());
+    model.fact("hints:unread", "has ReadyToRun code that is not charged to methods");
 }

@@ -1,10 +1,11 @@
 //! Checks every cell, signature and body of an assembly.
 
 use super::bodies::{Assembly, in_method};
+use super::facts::is_reference;
 use crate::dotnet::cil::{Fault, Place, Stored, verify};
 use crate::dotnet::metadata::schema::Kind;
 use crate::dotnet::metadata::{Column, Row, Table, signature};
-use crate::model::{Error, Model, Result};
+use crate::model::{Model, Result};
 use std::collections::HashSet;
 
 pub fn assembly(assembly: &Assembly, model: &mut Model) {
@@ -18,15 +19,8 @@ pub fn assembly(assembly: &Assembly, model: &mut Model) {
             model.problem(error);
         }
     }
-    let stripped = assembly.stripped_methods();
-    if stripped > 0 {
-        let methods = if stripped == 1 { "1 method" } else { &format!("{stripped} methods") };
-        let message = format!(
-            "the IL of {methods} was stripped, as after compiling ahead of time, and is not checked"
-        );
-        model.problem(Error::new(message).warning());
-    }
-    if assembly.is_all_stripped() {
+    // No runtime loads a reference assembly, and some tools cut its bodies short.
+    if is_reference(&assembly.metadata) || assembly.is_all_stripped() {
         return;
     }
     for (methods, body) in assembly.bodies() {

@@ -1,6 +1,6 @@
 //! What `inspect` shows of an assembly.
 
-use super::bodies::{Assembly, in_method};
+use super::bodies::{Assembly, in_method, uncharged};
 use crate::dotnet::image::pe::{Pe, Processor};
 use crate::dotnet::image::ready_to_run::ReadyToRun;
 use crate::dotnet::metadata::{Column, Metadata, Row, Table, guid_text};
@@ -32,7 +32,11 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
             framework = arguments.skip(2).and_then(|()| arguments.blob()).ok();
         }
     }
-    let is_precompiled = ReadyToRun::read(*input, image).is_some_and(|header| header.is_enabled);
+    let precompiled = ReadyToRun::read(*input, image);
+    let is_precompiled = precompiled.as_ref().is_some_and(|header| header.is_enabled);
+    if let Some(unknown) = precompiled.and_then(|header| header.unknown) {
+        uncharged(unknown, model);
+    }
     for (key, count) in [
         ("assemblies", 1),
         ("types", metadata.count(Table::TypeDef).into()),

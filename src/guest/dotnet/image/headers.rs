@@ -3,6 +3,7 @@
 use super::pe::Pe;
 use super::sections::{DataDirectory, FileMap, Sections};
 use super::webcil::{self, Webcil};
+use crate::dotnet::version::known_version;
 use crate::input::Input;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
@@ -62,6 +63,9 @@ impl Image {
             }
         };
         let (cli_header, cli) = cli_header(input, &map)?;
+        // Only the major number counts, as for the runtime.
+        let version = [cli.major_runtime_version.get(LE), 0];
+        known_version(cli_header.start + 4, "the version of the CLI header", version, [2, 5])?;
         let FileMap { headers, sections, debug, .. } = map;
         let metadata = sections.locate((&cli.meta_data).into()).ok_or_else(|| {
             let field = offset_of!(ImageCor20Header, meta_data) as u64;

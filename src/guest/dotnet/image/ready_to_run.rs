@@ -3,6 +3,7 @@
 use super::headers::Image;
 use super::sections::DataDirectory;
 use crate::input::Input;
+use crate::model::Error;
 use crate::reader::Reader;
 use std::ops::Range;
 
@@ -10,6 +11,8 @@ const MAGIC: &[u8] = b"RTR\0";
 /// The offset of the major version in the header. The runtime ignores precompiled code whose
 /// version is 0.
 pub const MAJOR_VERSION: u64 = 4;
+/// That of .NET 11. The tables that are read have not changed since .NET Core 3.
+const NEWEST_VERSION: u16 = 27;
 /// This bounds what a damaged count can cost. The format has about twenty kinds of table.
 const MAX_TABLES: u32 = 256;
 
@@ -26,6 +29,8 @@ pub struct ReadyToRun {
     /// The bytes of the header in the file, including the list of tables.
     pub header: Range<u64>,
     pub is_enabled: bool,
+    /// Why it is not read, if its version is newer. A runtime then uses the IL, and so does this reader.
+    pub unknown: Option<Error>,
     /// The kind and the place of each table.
     pub tables: Vec<(u32, DataDirectory)>,
 }
@@ -35,13 +40,30 @@ impl ReadyToRun {
         let start = image.sections.locate(image.native)?.start;
         let bytes = input.read(start, 16 + 12 * MAX_TABLES as usize);
         let mut header = Reader::new(bytes.strip_prefix(MAGIC)?, start + MAJOR_VERSION);
-        let is_enabled = header.u16().ok()? != 0;
+        let version = header.u16().ok()?;
+        if version > NEWEST_VERSION {
+            let message = format!(
+                "its version is {version}, newer than the {NEWEST_VERSION} that this reader knows"
+            );
+            let (unknown, tables) = (Some(Error::at(start + MAJOR_VERSION, message)), Vec::new());
+            return Some(ReadyToRun {
+                header: start..start + 8,
+                is_enabled: true,
+                unknown,
+                tables,
+            });
+        }
         header.skip(6).ok()?;
         let count = header.u32().ok()?.min(MAX_TABLES);
         let tables = (0..count)
             .map_while(|_| Some((header.u32().ok()?, DataDirectory::read(&mut header).ok()?)))
             .collect();
-        Some(ReadyToRun { header: start..header.offset(), is_enabled, tables })
+        Some(ReadyToRun {
+            header: start..header.offset(),
+            is_enabled: version != 0,
+            unknown: None,
+            tables,
+        })
     }
 
     /// The bytes of a table in the file.

@@ -1,8 +1,9 @@
 //! Webcil: the sections of a PE file under a small header, alone or as the second data segment of a Wasm module.
 
 use super::sections::{DataDirectory, FileMap, Section, Sections};
+use crate::dotnet::version::known_version;
 use crate::input::Input;
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::reader::Reader;
 use std::ops::Range;
 use wasmparser::{BinaryReader, ConstExpr};
@@ -73,15 +74,12 @@ pub(super) fn file_map(input: &dyn Input, start: u64) -> Result<FileMap> {
     let bytes = input.read(start, 32);
     let mut header = Reader::new(&bytes, start);
     header.skip(MAGIC.len())?;
-    let (major, _minor, count, _spare) =
+    let (major, minor, count, _spare) =
         (header.u16()?, header.u16()?, header.u16()?, header.u16()?);
     let cli_rva_offset = header.offset();
     let (cli, debug) = (DataDirectory::read(&mut header)?, DataDirectory::read(&mut header)?);
-    match major {
-        0 => {}
-        1 => header.skip(4)?,
-        _ => return Err(Error::at(start + 4, format!("version {major} is not supported"))),
-    }
+    known_version(start + 4, "its version", [major, minor], [major.min(1), 0])?;
+    header.skip(if major >= 1 { 4 } else { 0 })?;
     let bytes = input.read_exact(header.offset(), 16 * u64::from(count), "the section table")?;
     let mut table = Reader::new(&bytes, header.offset());
     let mut sections = Vec::new();

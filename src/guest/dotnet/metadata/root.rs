@@ -3,6 +3,7 @@
 use super::schema::{TABLE_COUNT, Table, Token};
 use super::tables::{self, Layout, Sizes};
 use crate::dotnet::image::Image;
+use crate::dotnet::version::known_version;
 use crate::input::Input;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
@@ -109,7 +110,8 @@ impl Metadata {
         if root.bytes(4)? != MAGIC {
             return Err(Error::at(start, "it does not begin with BSJB"));
         }
-        root.skip(8)?;
+        known_version(start + 4, "its format", [root.u16()?, root.u16()?], [1, 1])?;
+        root.skip(4)?;
         let version_length = root.u32()?;
         root.skip(version_length as usize)?;
         root.skip(2)?;

@@ -1,6 +1,7 @@
 //! The `#~` and `#-` streams: how many rows each table has, and where their cells are (II.24.2.6).
 
 use super::schema::{Kind, MAX_COLUMNS, TABLE_COUNT, Table, Token};
+use crate::dotnet::version::known_version;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
 
@@ -51,7 +52,13 @@ pub struct Layout {
 }
 
 pub fn read(mut stream: Reader, all_wide: bool) -> Result<(Sizes, [Layout; TABLE_COUNT])> {
-    let [.., heaps, _] = stream.array::<8>()?;
+    let [.., major, minor, heaps, _] = stream.array::<8>()?;
+    known_version(
+        stream.offset() - 4,
+        "the format of its tables",
+        [major, minor].map(u16::from),
+        [2, 0],
+    )?;
     let present = stream.u64()?;
     stream.skip(8)?;
     let mut sizes = Sizes { rows: [0; TABLE_COUNT], heaps, all_wide, has_other_tables: false };

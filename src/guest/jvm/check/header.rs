@@ -4,7 +4,7 @@ use super::context::{Context, require};
 use super::flags::Flags;
 use crate::jvm::class::{ACC_FINAL, ACC_INTERFACE, ACC_MODULE, indexes};
 use crate::jvm::pool::Tag;
-use crate::jvm::version::{JAVA_11, JAVA_12, JAVA_17, NEWEST, OLDEST, PREVIEW};
+use crate::jvm::version::{JAVA_11, JAVA_12, JAVA_17, OLDEST, PREVIEW};
 use crate::model::{Error, Result};
 use std::collections::BTreeSet;
 
@@ -14,10 +14,6 @@ pub fn version(cx: &mut Context) {
     let (major, minor) = (cx.class.major, cx.class.minor);
     if major < OLDEST.into() || major >= JAVA_12 && !matches!(minor, 0 | PREVIEW) {
         cx.model.problem(Error::at(4, format!("no Java has the version {major}.{minor}")));
-    } else if major > NEWEST {
-        let java = cx.class.java();
-        let message = format!("Java {java} is newer than this reader, which knows Java 25");
-        cx.model.problem(Error::at(6, message).warning());
     }
 }
 

@@ -44,7 +44,21 @@ fn unknown_attributes_and_newer_versions_are_counted() {
     let bytes = Draft::new(99).raw(On::Class, "Odd", &[42]).bytes();
     let model = decode(&ClassFile, &bytes, Want::Facts).unwrap();
     assert_eq!((count(&model, "unknown_attributes"), count(&model, "newer_classes")), (1, 1));
-    assert_eq!(errors(&bytes), [""; 0]);
+}
+
+#[test]
+fn a_newer_class_is_named_by_every_command_and_never_checked() {
+    const NEWER: &str = "Java 28 is newer than this reader";
+    let bytes = Draft::new(72).raw(On::Class, "Odd", &[42]).bytes();
+    for want in [Want::Facts, Want::Check, Want::Structure, Want::Owners, Want::Items] {
+        let problems = decode(&ClassFile, &bytes, want).unwrap().problems;
+        let [problem] = &problems[..] else { panic!("{problems:?}") };
+        assert!(problem.message.starts_with(NEWER));
+        assert_eq!(problem.severity == Severity::Error, want == Want::Check);
+    }
+    let error = decode(&ClassFile, &bytes[..bytes.len() - 1], Want::Facts).unwrap_err();
+    assert!(error.0.message.starts_with(NEWER));
+    assert_eq!(errors(&Draft::new(71).raw(On::Class, "Odd", &[42]).bytes()), [""; 0]);
 }
 
 #[test]
