@@ -187,7 +187,7 @@ impl View<'_> {
             }
         }
         if !self.by.kinds().is_empty() {
-            roots.iter_mut().for_each(|root| root.hoist(self.by.kinds()));
+            roots.iter_mut().for_each(|root| root.hoist(self.by.kinds(), is_page));
         }
         if self.opts.nest {
             Node::nest(&mut roots);

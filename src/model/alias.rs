@@ -57,21 +57,26 @@ impl Aliases {
 
 impl Node {
     /// Before two nodes are joined, each hands down what only it answers to, such as the name of its assembly.
+    /// A leaf gets a child for that, so that a search still finds the right share of it.
     pub(super) fn join_aliases(&mut self, other: &mut Node) {
         if self.aliases == other.aliases {
             return;
         }
-        if self.children.is_empty() || other.children.is_empty() {
-            return self.aliases.add(&other.aliases);
+        let mut shared = self.aliases.to_vec();
+        shared.retain(|alias| other.aliases.contains(alias));
+        let mut shared = Aliases::from(shared);
+        for node in [&mut *self, other] {
+            let own = node.aliases.iter().filter(|alias| !shared.contains(alias));
+            let (exports, owners): (Vec<_>, Vec<_>) =
+                own.cloned().partition(|alias| alias.kind == Alias::EXPORT);
+            shared.add(&exports.into());
+            let Some(outermost) = owners.first() else { continue };
+            if node.children.is_empty() {
+                node.children.push(node.rest("other", &format!("(in {})", outermost.name)));
+            }
+            let owners = Aliases::from(owners);
+            node.children.iter_mut().for_each(|child| child.aliases.add(&owners));
         }
-        let (shared, mine): (Vec<_>, Vec<_>) =
-            self.aliases.iter().cloned().partition(|alias| other.aliases.contains(alias));
-        let theirs =
-            other.aliases.iter().filter(|alias| !shared.contains(alias)).cloned().collect();
-        for (own, children) in [(mine, &mut self.children), (theirs, &mut other.children)] {
-            let own = Aliases::from(own);
-            children.iter_mut().take_while(|_| !own.is_empty()).for_each(|it| it.aliases.add(&own));
-        }
-        self.aliases = shared.into();
+        self.aliases = shared;
     }
 }

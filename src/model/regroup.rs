@@ -39,20 +39,20 @@ impl Node {
     }
 
     /// Makes the outermost nodes of these kinds the top level, under their qualified names. A variant
-    /// stays, and has its own below it.
-    pub fn hoist(&mut self, kinds: &[&str]) {
-        /// `around` has the nodes above these, which the view leaves out.
+    /// stays, and has its own below it. `with_aliases` keeps the names of the nodes that the view leaves out.
+    pub fn hoist(&mut self, kinds: &[&str], with_aliases: bool) {
+        /// `around` has the nodes above these.
         fn gather(
             nodes: Vec<Node>,
             scope: &Scope,
-            around: &Aliases,
+            around: Option<&Aliases>,
             kinds: &[&str],
             found: &mut Vec<Node>,
         ) {
             for mut node in nodes {
                 let name = scope.name(&node).qualified();
                 if kinds.contains(&node.kind.as_ref()) {
-                    node.aliases.add(around);
+                    around.inspect(|around| node.aliases.add(around));
                     found.push(Node { name, ..node });
                 } else if node.kind == VARIANT {
                     let inside = std::mem::take(&mut node.children);
@@ -61,14 +61,15 @@ impl Node {
                     found.extend((!node.children.is_empty()).then_some(node));
                 } else if !node.children.is_empty() {
                     let scope = Scope::of(&node, &name);
-                    let around = [around, &[Alias { kind: node.kind, name }][..]].concat();
-                    gather(node.children, &scope, &around.into(), kinds, found);
+                    let own = [Alias { kind: node.kind, name }];
+                    let around = around.map(|around| Aliases::from([around, &own[..]].concat()));
+                    gather(node.children, &scope, around.as_ref(), kinds, found);
                 }
             }
         }
         let (mut found, shared) = (Vec::new(), self.shared_figures());
         let nodes = std::mem::take(&mut self.children);
-        gather(nodes, &Scope::ROOT, &Aliases::default(), kinds, &mut found);
+        gather(nodes, &Scope::ROOT, with_aliases.then_some(&Aliases::default()), kinds, &mut found);
         self.children = Node::merge(found);
         self.close("(everything else)", &shared);
     }
@@ -179,7 +180,7 @@ mod tests {
             let bytes = roots[0].bytes + roots[1].bytes;
             let whole = Node::together("all".into(), roots.into(), rng.bool());
             let (mut hoisted, mut filtered) = (whole.clone(), whole.clone());
-            hoisted.hoist(&["type"]);
+            hoisted.hoist(&["type"], rng.bool());
             assert!(hoisted.children.iter().all(|node| node.kind != "package"));
 
             let ending = ["a", "b", "$1"][rng.usize(..3)];

@@ -25,7 +25,7 @@ test("a budget that is exceeded comes first, and differs in words and colour", a
   for (const name of ["size-budget", "diff-budget"]) {
     await open(name);
     const [over, within] = await texts(".notice");
-    assert.match(over, /Over budget: notes is 3\.4 kB/);
+    assert.match(over, /Over budget: notes is 3\.9 kB/);
     assert.match(within, /Within budget: the whole/);
     const colours = await page.$$eval(".notice", (all) => all.map((one) => getComputedStyle(one).backgroundColor));
     assert.notEqual(colours[0], colours[1]);
