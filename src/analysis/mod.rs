@@ -12,6 +12,7 @@ mod locate;
 mod mapping;
 mod name_index;
 mod native;
+mod obfuscation;
 mod opened;
 mod reading;
 mod request;

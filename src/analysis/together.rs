@@ -32,7 +32,7 @@ impl Analysis {
             }
             if tree.is_none() {
                 let (path, reason) = (report.path.clone(), "could not be read".into());
-                survey.unread.push(Unread { path, hides: Hides::Anything, reason });
+                survey.unread.push(Unread { path, hides: Hides::Anything, reason, within: None });
             }
             files.extend(survey.files.take());
             all.survey.add(survey);

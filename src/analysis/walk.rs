@@ -6,8 +6,8 @@ use super::cores::Cores;
 use super::debug_info;
 use super::found::Found;
 use super::locate::Located;
-use super::mapping::Mapping;
 use super::native::{self, Copies, Native};
+use super::obfuscation;
 use super::reading::Reading;
 use super::request::{Analysis, Request};
 use super::scope::Scope;
@@ -77,7 +77,7 @@ impl Walk<'_> {
             }
         };
         self.session.account.check()?;
-        found.problems.extend(Mapping::doubt(&found.facts));
+        found.problems.extend(self.request.mapping.as_ref().and_then(|it| it.doubt(&found.facts)));
         found.problems.extend(scope.unread());
         let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report, &scope));
         let (tree, survey) = tree.transpose()?.unzip();
@@ -107,7 +107,11 @@ impl Walk<'_> {
         for path in BTreeSet::from_iter(covers.iter().map(|cover| &*cover.path)) {
             given.extend(self.companion(path, scope, found)?);
         }
-        Ok(tree::build((root, given), covers, &self.request.plan, report, &mut found.problems))
+        let obfuscated = obfuscation::unread(&root, self.request.mapping.as_deref());
+        let (tree, mut survey) =
+            tree::build((root, given), covers, &self.request.plan, report, &mut found.problems);
+        survey.unread.extend(obfuscated);
+        Ok((tree, survey))
     }
 
     /// Reads a companion that a tree covers, if it is outside the input.
@@ -241,9 +245,10 @@ impl Walk<'_> {
         if place.seat == Seat::Alone || nodes.iter().any(Node::has_ranges) {
             found.costs = self.costs(source, place.seat)?;
         }
-        let gap = [Signal::Unread, Signal::Lacks, Signal::Obfuscated, Signal::Nameless]
-            .into_iter()
-            .find_map(|signal| Some((signal, model.facts.signal(signal)?.to_string())));
+        let gap =
+            [Signal::Unread, Signal::Lacks, Signal::Misnamed, Signal::Obfuscated, Signal::Nameless]
+                .into_iter()
+                .find_map(|signal| Some((signal, model.facts.signal(signal)?.to_string())));
         (found.body, found.covered) = (Body::Decoded { nodes, gap }, covers);
         Ok(())
     }

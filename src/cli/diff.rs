@@ -8,12 +8,13 @@ use super::{Usage, budget, exit_code, message, symbols};
 use crate::analysis::{Analysis, Analyzer, Request};
 use crate::disk::{self, file_path};
 use crate::model::diff::{Change, Delta, note_changes};
+use crate::model::nameless;
 use crate::model::saved::Saved;
 use crate::model::turnover::Turnover;
 use crate::model::{Node, SCHEMA, Survey};
 use crate::report::diff::{self, Comparison};
 use crate::report::{self, html};
-use crate::text;
+use crate::{text, wasm};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use std::path::{Path, PathBuf};
@@ -85,15 +86,15 @@ impl Opts {
         let default = saved.as_ref().and_then(|saved| By::from_str(&saved.by, false).ok());
         let view = self.view.view(&self.analyzer, default.unwrap_or(By::Owner))?;
         let analyzer = self.analyzer.analyzer()?;
-        let (old, old_request) = match saved {
-            Some(saved) => (self.restore(saved, &view)?, None),
+        let (old, old_request, old_traces) = match saved {
+            Some(saved) => (self.restore(saved, &view)?, None, Vec::new()),
             None => {
-                let (old, request) =
+                let (old, request, traces) =
                     self.side(&view, &analyzer, &self.old, &self.old_symbols, &self.old_with)?;
-                (old, Some(request))
+                (old, Some(request), traces)
             }
         };
-        let (new, new_request) =
+        let (new, new_request, new_traces) =
             self.side(&view, &analyzer, &self.new, &self.new_symbols, &self.new_with)?;
         // With budgets, they alone judge the old side, or no change could mend it.
         let is_excused = view.budgets.is_some() && (old.tree.is_some() || self.old.exists());
@@ -119,16 +120,23 @@ impl Opts {
             budgets,
             added: Turnover::default(),
             removed: Turnover::default(),
+            nameless: Vec::new(),
+            renamed: [0; 2],
             surveys: [old.survey, new.survey],
             is_brief: view.is_overview(matches!(self.format, Format::Text | Format::Markdown)),
         };
         if let (Some(mut old), Some(mut new)) = (old.tree, new.tree) {
+            old.add_traces(old_traces);
+            new.add_traces(new_traces);
+            comparison.renamed = wasm::pair_instances([&mut old, &mut new]);
             view.shape([&mut old, &mut new], matches!(self.format, Format::Html));
             // Saved sizes have no hints to compare.
             if !is_saved {
                 comparison.hints = note_changes(&old, &new);
             }
             let root = comparison.tree.insert(Delta::between(old, new));
+            let inputs = [&*comparison.old.path, &comparison.new.path];
+            comparison.nameless = nameless::join(root, inputs, &comparison.surveys);
             if view.by.joins_files() && comparison.new.entries > Some(1) && !root.is_change() {
                 message::note(
                     "this view adds up all files; `--by structure` compares each on its own",
@@ -141,6 +149,7 @@ impl Opts {
         Ok(exit_code(budget::tell(&comparison.budgets, self.write(&comparison))? && ok))
     }
 
+    /// One input, how it was read, and the traces of its tree if the user excludes some of it.
     fn side(
         &self,
         view: &View,
@@ -148,14 +157,16 @@ impl Opts {
         path: &Path,
         symbols: &[PathBuf],
         with: &[PathBuf],
-    ) -> Result<(Analysis, Request)> {
+    ) -> Result<(Analysis, Request, Vec<Node>)> {
         let request = view.request(&self.analyzer, view.extras());
         let mut request = symbols::add(&self.analyzer.input, symbols, request)?;
         request.with.splice(..0, with.iter().cloned());
         let mut analysis = view::analyze(analyzer, path, &request);
         check_extras(&analysis, &request)?;
+        let whole = analysis.tree.as_ref().filter(|_| !self.view.exclude.is_empty());
+        let traces = whole.map_or(Vec::new(), Node::traces);
         view.exclude(&mut analysis);
-        Ok((analysis, request))
+        Ok((analysis, request, traces))
     }
 
     /// The old side, if it is the JSON of `hints size`.

@@ -173,7 +173,14 @@ impl View<'_> {
         if let Some(glob) = &self.opts.filter {
             let matcher = Glob::new(glob);
             let selects = |node: &Reached| matcher.selects(node);
-            if !roots.each_mut().map(|root| root.filter(&selects)).contains(&true) {
+            let filter = |root: &mut &mut Node| {
+                // A diff must still know what the other side has.
+                let traces = if N > 1 { root.traces() } else { Vec::new() };
+                let is_found = root.filter(&selects);
+                root.add_traces(traces);
+                is_found
+            };
+            if !roots.each_mut().map(filter).contains(&true) {
                 let tree = if self.by == By::Structure {
                     "; `--by owner` has packages and types"
                 } else {

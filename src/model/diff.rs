@@ -1,5 +1,6 @@
 //! What changed between two size trees.
 
+use super::estimates::reprice;
 use super::outline::{self, Outline, is_remark};
 use super::stem::{stem, without_fingerprint};
 use super::tree::total;
@@ -19,6 +20,17 @@ pub enum Change {
     Shrank,
     /// The changes inside it cancel out.
     Same,
+}
+
+impl Change {
+    /// That of something which both sides have.
+    pub(super) fn of(old: u64, new: u64) -> Self {
+        match new.cmp(&old) {
+            Ordering::Greater => Change::Grew,
+            Ordering::Less => Change::Shrank,
+            Ordering::Equal => Change::Same,
+        }
+    }
 }
 
 impl fmt::Display for Change {
@@ -59,7 +71,7 @@ impl Amounts {
 }
 
 /// The name of the node for all its siblings whose size is the same, and whose packed size is not.
-const SAME_SIZE: &str = "(same size)";
+pub(super) const SAME_SIZE: &str = "(same size)";
 
 /// A node that changed. The deltas of its children sum to its own; what did not change is left out.
 #[derive(Debug, Serialize)]
@@ -72,6 +84,9 @@ pub struct Delta {
     pub delta: i128,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored: Option<Amounts>,
+    /// Whether `stored` is an estimate on either side.
+    #[serde(skip)]
+    pub is_estimate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compressed: Option<Amounts>,
     #[serde(skip)]
@@ -104,17 +119,14 @@ impl Delta {
         if !root.is_change() && root.is_repacked() {
             root.children.push(Delta::fold(SAME_SIZE.into(), std::slice::from_ref(&root)));
         }
+        reprice(&mut root);
         root
     }
 
-    fn leaf(kind: Cow<'static, str>, name: String, old: u64, new: u64) -> Delta {
-        let change = match new.cmp(&old) {
-            Ordering::Greater => Change::Grew,
-            Ordering::Less => Change::Shrank,
-            Ordering::Equal => Change::Same,
-        };
+    pub(super) fn leaf(kind: Cow<'static, str>, name: String, old: u64, new: u64) -> Delta {
+        let change = Change::of(old, new);
         let Amounts { delta, .. } = Amounts::new(old, new);
-        let (stored, compressed) = (None, None);
+        let (stored, compressed, is_estimate) = (None, None, false);
         Delta {
             name,
             kind,
@@ -123,6 +135,7 @@ impl Delta {
             new,
             delta,
             stored,
+            is_estimate,
             compressed,
             aliases: Aliases::default(),
             children: Vec::new(),
@@ -134,6 +147,7 @@ impl Delta {
         let mut delta = Delta::leaf(kind, name, total(&sides[0]), total(&sides[1]));
         sides.iter().flatten().for_each(|node| delta.aliases.add(&node.aliases));
         delta.stored = Amounts::of(Figure::Stored, &sides);
+        delta.is_estimate = sides.iter().flatten().any(|node| node.is_estimate);
         delta.compressed = Amounts::of(Figure::Compressed, &sides);
         match sides.each_ref().map(Vec::is_empty) {
             [true, _] => delta.change = Change::Added,
@@ -153,7 +167,14 @@ impl Delta {
             || self.kind == "file" && self.compressed.is_some_and(|amounts| amounts.delta != 0)
     }
 
-    fn is_repacked(&self) -> bool {
+    /// Puts the largest changes first.
+    pub(super) fn sort(deltas: &mut [Delta]) {
+        let rank = |delta: &Delta| Reverse((delta.weight(), delta.delta.unsigned_abs()));
+        deltas
+            .sort_unstable_by(|a, b| (rank(a), &a.name, &a.kind).cmp(&(rank(b), &b.name, &b.kind)));
+    }
+
+    pub(super) fn is_repacked(&self) -> bool {
         [self.stored, self.compressed].iter().flatten().any(|amounts| amounts.delta != 0)
     }
 
@@ -208,6 +229,9 @@ fn changes(parents: [Vec<Node>; 2]) -> Vec<Delta> {
     pair_fingerprints(&mut groups);
     let (mut deltas, mut same) = (Vec::new(), Vec::new());
     for ((kind, stem), sides) in groups {
+        if sides.iter().flatten().all(Node::is_trace) {
+            continue;
+        }
         let mut names = sides.iter().flatten().map(|node| &node.name);
         let only = names.next().filter(|first| names.all(|name| name == *first));
         match Delta::of(kind, only.cloned().unwrap_or(stem), sides) {
@@ -219,8 +243,7 @@ fn changes(parents: [Vec<Node>; 2]) -> Vec<Delta> {
     if !deltas.is_empty() && !same.is_empty() {
         deltas.extend(Some(Delta::fold(SAME_SIZE.into(), &same)).filter(Delta::is_repacked));
     }
-    let rank = |delta: &Delta| Reverse((delta.weight(), delta.delta.unsigned_abs()));
-    deltas.sort_unstable_by(|a, b| (rank(a), &a.name, &a.kind).cmp(&(rank(b), &b.name, &b.kind)));
+    Delta::sort(&mut deltas);
     deltas
 }
 
@@ -279,6 +302,7 @@ impl Outline for Delta {
         let sum = |side: fn(&Delta) -> u64| rest.iter().map(side).fold(0, u64::saturating_add);
         let mut folded = Delta::leaf("other".into(), name, sum(|d| d.old), sum(|d| d.new));
         folded.stored = Amounts::sum(rest.iter().map(|delta| delta.stored));
+        folded.is_estimate = rest.iter().any(|delta| delta.is_estimate);
         folded.compressed = Amounts::sum(rest.iter().map(|delta| delta.compressed));
         if rest.iter().all(|delta| delta.change == rest[0].change) {
             folded.change = rest[0].change;

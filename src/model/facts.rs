@@ -54,6 +54,8 @@ pub enum Signal {
     Nameless,
     /// The names of the file's classes are made up. The label says how to get the real ones.
     Obfuscated,
+    /// The names that the user gave for the file may be wrong. The label says why.
+    Misnamed,
     /// Some bytes of its nodes are in a file that is missing. The label is that file's name.
     Lacks,
     /// Its nodes miss code, or may have the wrong names. The label is the rest of a sentence that starts with its path.
@@ -71,6 +73,7 @@ impl Signal {
             Signal::NamesOthers => "hints:names-others",
             Signal::Nameless => "hints:nameless",
             Signal::Obfuscated => "hints:obfuscated",
+            Signal::Misnamed => "hints:misnamed",
             Signal::Lacks => "hints:lacks",
             Signal::Unread => "hints:unread",
             Signal::NameTable => "hints:name-table",

@@ -6,8 +6,10 @@ pub mod bench;
 pub mod budget;
 mod description;
 pub mod diff;
+mod estimates;
 mod facts;
 pub mod items;
+pub mod nameless;
 mod nest;
 pub mod optimized;
 pub mod outline;
@@ -19,6 +21,7 @@ mod stem;
 mod survey;
 #[cfg(test)]
 mod testing;
+mod traces;
 mod tree;
 pub mod turnover;
 
@@ -29,6 +32,6 @@ pub use items::{Attribute, Item, Items};
 pub use problem::{Problem, Severity};
 pub use regroup::{EXCLUDED, VARIANT};
 pub use report::{Report, SCHEMA, Status};
-pub use stem::is_named_by_content;
+pub use stem::{is_named_by_content, stem};
 pub use survey::{Compressor, Coverage, Excluded, Hides, Survey, Unread};
 pub use tree::{Figure, Grade, Node, Scale, apportion};

@@ -49,6 +49,24 @@ pub struct Unread {
     pub hides: Hides,
     /// The rest of a sentence that starts with the path.
     pub reason: String,
+    /// The package that the hidden names are in, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+}
+
+impl Unread {
+    /// What the reason starts with for a file whose classes have made-up names.
+    pub const OBFUSCATED: &str = "has obfuscated names";
+    /// What it has for a file whose functions have none.
+    pub const NAMELESS: &str = "code without names";
+
+    pub fn is_stripped(&self) -> bool {
+        self.reason.contains(Unread::NAMELESS)
+    }
+
+    pub fn is_obfuscated(&self) -> bool {
+        self.reason.starts_with(Unread::OBFUSCATED)
+    }
 }
 
 impl Unread {

@@ -17,6 +17,9 @@ pub struct Node {
     pub bytes: u64,
     /// The bytes that it takes in the container around it.
     pub stored: Option<u64>,
+    /// Whether `stored` is a share of what was packed together with it, and not measured.
+    #[serde(skip)]
+    pub is_estimate: bool,
     /// Its share of the compressed input.
     pub compressed: Option<u64>,
     /// Its bytes of code that a profile saw running.
@@ -158,6 +161,7 @@ impl Node {
     /// Makes its size and its figures the sums of its children's.
     pub fn add_up(&mut self) {
         self.bytes = total(&self.children);
+        self.is_estimate |= self.children.iter().any(|child| child.is_estimate);
         for figure in Figure::ALL {
             figure.set(self, figure.sum(&self.children).filter(|_| !self.children.is_empty()));
         }
@@ -230,6 +234,11 @@ impl Node {
     /// what they have of it already, or else to their sizes.
     pub fn share(&mut self, figure: Figure, amount: u64) {
         figure.set(self, Some(amount));
+        if figure == Figure::Stored {
+            let is_split = self.children.len() > 1 && figure.sum(&self.children) != Some(amount);
+            let is_estimate = self.is_estimate || is_split;
+            self.children.iter_mut().for_each(|child| child.is_estimate |= is_estimate);
+        }
         let has_figure = figure.sum(&self.children).is_some_and(|sum| sum > 0);
         let weight = |node: &Node| figure.of(node).filter(|_| has_figure).unwrap_or(node.bytes);
         let shares = apportion(amount, self.children.iter().map(weight).collect());
@@ -262,6 +271,7 @@ impl Node {
         }
         self.bytes = self.bytes.saturating_add(other.bytes);
         self.count = self.count.saturating_add(other.count);
+        self.is_estimate |= other.is_estimate;
         self.index = None;
         self.notes.extend(other.notes);
         self.grade = self.grade.into_iter().chain(other.grade).min();

@@ -46,12 +46,21 @@ struct Tally<'a> {
     has_owner: bool,
     has_function: bool,
     has_class: bool,
+    has_package: bool,
 }
 
 impl<'a> Tally<'a> {
     fn new(text: &'a str, glob: Glob) -> Self {
         let found = Sighting::default();
-        Tally { text, glob, found, has_owner: false, has_function: false, has_class: false }
+        Tally {
+            text,
+            glob,
+            found,
+            has_owner: false,
+            has_function: false,
+            has_class: false,
+            has_package: false,
+        }
     }
 
     /// Counts the node if the glob selects it, and says whether it does.
@@ -64,6 +73,9 @@ impl<'a> Tally<'a> {
             [Some(node.bytes), node.compressed],
         );
         *sum = [0, 1].map(|at| sum[at].saturating_add(more[at].unwrap_or(0)));
+        let folder = reached.name.split_once('/').filter(|_| file.ends_with(".class"));
+        self.has_package |=
+            node.kind == "package" || folder.is_some_and(|it| self.glob.matches(it.0));
         if node.kind == "file" || node.kind == "folder" {
             self.found.whole.insert(reached.name.into());
             return true;
@@ -79,7 +91,7 @@ impl<'a> Tally<'a> {
     }
 
     fn finish(self, input_has_classes: bool) -> Sighting {
-        let Tally { text, found, has_owner, has_function, has_class, .. } = self;
+        let Tally { text, found, has_owner, has_function, has_class, has_package, .. } = self;
         let is_like_a_file = text.contains(['/', '(']) || ending(text).is_some();
         let is_for_files = text.starts_with("./")
             || !has_owner && found.is_matched() && is_like_a_file
@@ -98,7 +110,10 @@ impl<'a> Tally<'a> {
         } else {
             Meant::Anything
         };
-        Sighting { meant, ..found }
+        // A name without a dot may be that of any class or member.
+        let start = text.split(['*', '?', '(', ':']).next();
+        let start = start.filter(|start| has_package || start.contains('.')).map(String::from);
+        Sighting { meant, start, ..found }
     }
 }
 

@@ -33,7 +33,7 @@ macro_rules! structs {
 
 structs! {
     Model { facts, problems, nodes, items, covers }
-    Node { name, kind, bytes, stored, compressed, ran, count, index, notes, aliases, grade, ranges, digest, children }
+    Node { name, kind, bytes, stored, compressed, ran, count, index, notes, aliases, grade, ranges, digest, is_estimate, children }
     Item { kind, name, bytes, attributes }
     Problem { severity, entry, offset, message }
     Grade { rank, scale }

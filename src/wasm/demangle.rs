@@ -1,6 +1,7 @@
 //! Rust and C++ symbols as their source spells them, in bounded time and space.
 
 use super::limits::{MAX_DEMANGLING, MAX_DOUBLINGS, MAX_SYMBOL_BYTES};
+use super::{rust_name, tags};
 use cpp_demangle::{ParseOptions, Symbol};
 use std::fmt::{self, Write};
 use std::sync::Arc;
@@ -19,10 +20,25 @@ impl Demangler {
         if symbol.len() > MAX_SYMBOL_BYTES {
             return None;
         }
+        match tags::take(symbol) {
+            (own, tags) if tags.is_empty() => self.untagged(own),
+            (own, tags) => {
+                let name = self.untagged(own).unwrap_or_else(|| own.into()) + &tags;
+                (name != symbol).then_some(name)
+            }
+        }
+    }
+
+    fn untagged(&self, symbol: &str) -> Option<String> {
         // Older Emscripten, and so Unity up to 2021.1, puts an underscore before every symbol.
         let symbol = if symbol.starts_with("__Z") { &symbol[1..] } else { symbol };
         if !(symbol.starts_with("_Z") || symbol.starts_with("_R")) {
-            return finish_rust(symbol);
+            return match without_hashes(symbol) {
+                Some(name) => Some(respelled(&name)),
+                None => {
+                    rust_name::is_of_v0(symbol).then(|| respelled(symbol)).filter(|it| it != symbol)
+                }
+            };
         }
         if Duration::from_nanos(self.nanoseconds.load(Relaxed)) > MAX_DEMANGLING {
             return None;
@@ -38,21 +54,26 @@ fn decode(symbol: &str) -> Option<String> {
     // Rust goes first, because its legacy symbols are also valid C++ ones.
     if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         write!(out, "{rust:#}").ok()?;
-    } else {
-        let options = ParseOptions::default().recursion_limit(safe_depth(symbol)?);
-        let cpp = Symbol::new_with_options(symbol, &options).ok()?;
-        cpp.structured_demangle(&mut out, &Default::default()).ok()?;
+        return Some(respelled(&out.0));
     }
+    let options = ParseOptions::default().recursion_limit(safe_depth(symbol)?);
+    let cpp = Symbol::new_with_options(symbol, &options).ok()?;
+    cpp.structured_demangle(&mut out, &Default::default()).ok()?;
     Some(out.0)
 }
 
+fn respelled(name: &str) -> String {
+    let name = rust_name::without_serial(name);
+    rust_name::respell(name).unwrap_or_else(|| name.into())
+}
+
 /// A Rust name that wasm-bindgen or a linker has demangled in part, and left its hashes in.
-fn finish_rust(name: &str) -> Option<String> {
+fn without_hashes(name: &str) -> Option<String> {
     let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let legacy = name.rsplit_once("::h").filter(|(_, rest)| {
-        // Tools that find a name taken add `.1` or `_1`.
+        // Tools that find a name taken add `.1`, `_1`, `[1]` or ` (.1)`.
         rest.split_at_checked(16).is_some_and(|(hash, suffix)| {
-            is_hex(hash) && (suffix.is_empty() || suffix.starts_with(['.', '_']))
+            is_hex(hash) && (suffix.is_empty() || suffix.starts_with(['.', '_', '[', ' ']))
         })
     });
     if let Some((path, _)) = legacy {
@@ -151,13 +172,34 @@ mod tests {
     }
 
     #[test]
+    fn what_a_tool_put_before_a_symbol_follows_its_name() {
+        for (symbol, expected) in [
+            ("byn$mgfn-shared$std::f::h35d5089f63d0e091", "std::f [byn$mgfn-shared]"),
+            ("byn$fpcast-emu$_ZN1a1fEi", "a::f(int) [byn$fpcast-emu]"),
+            ("byn-split-outlined-A$<a::B>::f", "a::B::f [byn-split-outlined-A]"),
+            ("legalstub$orig$lseek", "lseek [orig] [legalstub]"),
+            ("signature_mismatch:a::f(int)", "a::f(int) [signature_mismatch]"),
+            ("a::f::h35d5089f63d0e091 externref shim", "a::f externref shim"),
+        ] {
+            assert_eq!(demangle(symbol).as_deref(), Some(expected));
+        }
+        for name in ["main$lambda", "$s4Shop5totalSiyF", "orig$", "add multivalue shim"] {
+            assert_eq!(demangle(name), None);
+        }
+    }
+
+    #[test]
     fn a_rust_name_reads_the_same_whichever_tool_wrote_it() {
         for name in [
             "_ZN4core3ptr25drop_in_place$LT$a..B$GT$17h35d5089f63d0e091E",
             "core::ptr::drop_in_place$LT$a..B$GT$::h35d5089f63d0e091",
             "core::ptr::drop_in_place<a::B>::h35d5089f63d0e091",
             "core::ptr::drop_in_place<a::B>::h35d5089f63d0e091.llvm.123",
-            "core[5e2f3a1b9c0d7e68]::ptr::drop_in_place<a[e2f3a1b9c0d7e68]::B>",
+            "core[5e2f3a1b9c0d7e68]::ptr::drop_in_place::<a[e2f3a1b9c0d7e68]::B>",
+            "core[5e2f3a1b9c0d7e68]::ptr::drop_in_place::<a[e2f3a1b9c0d7e68]::B>.17[1]",
+            "core::ptr::drop_in_place::<a::B>",
+            "core::ptr::drop_in_place::<a::B> (.llvm.123)",
+            "_RINvNtCs1234_4core3ptr13drop_in_placeNtCs5678_1a1BE",
         ] {
             assert_eq!(demangle(name).as_deref(), Some("core::ptr::drop_in_place<a::B>"), "{name}");
         }

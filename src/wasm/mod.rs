@@ -5,6 +5,7 @@
 //! leaves the copying to the caller.
 
 mod binary;
+mod brackets;
 mod demangle;
 mod describe;
 mod edit;
@@ -14,8 +15,10 @@ mod limits;
 mod module;
 mod names;
 pub mod rewritten;
+mod rust_name;
 mod select;
 mod sniff;
+mod tags;
 #[cfg(test)]
 mod tests;
 pub mod v8_limits;
@@ -24,7 +27,7 @@ mod validate;
 pub use binary::{Binary, Section};
 pub use describe::{Extras, FORMAT, Heat, Owners, Symbols, alias_owners, describe, name_symbols};
 #[cfg(feature = "cli")]
-pub use describe::{overview, summarize};
+pub use describe::{overview, pair_instances, summarize};
 pub use edit::encode;
 pub use edit::extension::Extension;
 pub use edit::side_effects::{SideEffects, side_effects};

@@ -2,6 +2,7 @@
 
 use super::file::Mapping;
 use super::line::{Line, Member, Signature, residual_descriptor};
+use crate::analysis::obfuscation::is_short;
 use std::collections::{HashMap, HashSet};
 
 /// A field or a method as its decoder names it, such as `a(b.c, int)` with `(Lb/c;I)V`.
@@ -21,9 +22,13 @@ pub struct Restored<'a> {
 /// How well a mapping fits the members of some classes.
 #[derive(Default)]
 pub struct Fit {
+    /// Whether they have its id, which settles that it is of their build.
+    pub is_same_build: bool,
     pub restored: u64,
     /// The members that the mapping lists, and that their classes do not have.
     pub missing: u64,
+    /// The classes and members that it should list, and does not.
+    pub unlisted: u64,
 }
 
 /// The obfuscated name of a member, and whether it is a method.
@@ -76,6 +81,10 @@ impl Mapping {
             left.iter().filter(|&&index| has_kind[usize::from(listed[index].name.1)]).count()
                 as u64;
         fit.restored += found.iter().flatten().count() as u64;
+        let unfound = members.iter().zip(&found).filter(|(_, index)| index.is_none());
+        let lacked =
+            unfound.filter(|(member, _)| self.should_list(class, member.name(), &listed, fit));
+        fit.unlisted += lacked.count() as u64;
         let restore = |(member, index): (&Stored, Option<usize>)| match index {
             Some(index) => {
                 let signature = listed[index].signature;
@@ -89,6 +98,23 @@ impl Mapping {
             None => self.unlisted(member),
         };
         members.iter().zip(found).map(restore).collect()
+    }
+
+    /// Whether a member that has no line is a sign of a mapping that is cut off, or of another build.
+    fn should_list(&self, class: &str, name: Name, listed: &[Listed], fit: &Fit) -> bool {
+        match self.original(class) {
+            _ if fit.is_same_build && self.is_whole.is_some() => false,
+            None => name == ("a", true) && self.has_neighbour(class),
+            Some(_) if self.lists_all => true,
+            // R8 leaves out what kept its name, and a line may be there that fits several members.
+            Some(_) => {
+                let is_at_cut = class == self.last && self.is_whole.is_none();
+                let is_given = name.1 && name.0.len() == 1 && !fit.is_same_build;
+                (is_at_cut || is_given)
+                    && is_short(name.0)
+                    && !listed.iter().any(|it| it.name == name)
+            }
+        }
     }
 
     /// Whether a class that a line names is one of the source's, and not the one that has the line.

@@ -4,8 +4,10 @@
 //! It renames what the decoders return, and never sees the bytes of a class.
 
 mod file;
+mod hash;
 mod line;
 mod members;
 mod restore;
 
 pub use file::Mapping;
+pub use restore::qualified;

@@ -2,6 +2,7 @@
 
 use super::file::Mapping;
 use super::members::{Fit, Stored};
+use crate::analysis::obfuscation::has_short_name;
 use crate::model::{Facts, Item, Model, Node, Pairs, Problem, Signal, Value};
 use std::mem::take;
 
@@ -9,14 +10,10 @@ const DECODERS: [&str; 2] = ["dex", "jvm"];
 /// The key of the facts that say how well the mapping fits.
 const FACTS: &str = "mapping";
 const DEFAULT_PACKAGE: &str = "(default package)";
-/// R8 needs longer names only after about 17,000 classes in one package.
-const MAX_SHORT_NAME: usize = 3;
 
 struct Restorer<'a> {
     mapping: &'a Mapping,
     classes: u64,
-    /// The classes that the mapping lacks, though their names look obfuscated.
-    unlisted: u64,
     fit: Fit,
 }
 
@@ -41,31 +38,44 @@ impl Mapping {
             }
             _ => {}
         }
-        let mut restorer = Restorer { mapping, classes: 0, unlisted: 0, fit: Fit::default() };
+        let is_same_build = id.is_some_and(|id| self.ids.contains(&id));
+        let fit = Fit { is_same_build, ..Fit::default() };
+        let mut restorer = Restorer { mapping, classes: 0, fit };
         restorer.nodes(&mut model.nodes);
         let mut items = Vec::from_iter(take(&mut model.items).unpack());
         restorer.items(&mut items);
         model.items.extend(items);
-        let Restorer { classes, unlisted, fit, .. } = restorer;
-        let is_ours = classes > 0 || id.as_ref().is_some_and(|id| self.ids.contains(id));
-        if is_ours && unlisted > 0 && model.facts.signal(Signal::Obfuscated).is_some() {
-            model.problems.push(Problem::warning(format!(
-                "the mapping may be cut off: it lacks {unlisted} of the classes with short names"
-            )));
-        }
-        // A few may be a library's, which came obfuscated and kept their names.
-        if is_ours && 3 * unlisted <= classes {
+        let Restorer { classes, fit, .. } = restorer;
+        let (missing, lacking) = (if is_same_build { 0 } else { fit.missing }, fit.unlisted);
+        if classes > 0 || is_same_build || lacking > 0 {
             model.facts.0.retain(|(key, _)| key != Signal::Obfuscated.key());
+            let doubt = self.flaw(missing, lacking).map(|flaw| format!("the mapping {flaw}"));
+            doubt
+                .into_iter()
+                .for_each(|it| model.facts.push(Signal::Misnamed.key(), Value::Label(it)));
         }
         let mut facts = Pairs::default();
         // A tree by structure has no class to restore.
         if !model.items.is_empty() || model.nodes.iter().any(|node| node.kind == "package") {
             facts.push("classes", Value::Count(classes));
             facts.push("members", Value::Count(fit.restored));
-            // An equal id settles that the mapping is of this build.
-            facts.push("missing_members", Value::Count(if id.is_some() { 0 } else { fit.missing }));
+            facts.push("missing_members", Value::Count(missing));
+            if lacking > 0 {
+                facts.push("unlisted", Value::Count(lacking));
+            }
         }
         Facts([(FACTS.into(), facts)].into())
+    }
+
+    /// Why the names that it gives cannot be trusted, if it lists `missing` members that the classes
+    /// do not have, and is `lacking` some of their names.
+    fn flaw(&self, missing: u64, lacking: u64) -> Option<&'static str> {
+        match (self.is_whole, missing, lacking) {
+            (Some(false), ..) => Some("is cut off or was edited"),
+            (_, 1.., _) => Some("may be of another build"),
+            (.., 1..) => Some("may be cut off or of another build"),
+            _ => None,
+        }
     }
 
     /// An app may carry another's dex file among its assets, which the mapping is not meant for.
@@ -84,13 +94,28 @@ impl Mapping {
     }
 
     /// The warning for an input with these facts, if the mapping does not fit it.
-    pub(in crate::analysis) fn doubt(facts: &Facts) -> Option<Problem> {
+    pub(in crate::analysis) fn doubt(&self, facts: &Facts) -> Option<Problem> {
         let own = facts.0.get(FACTS)?;
-        let missing = own.count("missing_members").filter(|&missing| missing > 0)?;
-        Some(Problem::warning(format!(
-            "the mapping may be of another build: its classes lack {missing} of the {} members that it lists",
-            missing + own.count("members")?
-        )))
+        let (missing, lacking) =
+            (own.count("missing_members")?, own.count("unlisted").unwrap_or(0));
+        let flaw = self.flaw(missing, lacking)?;
+        let evidence = match (self.is_whole, missing) {
+            (Some(false), _) => "its lines do not have the `pg_map_hash` of its header".into(),
+            (_, 0) => format!("it lacks {lacking} of the classes and members"),
+            _ => format!(
+                "its classes lack {missing} of the {} members that it lists",
+                missing + own.count("members")?
+            ),
+        };
+        Some(Problem::warning(format!("the mapping {flaw}: {evidence}")))
+    }
+}
+
+/// The name of a class, from those of its nodes.
+pub fn qualified(package: &str, class: &str) -> String {
+    match package {
+        DEFAULT_PACKAGE => class.into(),
+        _ => format!("{package}.{class}"),
     }
 }
 
@@ -109,9 +134,12 @@ impl Restorer<'_> {
     fn class(&mut self, name: &str) -> String {
         let original = self.mapping.original(name);
         self.classes += u64::from(original.is_some());
-        let simple = name.rsplit('.').next().unwrap_or(name);
-        let is_short = simple.len() <= MAX_SHORT_NAME && simple.starts_with(char::is_lowercase);
-        self.unlisted += u64::from(original.is_none() && is_short);
+        // A class of another package may be a library's, of which the mapping says nothing.
+        let is_settled = self.fit.is_same_build && self.mapping.is_whole.is_some();
+        let is_due = self.mapping.lists_all && !name.ends_with("-info")
+            || !is_settled && has_short_name(name);
+        self.fit.unlisted +=
+            u64::from(original.is_none() && is_due && self.mapping.has_neighbour(name));
         original.unwrap_or(name).into()
     }
 
@@ -122,11 +150,7 @@ impl Restorer<'_> {
                 continue;
             }
             for class in node.children {
-                let name = match &*node.name {
-                    DEFAULT_PACKAGE => class.name,
-                    package => format!("{package}.{}", class.name),
-                };
-                self.class_nodes(&name, class.children, top);
+                self.class_nodes(&qualified(&node.name, &class.name), class.children, top);
             }
         }
     }

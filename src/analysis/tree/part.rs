@@ -77,14 +77,15 @@ impl Part {
     /// One node for all of it.
     pub fn leaf(&self) -> Node {
         let kind = if matches!(self.body, Body::Excluded(_)) { EXCLUDED } else { "file" };
-        let Node { stored, compressed, .. } = self.shares;
-        Node { stored, compressed, ..Node::leaf(kind, &self.name, self.bytes()) }
+        let Node { stored, is_estimate, compressed, .. } = self.shares;
+        Node { stored, is_estimate, compressed, ..Node::leaf(kind, &self.name, self.bytes()) }
     }
 
     /// A node for the bytes of a container that are in no entry, if there are any.
     pub fn headers(&self) -> Option<Node> {
         let Body::Entries { parts, rest, .. } = &self.body else { return None };
         let mut node = Node::leaf("section", rest, self.header_bytes());
+        node.is_estimate = parts.iter().any(|part| part.shares.is_estimate);
         for figure in Figure::ALL {
             let entries = parts.iter().filter_map(|part| figure.of(&part.shares)).sum::<u64>();
             figure.set(&mut node, figure.of(&self.shares).map(|own| own - entries));

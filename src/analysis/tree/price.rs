@@ -27,6 +27,7 @@ fn share_within(part: &mut Part, figure: Figure, amount: u64, around: Option<Win
         Body::Decoded { nodes, .. } if nodes.is_empty() => {}
         Body::Decoded { nodes, .. } => {
             let mut file = Node::branch("file", "", std::mem::take(nodes));
+            file.is_estimate = part.shares.is_estimate;
             if let Some(costs) = costs {
                 weigh(&mut file, costs);
             }
@@ -46,7 +47,10 @@ fn share_within(part: &mut Part, figure: Figure, amount: u64, around: Option<Win
             let mut weights: Vec<u64> = parts.iter().map(weight).collect();
             let entries = weights.iter().sum();
             weights.push(costs.map_or(headers, |costs| costs.weight().saturating_sub(entries)));
+            let is_estimate = part.shares.is_estimate
+                || figure == Figure::Stored && weights.iter().sum::<u64>() != amount;
             for (part, share) in parts.iter_mut().zip(apportion(amount, weights)) {
+                part.shares.is_estimate |= is_estimate;
                 let window = window(part);
                 share_within(part, figure, share, window);
             }

@@ -26,7 +26,7 @@ fn has_ending(name: &str, endings: &[&str]) -> bool {
 pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let file = |path: &str, hides, reason: &str| {
         let path = if path.is_empty() { &root.name } else { path };
-        Unread { path: path.into(), hides, reason: reason.into() }
+        Unread { path: path.into(), hides, reason: reason.into(), within: None }
     };
     let (mut paths, mut has_assemblies) = (HashSet::new(), false);
     root.visit(&mut |part| {
@@ -76,10 +76,13 @@ fn gap_of(
             (Hides::Names, format!("has data in files that are missing, such as {other}"))
         }
         Some((Signal::Obfuscated, advice)) => {
-            (Hides::Names, format!("has obfuscated names; {advice}"))
+            (Hides::Names, format!("{}; {advice}", Unread::OBFUSCATED))
         }
-        Some((_, advice)) => (nameless, format!("has code without names; {advice}")),
-        None if unnamed > code / USUAL_SHARE => (nameless, "has some code without names".into()),
+        Some((Signal::Misnamed, why)) => (Hides::Names, format!("may have wrong names: {why}")),
+        Some((_, advice)) => (nameless, format!("has {}; {advice}", Unread::NAMELESS)),
+        None if unnamed > code / USUAL_SHARE => {
+            (nameless, format!("has some {}", Unread::NAMELESS))
+        }
         None => return None,
     })
 }

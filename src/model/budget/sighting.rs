@@ -14,6 +14,8 @@ pub struct Sighting {
     /// The files in which the glob is the very name of a function.
     pub has_it_by_name: BTreeSet<String>,
     pub meant: Meant,
+    /// What all that it selects starts with, if it names a package.
+    pub start: Option<String>,
 }
 
 /// What a glob is for, as its shape and its matches show.
@@ -52,7 +54,13 @@ impl Sighting {
             // A function that kept its name is all there, but a namespace may have lost most of its own.
             (Hides::Functions | Hides::Symbols, _) => !self.has_it_by_name.contains(path),
         };
-        has_place && !around(path).any(|outer| self.whole.contains(outer))
+        let is_apart = |(start, package): (&String, &String)| {
+            let package = format!("{package}.");
+            !start.starts_with(&package) && !package.starts_with(start)
+        };
+        has_place
+            && !self.start.as_ref().zip(unread.within.as_ref()).is_some_and(is_apart)
+            && !around(path).any(|outer| self.whole.contains(outer))
     }
 }
 

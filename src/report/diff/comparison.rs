@@ -2,6 +2,7 @@
 
 use crate::model::budget::Standing;
 use crate::model::diff::{Amounts, Delta, NoteChange};
+use crate::model::nameless::{Loss, Nameless};
 use crate::model::outline::{Row, walk};
 use crate::model::turnover::Turnover;
 use crate::model::{Report, Survey, Value};
@@ -33,6 +34,12 @@ pub struct Comparison {
     pub budgets: Vec<Standing>,
     pub added: Turnover,
     pub removed: Turnover,
+    /// The files whose code is compared as a whole, since only the other side has its names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nameless: Vec<Nameless>,
+    /// For each side, the generic instances that are compared under the other side's name for them.
+    #[serde(skip)]
+    pub renamed: [u64; 2],
     /// That of the old input, and that of the new one.
     pub surveys: [Survey; 2],
     /// Whether the tree is cut to its highlights, which a list of what is new and gone then follows.
@@ -80,7 +87,29 @@ impl Comparison {
             old.iter().filter(|line| !new.contains(line)).map(|line| format!("old, {line}"));
         let of_new =
             |line: &String| if old.contains(line) { line.clone() } else { format!("new, {line}") };
-        only_old.chain(new.iter().map(of_new)).collect()
+        self.on_names().chain(only_old).chain(new.iter().map(of_new)).collect()
+    }
+
+    /// The sentences on what is not compared under its own name.
+    fn on_names(&self) -> impl Iterator<Item = String> {
+        let same = self.nameless.chunk_by(|a, b| (a.side, a.loss) == (b.side, b.loss));
+        let lost = same.map(|files| {
+            let Nameless { side, loss, .. } = files[0];
+            let loss = if loss == Loss::Stripped { "stripped" } else { "obfuscated" };
+            let input = if side == "old" { &self.old.path } else { &self.new.path };
+            let part = if files.iter().any(|file| file.path == *input) { "" } else { "code in " };
+            format!(
+                "{part}the {side} build is {loss}, so names that only one side has are compared as a whole; \
+                 --old-symbols and --new-symbols restore them"
+            )
+        });
+        let renamed = ["old", "new"].into_iter().zip(self.renamed).filter(|(_, count)| *count > 0);
+        lost.chain(renamed.map(|(side, count)| {
+            let instances = counted(count, "generic instance");
+            format!(
+                "{side}, compared under the name that the other build's mangling has: {instances}"
+            )
+        }))
     }
 
     pub(super) fn turnover(&self) -> impl Iterator<Item = Listed<'_>> {

@@ -2,6 +2,7 @@
 
 use super::owners::native;
 use crate::model::Node;
+use crate::wasm::brackets::split;
 use std::collections::BTreeMap;
 
 /// Puts the functions that are instances under a node for their generic. The others stay as they are.
@@ -33,7 +34,7 @@ pub fn erase(name: &str) -> (String, bool) {
         true => {
             let mut parts = native::parts(name);
             let last = parts.pop().unwrap_or_default();
-            parts.push(super::owners::owner::split(last, '(')[0]);
+            parts.push(split(last, '(')[0]);
             parts.join("::")
         }
         false => name.into(),

@@ -3,6 +3,8 @@
 mod generics;
 mod graph;
 mod heat;
+#[cfg(feature = "cli")]
+mod instances;
 mod linked;
 #[cfg(feature = "cli")]
 mod overview;
@@ -11,6 +13,8 @@ mod size;
 mod symbols;
 
 pub use heat::Heat;
+#[cfg(feature = "cli")]
+pub use instances::pair_instances;
 pub use linked::name_symbols;
 #[cfg(feature = "cli")]
 pub use overview::{overview, summarize};
@@ -71,9 +75,10 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     if want.is_tree() || want == Want::Items {
         check_count(&binary)?;
     }
-    if let Some(symbols) = &extras.symbols {
-        symbols.apply(&binary, &mut findings)?;
-    }
+    let is_misnamed = match &extras.symbols {
+        Some(symbols) => !symbols.apply(&binary, &mut findings)?,
+        None => false,
+    };
     let valid = want != Want::Check || is_valid(&binary, &mut findings);
     let mut hinted = 0;
     for (index, module) in binary.modules.iter().enumerate() {
@@ -118,6 +123,10 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     model.facts = facts(&binary, hinted);
     if want.is_tree() || want == Want::Items {
         signal_missing_names(&binary, extras, &mut model.facts);
+    }
+    if is_misnamed {
+        let why = "its symbols may be cut off or of another build";
+        model.facts.push(Signal::Misnamed.key(), Value::Label(why.into()));
     }
     model.problems = findings.into_problems();
     if want != Want::Check {

@@ -3,7 +3,9 @@
 use crate::model::Problem;
 use crate::wasm::module::Module;
 use crate::wasm::{Binary, Findings, Result};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use wasm_encoder::SectionId;
+use wasmparser::{Export, ExternalKind};
 
 #[derive(Debug)]
 pub struct Symbols {
@@ -53,12 +55,17 @@ impl Symbols {
     }
 
     /// Names the functions of the module, unless the symbols are plainly those of another build.
-    pub(super) fn apply<'a>(&'a self, binary: &Binary<'a>, findings: &mut Findings) -> Result<()> {
+    /// Says whether they can be trusted.
+    pub(super) fn apply<'a>(
+        &'a self,
+        binary: &Binary<'a>,
+        findings: &mut Findings,
+    ) -> Result<bool> {
         let module = core(binary)?;
         let last = self.names.iter().map(|(index, _)| *index).max().unwrap_or(0);
         let reach = || format!("they go up to function {last}, and {}", module.which_have_bodies());
         let stale = |why| Err(Problem::error(format!("the symbols are of another build: {why}")));
-        let doubt = match (&self.shape, shape(module)?) {
+        let mut doubt = match (&self.shape, shape(module)?) {
             _ if self.is_own => None,
             (Some(theirs), own) if (theirs.0, theirs.1.len()) != (own.0, own.1.len()) => {
                 return stale("their module has another number of functions".into());
@@ -70,11 +77,42 @@ impl Symbols {
             (None, _) if last >= module.functions.end => return stale(reach()),
             (None, _) => (last + 1 < module.functions.end).then(reach),
         };
-        if let Some(doubt) = doubt {
+        if doubt.is_none() && !self.is_own {
+            doubt = self.contradiction(module)?.or_else(|| self.omission(module));
+        }
+        if let Some(doubt) = &doubt {
             findings.push(Problem::warning(format!("the symbols may be stale: {doubt}")));
         }
         module.prefer_names(self.names.iter().map(|(index, name)| (*index, &**name)).collect());
-        Ok(())
+        Ok(doubt.is_none())
+    }
+
+    /// A map has a line for each function, whereas a name section may leave some out.
+    fn omission(&self, module: &Module) -> Option<String> {
+        let named: HashSet<u32> = self.names.iter().map(|(index, _)| *index).collect();
+        let lacking = module.functions.clone().filter(|index| !named.contains(index)).count();
+        (self.shape.is_none() && lacking > 0)
+            .then(|| format!("they lack {lacking} of its functions"))
+    }
+
+    /// Most exports are named after their functions, or after a wrapper's. Minified ones tell nothing.
+    fn contradiction(&self, module: &Module) -> Result<Option<String>> {
+        const MAX_MINIFIED: usize = 2;
+        let by_index: HashMap<u32, &str> =
+            self.names.iter().map(|(at, name)| (*at, &**name)).collect();
+        let known: HashSet<&str> = by_index.values().copied().collect();
+        let mut exports: Vec<Export> =
+            module.entries(SectionId::Export)?.map_while(Result::ok).collect();
+        exports.retain(|it| {
+            it.kind == ExternalKind::Func && it.name.len() > MAX_MINIFIED && known.contains(it.name)
+        });
+        let (right, wrong): (Vec<&Export>, Vec<_>) = exports
+            .iter()
+            .partition(|it| by_index.get(&it.index).is_some_and(|name| name.contains(it.name)));
+        let first = wrong.first().filter(|_| wrong.len() >= right.len());
+        Ok(first.map(|it| {
+            format!("they give the name of the export `{}` to another function", it.name)
+        }))
     }
 }
 

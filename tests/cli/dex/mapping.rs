@@ -155,7 +155,7 @@ fn a_mapping_that_is_cut_off_passes_no_budget() {
     let ran = with_mapping(&check, mapping.split("shop.Cart$Line ->").next().unwrap());
     assert!(ran.code == 1 && ran.stderr.contains("cannot be checked"), "{ran:?}");
     let ran = with_mapping(&check, mapping.split("shop.Post ->").next().unwrap());
-    assert!(ran.stderr.contains("may be cut off: it lacks 1 of"), "{ran:?}");
+    assert!(ran.stderr.contains("the mapping is cut off"), "{ran:?}");
 }
 
 #[test]

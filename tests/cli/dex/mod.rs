@@ -2,6 +2,7 @@
 
 mod mapping;
 mod peers;
+mod unseen;
 
 use crate::pack::{stored_zip, zip};
 use crate::support::{Run, Scratch, assert_sums, hints, snapshot, testdata};

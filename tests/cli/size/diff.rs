@@ -6,7 +6,7 @@ use crate::support::{Run, Scratch, hints, snapshot, testdata};
 use serde_json::{Value, json};
 
 #[track_caller]
-fn assert_deltas_sum(node: &Value) {
+pub(super) fn assert_deltas_sum(node: &Value) {
     let number = |node: &Value, key: &str| node[key].as_i64().unwrap();
     assert_eq!(number(node, "delta"), number(node, "new") - number(node, "old"));
     if !children(node).is_empty() {
@@ -62,7 +62,7 @@ fn a_new_version_in_a_file_name_is_the_same_file() {
 #[test]
 fn each_side_has_its_own_symbols() {
     let args = ["diff", OLD_WASM, "testdata/size/stripped.wasm", "--by=crate"];
-    assert_eq!(at(&tree(&args), &["calc"])["change"], "removed");
+    assert!(!names(&tree(&args)).contains(&"calc"));
     let sides = ["--old-symbols", OLD_WASM, "--new-symbols=testdata/size/stripped.wasm.symbols"];
     assert_eq!(at(&tree(&[&args[..], &sides].concat()), &["calc"])["change"], "grew");
 }

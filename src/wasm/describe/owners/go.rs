@@ -3,7 +3,8 @@
 //! Go's runtime has `net/http.(*Client).Do`, and TinyGo writes `(*net/http.Client).Do`. In the name
 //! section, Go's linker turns all signs but the dot into underscores: `net_http.__Client_.Do`.
 
-use super::owner::{Owner, bare, split};
+use super::owner::{Owner, bare};
+use crate::wasm::brackets::split;
 use std::collections::HashSet;
 
 /// How the names start that the compilers make up, as for comparing two values of a type.

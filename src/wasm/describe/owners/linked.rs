@@ -1,7 +1,8 @@
 //! The symbols that only native files have: data, the tables of C++ classes, and Objective-C.
 
 use super::native;
-use super::owner::{Owner, is_capitalized, split};
+use super::owner::{Owner, is_capitalized};
+use crate::wasm::brackets::split;
 
 /// What a demangler writes before a type, for the data that describes it.
 const OF_TYPE: [&str; 5] =
@@ -25,19 +26,18 @@ pub fn is_of_cpp(symbol: &str) -> bool {
 pub fn cpp(name: &str) -> Option<Owner> {
     let name = name.split(" [clone ").next().unwrap_or(name);
     let of_type = OF_TYPE.iter().find_map(|start| name.strip_prefix(start));
-    let owner = if let Some(rest) = of_type {
+    if let Some(rest) = of_type {
         // The data of a type belongs where a member would.
         let rest = rest.split("-in-").next().unwrap_or(rest).trim_end_matches(")}");
         let rest = rest.trim_end_matches(['*', ' ']).trim_end_matches(" const");
         let is_class = rest.contains("::") || is_capitalized(rest);
-        native::owner(&format!("{rest}::_")).filter(|_| is_class)
+        native::cpp_owner(&format!("{rest}::_")).filter(|_| is_class)
     } else if let Some((_, rest)) = name.strip_prefix('{').and_then(|n| n.split_once(" thunk(")) {
         // A thunk has its offsets, and then the function that it leads to.
-        native::owner(split(rest.strip_suffix(")}")?, ',').last()?.trim_start())
+        native::cpp_owner(split(rest.strip_suffix(")}")?, ',').last()?.trim_start())
     } else {
-        native::owner(name)
-    };
-    owner.map(|owner| Owner { kind: "namespace", ..owner })
+        native::cpp_owner(name)
+    }
 }
 
 /// `-[Cart add:]`, `+[Cart(Tax) rate]`, a block inside one of them, or the data of a class.

@@ -15,6 +15,7 @@ pub use aliases::{Owners, alias_owners};
 use crate::model::Node;
 use crate::wasm::demangle::Demangler;
 use crate::wasm::module::Module;
+use crate::wasm::tags;
 use go::Go;
 use owner::Owner;
 use std::collections::BTreeMap;
@@ -79,13 +80,7 @@ fn group(sections: Vec<Node>, mut owner_of: impl FnMut(&mut Node) -> Option<Owne
         nodes.extend((section.bytes > 0).then_some(section));
     }
     // The caller joins the nodes of one crate, and sorts.
-    nodes.extend(owners.into_iter().map(|(Owner { kind, outer, inner }, mut children)| {
-        let count = children.len() as u64;
-        if let Some(inner) = inner {
-            children = vec![Node { count, ..Node::branch("type", inner, children) }];
-        }
-        Node { count, ..Node::branch(kind, outer, children) }
-    }));
+    nodes.extend(owners.into_iter().map(|(owner, children)| owner.node(children)));
     nodes
 }
 
@@ -137,6 +132,7 @@ impl<'a> Toolchain<'a> {
     }
 
     fn owner(&self, name: &str) -> Owner {
+        let name = tags::strip(name);
         let owner = match self {
             Toolchain::Go(go) => go.owner(name),
             Toolchain::Dart => dotted::dart(name),

@@ -1,18 +1,34 @@
 //! Names with `::`: those of Rust and of C++.
 
-use super::owner::{Owner, outside_brackets};
+use super::owner::{Owner, is_capitalized};
+use crate::wasm::brackets::{cut, outside_brackets};
+use crate::wasm::{rust_name, tags};
 
 /// A name may nest `<T as Trait>` without end, and each level is searched again.
 const MAX_NESTING: usize = 8;
 
 /// A demangled C++ name ends in its parameters, and a Rust name has none.
 pub fn is_cpp(name: &str) -> bool {
-    name.trim_end_matches([' ', '&']).trim_end_matches(" const").ends_with(')')
+    tags::strip(name).trim_end_matches([' ', '&']).trim_end_matches(" const").ends_with(')')
 }
 
 pub fn owner(name: &str) -> Option<Owner> {
-    let kind = if is_cpp(name) { "namespace" } else { "crate" };
-    let path = scope(name, MAX_NESTING);
+    if is_cpp(name) {
+        return cpp_owner(name);
+    }
+    let mut path = scope(tags::strip(name), MAX_NESTING);
+    // What a method declares inside itself goes with its type.
+    let is_method = |pair: &[&str]| is_capitalized(pair[0]) && !is_capitalized(pair[1]);
+    path.truncate(path.windows(2).skip(1).position(is_method).map_or(path.len(), |at| at + 2));
+    of_path("crate", &path)
+}
+
+/// The same for a name that is known to be of C++.
+pub fn cpp_owner(name: &str) -> Option<Owner> {
+    of_path("namespace", &scope(tags::strip(name), MAX_NESTING))
+}
+
+fn of_path(kind: &'static str, path: &[&str]) -> Option<Owner> {
     let inner = (path.len() > 1).then(|| path.join("::"));
     Some(Owner { kind, outer: (*path.first()?).into(), inner })
 }
@@ -21,7 +37,10 @@ pub fn owner(name: &str) -> Option<Owner> {
 fn scope(name: &str, nesting: usize) -> Vec<&str> {
     let mut path = parts(name);
     if let Some(first) = path.first().and_then(|first| first.strip_prefix('<')?.strip_suffix('>')) {
-        return implementor(first, nesting);
+        return match is_cpp(name) {
+            true => Vec::new(),
+            false => implementor(first, nesting),
+        };
     }
     // A closure belongs where its function does, and so does `f::<T>`.
     while path.last().is_some_and(|part| part.starts_with(['{', '<'])) {
@@ -33,8 +52,11 @@ fn scope(name: &str, nesting: usize) -> Vec<&str> {
 
 /// The path of the type in `Type as Trait`, or that of the trait if the type has none.
 fn implementor(inside: &str, nesting: usize) -> Vec<&str> {
-    let split = outside_brackets(inside).find(|&at| inside[at..].starts_with(" as "));
-    let (subject, of_trait) = split.map_or((inside, ""), |at| (&inside[..at], &inside[at + 4..]));
+    let (subject, of_trait) = cut(inside, " as ");
+    if of_trait.is_none() && !rust_name::is_path(subject) && !subject.starts_with("dyn ") {
+        return vec!["core", module_of_primitive(subject)];
+    }
+    let of_trait = of_trait.unwrap_or_default();
     let subject = subject.trim_start_matches(['&', '*', '[']);
     let path = match subject.starts_with('<') {
         true if nesting > 0 => return scope(subject, nesting - 1),
@@ -44,6 +66,17 @@ fn implementor(inside: &str, nesting: usize) -> Vec<&str> {
     let path = if path.len() > 1 { path } else { parts(of_trait) };
     let path = path.into_iter().map(|part| bare(part).trim_end_matches([']', ';']));
     path.take_while(|part| !part.is_empty()).collect()
+}
+
+/// Only the standard library can give a primitive methods of its own, and nearly all are in `core`.
+fn module_of_primitive(name: &str) -> &str {
+    match name.as_bytes() {
+        [b'[', .., b']'] if cut(&name[1..], ";").1.is_some() => "array",
+        [b'[', ..] => "slice",
+        [b'*', ..] => "ptr",
+        b"str" | b"char" | b"bool" | [b'f', b'0'..=b'9', ..] => name,
+        _ => "num",
+    }
 }
 
 /// Splits at `::`, after any return type and before any parameters.

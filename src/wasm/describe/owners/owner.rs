@@ -1,5 +1,7 @@
 //! Whom a function belongs to, and what the readers of names share.
 
+use crate::model::Node;
+
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Owner {
     /// `crate`, `namespace` or `package`.
@@ -19,32 +21,15 @@ impl Owner {
     pub fn remark(name: &str) -> Self {
         Owner { kind: "namespace", outer: name.into(), inner: None }
     }
-}
 
-/// The offsets of the characters that no bracket encloses. An opening bracket is outside itself.
-pub fn outside_brackets(name: &str) -> impl Iterator<Item = usize> {
-    let mut depth = 0_usize;
-    name.char_indices().filter_map(move |(at, c)| {
-        let outside = depth == 0;
-        match c {
-            '<' | '(' | '[' | '{' => depth += 1,
-            '>' if name[..at].ends_with('-') => {}
-            '>' | ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            _ => {}
+    /// Its node, with these functions below it.
+    pub fn node(self, mut children: Vec<Node>) -> Node {
+        let count = children.len() as u64;
+        if let Some(inner) = self.inner {
+            children = vec![Node { count, ..Node::branch("type", inner, children) }];
         }
-        outside.then_some(at)
-    })
-}
-
-/// Splits a name at each `separator` that no bracket encloses.
-pub fn split(name: &str, separator: char) -> Vec<&str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
-    for at in outside_brackets(name).filter(|&at| name[at..].starts_with(separator)) {
-        parts.push(&name[start..at]);
-        start = at + 1;
+        Node { count, ..Node::branch(self.kind, self.outer, children) }
     }
-    parts.push(&name[start..]);
-    parts
 }
 
 /// A name up to its arguments.

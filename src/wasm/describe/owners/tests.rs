@@ -14,6 +14,12 @@ fn a_name_of_rust_or_cpp_gives_its_owner() {
         ("<app::Tree>::len", "crate", "app::Tree"),
         ("<<app::A as b::B>::f::Visitor as b::V>::visit", "crate", "app::A"),
         ("app::io::<impl core::convert::From<a::B> for c::D>::from", "crate", "app::io"),
+        ("app::Tree::len::helper", "crate", "app::Tree"),
+        ("<[app::Tree]>::sort", "crate", "core::slice"),
+        ("<str>::find<char>", "crate", "core::str"),
+        ("std::io::read [byn$mgfn-shared]", "crate", "std::io"),
+        ("geo::Vec::len() const [byn$fpcast-emu]", "namespace", "geo::Vec"),
+        ("lseek [legalstub]", "namespace", "(no namespace)"),
         ("physx::Sc::Core::update(void*)", "namespace", "physx::Sc::Core"),
         ("Mesh::Size() const", "namespace", "Mesh"),
         ("a::B* std::__2::move<a::B*>(a::B*)", "namespace", "std::__2"),
@@ -220,6 +226,7 @@ fn any_name_has_an_owner() {
             );
         }
         super::linked::cpp(&name);
+        crate::wasm::rust_name::respell(&name);
         crate::wasm::describe::generics::erase(&name);
     }
 }
