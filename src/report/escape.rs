@@ -80,6 +80,11 @@ pub fn markdown(text: &str) -> String {
     format!("{fence}{space}{text}{space}{fence}")
 }
 
+/// For the text of an element of HTML, or an attribute in double quotes.
+pub fn html(text: &str) -> String {
+    line(text).replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
 /// For finished JSON inside a `<script>`, which `</script>` or `<!--` in a string would break out of.
 pub fn script(text: &str) -> String {
     text.replace('<', "\\u003c")

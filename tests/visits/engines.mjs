@@ -1,7 +1,8 @@
 // Three browsers behind one interface. Each has a fresh profile, with an HTTP cache on the disk.
 //
 // A browser has `newTab()` and `stop()`. A tab has `navigate(url)`, which does not wait for the page, `close()`, and
-// `evaluate(expression)`, for an expression that gives a string or a promise of one.
+// `evaluate(expression)`, for an expression that gives a string or a promise of one. In Chromium and Firefox, a tab also
+// has `resize(width, height)`, `click(x, y)`, `type(text)`, where `\b` deletes, and `screenshot()`, a PNG in base64.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -116,6 +117,20 @@ async function chromium(home) {
         return reply.result.value;
       },
       close: () => send("Target.closeTarget", { targetId }),
+      resize: (width, height) =>
+        send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false }, sessionId),
+      async click(x, y) {
+        for (const type of ["mousePressed", "mouseReleased"]) {
+          await send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 }, sessionId);
+        }
+      },
+      async type(text) {
+        for (const key of text) {
+          const event = key === "\b" ? { key: "Backspace", windowsVirtualKeyCode: 8 } : { key, text: key };
+          for (const type of ["keyDown", "keyUp"]) await send("Input.dispatchKeyEvent", { type, ...event }, sessionId);
+        }
+      },
+      screenshot: async () => (await send("Page.captureScreenshot", {}, sessionId)).data,
     };
   }
   return { newTab, stop: () => stop(child) };
@@ -155,6 +170,13 @@ async function firefox(home) {
   await send("script.addPreloadScript", { functionDeclaration: `() => {${WATCH_ERRORS}}` });
   async function newTab() {
     const { context } = await send("browsingContext.create", { type: "tab" });
+    async function act(type, actions) {
+      await send("input.performActions", { context, actions: [{ type, id: type, actions }] });
+      // Two clicks in quick succession would otherwise be a double click.
+      await send("input.releaseActions", { context });
+    }
+    const stroke = (value) => ["keyDown", "keyUp"].map((type) => ({ type, value }));
+    const press = ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 }));
     return {
       navigate: (url) => send("browsingContext.navigate", { context, url, wait: "none" }),
       async evaluate(expression) {
@@ -163,6 +185,10 @@ async function firefox(home) {
         return reply.result.value;
       },
       close: () => send("browsingContext.close", { context }),
+      resize: (width, height) => send("browsingContext.setViewport", { context, viewport: { width, height } }),
+      click: (x, y) => act("pointer", [{ type: "pointerMove", x, y }, ...press]),
+      type: (text) => act("key", [...text.replaceAll("\b", "\uE003")].flatMap(stroke)),
+      screenshot: async () => (await send("browsingContext.captureScreenshot", { context })).data,
     };
   }
   return { newTab, stop: () => stop(child) };

@@ -2,9 +2,6 @@
 
 use serde::Serialize;
 
-/// Spans that are closer than this share of the visit are drawn as one.
-const RESOLUTION: f64 = 1.0 / 1000.0;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
@@ -16,7 +13,7 @@ pub enum Activity {
     LazyCompile,
     /// A download that ended before the result.
     Download,
-    /// A download that the result did not wait for.
+    /// A download that was still under way at the result.
     Background,
 }
 
@@ -28,7 +25,31 @@ pub struct Lane {
     /// What a download had sent by the time of the result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
+    /// What a download has in all, if the server knew that by then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_bytes: Option<u64>,
     pub spans: Vec<[f64; 2]>,
+}
+
+impl Lane {
+    pub fn of_thread(name: String, activity: Activity, spans: Vec<[f64; 2]>) -> Self {
+        Lane { name, activity, bytes: None, total_bytes: None, spans }
+    }
+
+    /// Whether it is a download that the browser ended before it had all.
+    pub fn is_cancelled(&self) -> bool {
+        self.activity == Activity::Download && self.bytes != self.total_bytes
+    }
+
+    /// Its spans in order. A thread's running is without the compiles that the thread has in `all`.
+    pub fn own_spans(&self, all: &[Lane]) -> Vec<[f64; 2]> {
+        let spans = union(self.spans.iter().copied());
+        if self.activity != Activity::Running {
+            return spans;
+        }
+        let compiles = all.iter().filter(|it| it.name == self.name && it.activity != self.activity);
+        without(&spans, &union(compiles.flat_map(|lane| lane.spans.iter().copied())))
+    }
 }
 
 /// Parts of a visit that sum to the whole.
@@ -65,11 +86,9 @@ impl Timeline {
         let lazy = lanes.iter().filter(|lane| lane.activity == Activity::LazyCompile);
         let lazy_compiles = is_traced.then(|| lazy.map(|lane| lane.spans.len() as u64).sum());
         for lane in &mut lanes {
-            lane.spans = union(lane.spans.iter().copied(), ms * RESOLUTION);
-            lane.spans
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|it| *it = (*it * 10.0).round() / 10.0);
+            // A trace counts in microseconds, and most lazy compiles take well under a millisecond.
+            let rounded = |span: &[f64; 2]| span.map(|ms| (ms * 1e3).round() / 1e3);
+            lane.spans = union(lane.spans.iter().map(rounded));
         }
         Timeline { ms, phases, lazy_compiles, lanes }
     }
@@ -81,34 +100,26 @@ impl Timeline {
 }
 
 fn phases(ms: f64, lanes: &[Lane]) -> Phases {
-    let spans = |wanted: &dyn Fn(&Lane) -> bool| {
-        union(lanes.iter().filter(|lane| wanted(lane)).flat_map(|lane| lane.spans.clone()), 0.0)
-    };
-    let mut covered = Vec::new();
-    for lane in lanes.iter().filter(|lane| lane.activity == Activity::Running) {
-        let compiling = spans(&|it| it.name == lane.name && it.activity != Activity::Running);
-        covered.extend(without(&union(lane.spans.iter().copied(), 0.0), &compiling));
-    }
-    let mut total = 0.0;
-    // Adds spans to those that are covered, and gives the time that was not covered yet.
-    let mut cover = |more: Vec<[f64; 2]>| {
-        covered = union(covered.iter().copied().chain(more), 0.0);
+    let (mut covered, mut total) = (Vec::new(), 0.0);
+    // Adds an activity to those that are covered, and gives the time that was not covered yet.
+    let cover = |activity| {
+        let more = lanes.iter().filter(|lane| lane.activity == activity);
+        covered = union(covered.iter().copied().chain(more.flat_map(|it| it.own_spans(lanes))));
         let length = covered.iter().map(|[from, to]| to.min(ms) - from.max(0.0)).sum();
         length - std::mem::replace(&mut total, length)
     };
-    let running = cover(Vec::new());
-    let [download, lazy_compile, compile] =
-        [Activity::Download, Activity::LazyCompile, Activity::Compile]
-            .map(|activity| cover(spans(&|lane| lane.activity == activity)));
+    let [running, download, lazy_compile, compile] =
+        [Activity::Running, Activity::Download, Activity::LazyCompile, Activity::Compile]
+            .map(cover);
     Phases { download, compile, lazy_compile, running, other: ms - total }
 }
 
-/// Sorts spans, and joins those that are no more than `gap` apart.
-fn union(spans: impl Iterator<Item = [f64; 2]>, gap: f64) -> Vec<[f64; 2]> {
+/// Sorts spans, and joins those that touch.
+fn union(spans: impl Iterator<Item = [f64; 2]>) -> Vec<[f64; 2]> {
     let mut spans: Vec<_> = spans.collect();
     spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
     spans.dedup_by(|next, kept| {
-        let touches = next[0] <= kept[1] + gap;
+        let touches = next[0] <= kept[1];
         if touches {
             kept[1] = kept[1].max(next[1]);
         }
@@ -150,12 +161,7 @@ mod tests {
             {
                 let starts: Vec<_> = (0..rng.usize(..4)).map(|_| rng.u8(..80)).collect();
                 let spans = starts.iter().map(|&from| [from, from + rng.u8(..20)].map(f64::from));
-                lanes.push(Lane {
-                    name: name.into(),
-                    activity,
-                    bytes: None,
-                    spans: spans.collect(),
-                });
+                lanes.push(Lane::of_thread(name.into(), activity, spans.collect()));
             }
             let mut expected = Phases::default();
             for moment in (0..100).map(|ms| f64::from(ms) + 0.5) {

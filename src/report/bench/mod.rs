@@ -5,6 +5,7 @@ pub mod program;
 pub mod site;
 #[cfg(test)]
 mod tests;
+mod timeline;
 
 use crate::model::bench::{Comparison, Estimate, Speed};
 

@@ -3,12 +3,12 @@ use crate::model::bench::*;
 use std::io::{self, Write};
 
 fn timed(path: &str, ms: f64) -> TimedSite {
-    let lane =
-        |name: &str, activity, bytes, spans| Lane { name: name.into(), activity, bytes, spans };
-    let downloads = vec![lane(path, Activity::Download, Some(2500), vec![[0.0, ms / 2.0]])];
+    let (name, bytes, spans) = (path.into(), Some(2500), vec![[0.0, ms / 2.0]]);
+    let downloads =
+        vec![Lane { name, activity: Activity::Download, bytes, total_bytes: bytes, spans }];
     let page = vec![
-        lane("page", Activity::Running, None, vec![[ms / 2.0, ms]]),
-        lane("page", Activity::LazyCompile, None, vec![[ms / 2.0, ms * 0.7]]),
+        Lane::of_thread("page".into(), Activity::Running, vec![[ms / 2.0, ms]]),
+        Lane::of_thread("page".into(), Activity::LazyCompile, vec![[ms / 2.0, ms * 0.7]]),
     ];
     TimedSite {
         path: path.into(),
@@ -19,8 +19,8 @@ fn timed(path: &str, ms: f64) -> TimedSite {
     }
 }
 
-fn rendered(write: fn(&mut dyn Write, &SiteBench) -> io::Result<()>) -> String {
-    let bench = SiteBench {
+fn bench() -> SiteBench {
+    SiteBench {
         schema: 1,
         browser: "Chrome 1".into(),
         link: Link { mbit_per_second: Some(1.5), latency_ms: 40 },
@@ -32,9 +32,12 @@ fn rendered(write: fn(&mut dyn Write, &SiteBench) -> io::Result<()>) -> String {
         first_visit: Some(Comparison::new(&[[1000.0, 400.0]; 8])),
         repeat_visit: None,
         advice: None,
-    };
+    }
+}
+
+fn rendered(write: fn(&mut dyn Write, &SiteBench) -> io::Result<()>, bench: &SiteBench) -> String {
     let mut bytes = Vec::new();
-    write(&mut bytes, &bench).unwrap();
+    write(&mut bytes, bench).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
@@ -42,29 +45,46 @@ fn rendered(write: fn(&mut dyn Write, &SiteBench) -> io::Result<()>) -> String {
 fn every_format_has_the_figures_and_keeps_a_name_as_text() {
     let cases: [(_, &[&str]); 3] = [
         (
-            rendered(site::text),
+            rendered(site::text, &bench()),
             &[
                 "Chrome 1 at 1.5 Mbit/s and 40 ms\nA  dist: 2.5 kB before the result\nB  <b>\"|\\u{1b}: ",
                 "first visit  1000 (1000 to 1000)  400 (400 to 400)  0.40 (0.40 to 0.40)  B is faster",
             ],
         ),
         (
-            rendered(site::markdown),
+            rendered(site::markdown, &bench()),
             &[
                 "- B `<b>\"\\|\\u{1b}`: ",
                 "| lazy compiles | 200 (20%) | 80 (20%) |\n| running | 300 (30%) |",
             ],
         ),
         (
-            rendered(html::page),
+            rendered(html::page, &bench()),
             &[
                 "title=\"&lt;b>&quot;|\\u{1b}\"",
                 // Both timelines are on the scale of the longer.
-                "<i class=lazy style='left:20.00%;width:8.00%'",
+                "<rect x='20.0000%' width='8.0000%'",
             ],
         ),
     ];
     for (output, parts) in cases {
         parts.iter().for_each(|part| assert!(output.contains(part), "no {part} in {output}"));
     }
+}
+
+#[test]
+fn the_page_opens_with_how_b_compares() {
+    let compared = |b| Some(Comparison::new(&[[1000.0, b]; 8]));
+    for (b, headline) in [
+        (400.0, "B is 2.50 times as fast as A"),
+        (1300.0, "B is slower, and takes 1.30 times as long as A"),
+        (990.0, "B is not clearly faster or slower than A"),
+    ] {
+        let first = rendered(html::page, &SiteBench { first_visit: compared(b), ..bench() });
+        assert!(first.contains(&format!("</head>\n<h1>{headline}</h1>")), "{first}");
+        let repeat = rendered(html::page, &SiteBench { repeat_visit: compared(b), ..bench() });
+        assert!(repeat.contains(&format!(" In a repeat visit, {headline}.")), "{repeat}");
+    }
+    let alone = rendered(html::page, &SiteBench { b: None, first_visit: None, ..bench() });
+    assert!(alone.contains("<h1>A first visit takes 1000 ms</h1>"), "{alone}");
 }

@@ -29,6 +29,8 @@ pub struct Transfer {
     /// What the browser wants it for: its `Sec-Fetch-Dest` header.
     pub destination: String,
     pub asked: f64,
+    /// Of the whole body, once the server has it ready.
+    pub length: Option<u64>,
     /// When each piece of the body went out, and its length.
     pub pieces: Vec<(f64, u64)>,
     /// When the reply was complete, or the browser gave it up.
@@ -86,6 +88,7 @@ impl Paced {
 
     /// Waits out what is left of the link's latency.
     pub async fn carrying(mut self, bytes: Bytes) -> Self {
+        self.transfer.lock().unwrap().length = Some(bytes.len() as u64);
         self.timer.as_mut().await;
         self.rest = bytes;
         self

@@ -1,6 +1,8 @@
 //! `hints bench SITE`. No time is asserted but the least that the link or the page must take.
 
 use super::*;
+use crate::support::{own, tool};
+use std::process::Command;
 
 const POLICY: &str = "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
                       connect-src 'self'";
@@ -93,6 +95,47 @@ fn long_one_site_gets_advice_and_a_repeat_visit_downloads_nothing() {
     assert!((number(&advice["download_ms"]) - unused / 2500.0).abs() < 0.01);
 }
 
+/// Its page calls 3,000 small functions with some work after each. One download outlasts that, and one is cancelled.
+fn busy_site(scratch: &Scratch) -> String {
+    let script = "fetch('late.bin').then((reply) => reply.arrayBuffer());
+        await fetch('dropped.bin').then((reply) => reply.body.cancel());
+        const { instance } = await WebAssembly.instantiateStreaming(fetch('app.wasm'));
+        for (const call of Object.values(instance.exports)) for (let at = call(); at < 2e4; at++) window.last = at;
+        window.ready = true;";
+    let site = site(scratch, "busy", &format!("<script type=module>{script}</script>"));
+    let function = |at| format!(r#"(func (export "f{at}") (result i32) i32.const {at})"#);
+    let module = format!("(module {})", String::from_iter((0..3000).map(function)));
+    scratch.file("busy/app.wasm", wat::parse_str(module).unwrap());
+    scratch.file("busy/late.bin", noise(4_000_000));
+    scratch.file("busy/dropped.bin", noise(1_000_000));
+    site
+}
+
+/// Has `timeline.mjs` read the page of these sites, which must open with `headline`.
+fn read_timeline(scratch: &Scratch, sites: &[&str], headline: &str) {
+    let page = scratch.path("bench.html");
+    let flags = ["--runs=8", "--no-repeat", "--mbit=4", "--latency=0", "--format=html"];
+    hints(["bench", UNTIL, "-o", &page]).args(sites).args(flags).succeeds();
+    let mut node = Command::new(tool("node24/bin/node"));
+    node.args([&own("tests/cli/site/timeline.mjs"), &page, headline]).succeeds();
+}
+
+#[test]
+#[ignore = "needs Node, Chromium and Firefox"]
+fn the_timeline_shows_what_the_trace_says() {
+    let scratch = Scratch::new();
+    read_timeline(&scratch, &[&busy_site(&scratch)], "^A first visit takes \\d+ ms$");
+}
+
+#[test]
+#[ignore = "needs Node, Chromium and Firefox"]
+fn long_the_page_of_two_sites_opens_with_how_much_faster_b_is() {
+    let scratch = Scratch::new();
+    let script = format!("<script>setTimeout(() => {RUN}, 2000)</script>");
+    let sites = [&*site(&scratch, "slow", &script), &busy_site(&scratch)];
+    read_timeline(&scratch, &sites, "^B is [\\d.]+ times as fast as A$");
+}
+
 #[test]
 #[ignore = "needs Firefox"]
 fn long_firefox_is_timed_too_and_gets_a_precompressed_file() {
@@ -105,7 +148,7 @@ fn long_firefox_is_timed_too_and_gets_a_precompressed_file() {
     scratch.file("<site>/main.js.gz", gzip.finish().unwrap());
     let flags = ["--runs=8", "--browser=firefox-esr", "--format=html"];
     let page = hints(["bench", &site, UNTIL]).args(flags).succeeds().text();
-    assert!(page.contains("<h1>Firefox ") && page.contains(">/app.wasm<"), "{page}");
+    assert!(page.contains(">Firefox ") && page.contains(">/app.wasm<"), "{page}");
     assert!(page.contains(", 0 B in a repeat visit"), "{page}");
     assert!(page.contains("&lt;site>") && !page.contains("<site>"));
 }
