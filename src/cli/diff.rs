@@ -208,7 +208,7 @@ impl Opts {
                 output.data(|out| diff::markdown(out, comparison, root))
             }
             (Format::Html, Some(root)) => {
-                output.data(|out| html::diff(out, comparison, root, self.view.cuts()))
+                output.data(|out| html::diff(out, comparison, root, self.view.shown()))
             }
         }
     }

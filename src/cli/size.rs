@@ -151,7 +151,7 @@ impl Opts {
             (_, None) => Ok(()),
             (Format::Csv, Some(root)) => self.output.data(|out| tree::csv(out, root)),
             (Format::Html, Some(root)) => self.output.data(|out| {
-                html::size(out, &report, (root, &survey), &standings, self.view.cuts())
+                html::size(out, &report, (root, &survey), &standings, self.view.shown())
             }),
             (_, Some(root)) => {
                 self.output.text(|out| tree::text(out, root, &survey, width(&self.output)))

@@ -10,6 +10,7 @@ use crate::model::outline::{self, Outline, Reached};
 use crate::model::{Excluded, Node, Signal, Status};
 use crate::names::Glob;
 use crate::report::Width;
+use crate::report::html::Shown;
 use crate::wasm::{Extras, alias_owners};
 use anyhow::{Context, Result, ensure};
 use std::num::NonZeroUsize;
@@ -69,9 +70,8 @@ impl ViewOpts {
         *self != ViewOpts::default()
     }
 
-    /// Whether the user has asked for less than the whole tree.
-    pub fn cuts(&self) -> bool {
-        self.depth.is_some() || self.top.is_some()
+    pub fn shown(&self) -> Shown<'_> {
+        Shown { filter: self.filter.as_deref(), is_cut: self.depth.is_some() || self.top.is_some() }
     }
 
     /// Budgets and `--nest` are about owners, so with them the tree is by owner unless the user says otherwise.

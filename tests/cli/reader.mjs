@@ -31,7 +31,9 @@ async function newReader(engine) {
   async function load(step) {
     await run(() => void (window.isOld = true));
     await step();
-    const isLoaded = () => run(() => !window.isOld && document.readyState === "complete").catch(() => false);
+    // Firefox may show a blank document in between.
+    const isNext = () => !window.isOld && location.protocol === "file:" && document.readyState === "complete";
+    const isLoaded = () => run(isNext).catch(() => false);
     for (const end = Date.now() + PATIENCE_MS; !(await isLoaded()); await sleep(10)) assert.ok(Date.now() < end);
   }
 

@@ -38,7 +38,7 @@ pub fn batch(out: &mut dyn Write, mut reports: Vec<Report>) -> io::Result<()> {
         Column::minor("Problem", Unit::Text),
         Column::main("Size", Unit::Area),
     ];
-    let marks = STATUSES.map(|(status, tone, role)| Mark { name: status.to_string(), tone, role });
+    let marks = STATUSES.map(|(status, tone, role)| Mark::new(status.to_string(), tone, role));
     let empty = reports
         .is_empty()
         .then(|| Notice::new(Tone::Amber, "No files:", "the command found none."));

@@ -2,33 +2,33 @@
 
 use super::notice::Notice;
 use super::page::{Column, Mark, Page, Role, Tone, Unit, rows};
+use super::shown::Shown;
 use crate::model::diff::{Change, Delta, NoteChange};
 use crate::model::{Report, Status};
 use crate::report::diff::Comparison;
-use crate::report::{counted, escape, survey};
+use crate::report::{counted, escape, signed_size, survey};
 use serde_json::Value;
 use std::io::{self, Write};
 
-const CHANGES: [(Change, Tone, Role); 5] = [
-    (Change::Added, Tone::Red, Role::Counted),
-    (Change::Grew, Tone::Amber, Role::Plain),
-    (Change::Same, Tone::Grey, Role::Plain),
-    (Change::Shrank, Tone::Teal, Role::Plain),
-    (Change::Removed, Tone::Blue, Role::Counted),
+const CHANGES: [(Change, Tone); 5] = [
+    (Change::Added, Tone::Red),
+    (Change::Grew, Tone::Amber),
+    (Change::Same, Tone::Grey),
+    (Change::Shrank, Tone::Teal),
+    (Change::Removed, Tone::Blue),
 ];
 
 /// How many of the names that changed stand in the line that opens to show them all.
 const NAMED: usize = 3;
 const NAME_COLUMNS: usize = 40;
 
-/// `is_cut` says whether the user had nodes left out of the tree.
 pub fn diff(
     out: &mut dyn Write,
     comparison: &Comparison,
     root: &Delta,
-    is_cut: bool,
+    shown: Shown,
 ) -> io::Result<()> {
-    let rows = rows(root, |node| {
+    let rows = rows(root, shown, |node| {
         let mark = CHANGES.iter().position(|(change, ..)| *change == node.change);
         let mut cells = vec![node.old.into(), node.new.into()];
         let packed =
@@ -44,11 +44,23 @@ pub fn diff(
     ];
     columns.extend(root.stored.map(|_| Column::minor("Stored", Unit::Delta)));
     columns.extend(root.compressed.map(|_| Column::main("Compressed", Unit::Delta)));
-    let mark = |(change, tone, role)| Mark { name: word(change, comparison), tone, role };
-    let mut notices = notices(comparison, root);
-    notices.extend(is_cut.then(Notice::of_cut));
+    let mark = |(change, tone)| {
+        let counts = match change {
+            Change::Added => comparison.added.counts.clone(),
+            Change::Removed => comparison.removed.counts.clone(),
+            _ => Vec::new(),
+        };
+        Mark { counts, ..Mark::new(word(change, comparison), tone, Role::Plain) }
+    };
+    let amount = |matches: Delta| {
+        let [part, whole] = [&matches, root].map(|node| signed_size(node.delta));
+        format!("{part}, where all content changed by {whole}")
+    };
+    let filtered = shown.filter_notice(root, amount, "no size of that has changed");
+    let notices = filtered.into_iter().chain(notices(comparison, root));
+    let notices = notices.chain(shown.cut_notice()).collect();
     let (title, summary, marks) =
-        (root.name.clone(), comparison.totals(root), CHANGES.map(mark).into());
+        (shown.title(&root.name), comparison.totals(root), CHANGES.map(mark).into());
     Page { title, summary, notices, columns, marks, flat: false, rows }.write(out)
 }
 

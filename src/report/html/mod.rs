@@ -6,8 +6,10 @@ mod batch;
 mod diff;
 mod notice;
 mod page;
+mod shown;
 mod size;
 
 pub use batch::batch;
 pub use diff::diff;
+pub use shown::Shown;
 pub use size::size;

@@ -74,10 +74,4 @@ impl Notice {
     pub fn of_remarks(lines: Vec<String>) -> impl Iterator<Item = Self> {
         lines.into_iter().map(|line| Notice::new(Tone::Grey, "Note:", &line))
     }
-
-    /// For a tree that was cut to length.
-    pub fn of_cut() -> Self {
-        let text = "--depth or --top left rows out, so counts and searches do not see them.";
-        Notice::new(Tone::Grey, "Shortened:", text)
-    }
 }

@@ -1,6 +1,7 @@
 //! The data that a page is made from, and how it is written. `script/data.mjs` declares the same types.
 
 use super::notice::Notice;
+use super::shown::Shown;
 use crate::model::outline::{self, Outline};
 use crate::model::{Alias, Aliases};
 use crate::report::escape;
@@ -10,7 +11,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 /// The modules of the script. Each comes after those that it imports.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 13] = [
     include_str!("script/data.mjs"),
     include_str!("script/dom.mjs"),
     include_str!("script/address.mjs"),
@@ -19,6 +20,7 @@ const MODULES: [&str; 12] = [
     include_str!("script/columns.mjs"),
     include_str!("script/map.mjs"),
     include_str!("script/table.mjs"),
+    include_str!("script/search.mjs"),
     include_str!("script/controls.mjs"),
     include_str!("script/notices.mjs"),
     include_str!("script/keys.mjs"),
@@ -79,14 +81,20 @@ pub struct Mark {
     pub name: String,
     pub tone: Tone,
     pub role: Role,
+    /// How many rows of each kind have it, for the top of the page.
+    pub counts: Vec<(&'static str, u64)>,
+}
+
+impl Mark {
+    pub fn new(name: impl Into<String>, tone: Tone, role: Role) -> Self {
+        Mark { name: name.into(), tone, role, counts: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Plain,
-    /// The top of the page counts the rows of each kind that have it.
-    Counted,
     /// Its rows come first, and its colour spreads to every tile that hides one of them.
     Alarm,
 }
@@ -139,11 +147,16 @@ impl Serialize for Row {
 /// The rows of a tree, with the mark and the cells that `describe` gives each node.
 pub fn rows<T: Outline>(
     root: &T,
+    shown: Shown,
     describe: impl Fn(&T) -> (Option<usize>, Vec<Value>),
 ) -> Vec<Row> {
-    let mut rows = Vec::new();
+    let (mut rows, matches) = (Vec::new(), shown.matches(root));
+    let left_out = root.children().get(shown.top_level(root).len());
     let Ok(()) = outline::walk(root, &mut |outline::Row { node, name, depth, .. }| {
-        let (mark, cells) = describe(node);
+        if left_out.is_some_and(|rest| std::ptr::eq(rest, node)) {
+            return Ok(());
+        }
+        let (mark, cells) = describe(matches.as_ref().filter(|_| depth == 0).unwrap_or(node));
         rows.push(Row {
             depth,
             joint: name.joint,

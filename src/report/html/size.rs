@@ -2,7 +2,9 @@
 
 use super::notice::Notice;
 use super::page::{Column, Mark, Page, Role, Tone, Unit, rows};
+use super::shown::Shown;
 use crate::model::budget::Standing;
+use crate::model::outline::Outline;
 use crate::model::{Grade, Node, Report, Scale, Survey};
 use crate::report;
 use serde_json::Value;
@@ -11,13 +13,12 @@ use std::io::{self, Write};
 /// The colour of each rank on a scale, from the highest down.
 const TONES: [Tone; 4] = [Tone::Red, Tone::Amber, Tone::Blue, Tone::Grey];
 
-/// `is_cut` says whether the user had nodes left out of the tree.
 pub fn size(
     out: &mut dyn Write,
     report: &Report,
     (root, survey): (&Node, &Survey),
     budgets: &[Standing],
-    is_cut: bool,
+    shown: Shown,
 ) -> io::Result<()> {
     let packed = root.children.iter().any(|child| child.on_disk() != child.bytes);
     let scale = scale(root);
@@ -29,7 +30,7 @@ pub fn size(
     columns.extend(root.compressed.map(|_| Column::minor("Size", Unit::Bytes)));
     let area = if root.compressed.is_some() { "Compressed" } else { "Size" };
     columns.extend([Column::main(area, Unit::Area), Column::main("Share", Unit::Share)]);
-    let rows = rows(root, |node| {
+    let rows = rows(root, shown, |node| {
         let ungraded = scale.filter(|scale| scale.kind == node.kind && scale.ungraded.is_some());
         let grade = node.grade.filter(|grade| Some(grade.scale) == scale);
         let mark = grade.map(|grade| grade.rank).or(ungraded.map(|scale| scale.grades.len()));
@@ -48,11 +49,16 @@ pub fn size(
         summary = format!("{} compressed; {summary}", report::size(compressed));
     }
     let unread = Notice::of_problems(report, "What was not read is missing under its own name.");
-    let notices = unread.into_iter().chain(Notice::of_budgets(budgets));
+    let amount = |matches: Node| {
+        let [part, whole] = [&matches, root].map(|node| report::size(node.weight()));
+        format!("{part} of {whole}{}", root.compressed.map_or("", |_| " compressed"))
+    };
+    let filtered = shown.filter_notice(root, amount, "nothing does");
+    let notices = filtered.into_iter().chain(unread).chain(Notice::of_budgets(budgets));
     let notices = notices.chain(Notice::of_remarks(report::survey::without_errors(survey)));
-    let notices = notices.chain(is_cut.then(Notice::of_cut)).collect();
+    let notices = notices.chain(shown.cut_notice()).collect();
     let marks = scale.map(marks).unwrap_or_default();
-    Page { title: root.name.clone(), summary, notices, columns, marks, flat: false, rows }
+    Page { title: shown.title(&root.name), summary, notices, columns, marks, flat: false, rows }
         .write(out)
 }
 
@@ -68,5 +74,5 @@ fn marks(scale: &'static Scale) -> Vec<Mark> {
     let tone = |rank: usize| TONES[rank.min(TONES.len() - 1)];
     let graded = (0..scale.grades.len()).map(|rank| (Grade { rank, scale }.name(), tone(rank)));
     let all = graded.chain(scale.ungraded.map(|name| (name, Tone::Grey)));
-    all.map(|(name, tone)| Mark { name: name.into(), tone, role: Role::Plain }).collect()
+    all.map(|(name, tone)| Mark::new(name, tone, Role::Plain)).collect()
 }

@@ -131,7 +131,7 @@ fn the_timeline_shows_what_the_trace_says() {
 #[ignore = "needs Node, Chromium and Firefox"]
 fn long_the_page_of_two_sites_opens_with_how_much_faster_b_is() {
     let scratch = Scratch::new();
-    let script = format!("<script>setTimeout(() => {RUN}, 2000)</script>");
+    let script = format!("<script>setTimeout(() => {RUN}, 6000)</script>");
     let sites = [&*site(&scratch, "slow", &script), &busy_site(&scratch)];
     read_timeline(&scratch, &sites, "^B is [\\d.]+ times as fast as A$");
 }

@@ -5,14 +5,15 @@ import { DESKTOP, PHONE, testInBoth } from "../reader.mjs";
 const [path, headline] = process.argv.slice(2);
 const LAST = ".timeline:last-of-type";
 
-/** Runs in the page. Gives how many pixels of the line through the middle of a lane have the colour of its bars. */
+/** Runs in the page. Gives how many pixels of the line through the middle of an element have its colour. */
 async function paintedWidth(png, selector) {
   const picture = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
   const canvas = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
   canvas.drawImage(picture, 0, 0);
   const bars = document.querySelector(selector);
   const { left, top, width, height } = bars.getBoundingClientRect();
-  const [line, above] = [top + height / 2, top - 1].map((y) => canvas.getImageData(left, Math.round(y), width, 1).data);
+  const pixelsAt = (y) => canvas.getImageData(left, Math.round(y), Math.ceil(width), 1).data;
+  const [line, above] = [pixelsAt(top + height / 2), pixelsAt(top - 1)];
   // The channel in which the colour is farthest from white tells best how much of a pixel is covered.
   const colour = getComputedStyle(bars).fill === "none" ? [0] : getComputedStyle(bars).fill.match(/\d+/g).map(Number);
   const channel = colour.indexOf(Math.min(...colour));
@@ -48,7 +49,7 @@ for (const width of [PHONE, DESKTOP]) {
       cancelled: /^\/dropped\.bin cancelled: .* of 1\.0 MB$/,
     })) {
       assert.match((await texts(`${LAST} .${state} > span`)).join(" "), words);
-      assert.ok((await run(paintedWidth, png, `${LAST} .${state} svg`)) < 3, `what is ${state} is hollow`);
+      assert.ok((await run(paintedWidth, png, `${LAST} .${state} rect`)) < 3, `what is ${state} is hollow`);
     }
   });
 }

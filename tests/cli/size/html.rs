@@ -1,4 +1,4 @@
-//! The HTML reports, in Chromium. The scripts in `page` drive it.
+//! The HTML reports, in Chromium and Firefox. The scripts in `page` drive them.
 
 use super::globs::{VIEWS, filtered};
 use super::{NEW_JAR, NEW_WASM, OLD_JAR, hostile, module};
@@ -86,6 +86,10 @@ fn size_pages(scratch: &Scratch) {
     let many = module(&small.chain([("large", 200_000)]).collect::<Vec<_>>());
     page(scratch, "many", 0, &["size", &scratch.file("many.wasm", many), "--by=function"]);
 
+    let names: Vec<_> = (0..450).map(|i| format!("space{i:03}::f")).collect();
+    let spaces = module(&names.iter().map(|name| (&**name, 2)).collect::<Vec<_>>());
+    page(scratch, "spaces", 0, &["size", &scratch.file("spaces.wasm", spaces), "--by=owner"]);
+
     let names: Vec<_> = (0..130_000)
         .map(|i| format!("space{}::Type{}::method_{i}(int)", i % 97, i % 1301))
         .collect();
@@ -166,6 +170,45 @@ fn diff_pages(scratch: &Scratch) {
     page(scratch, "rehinted", 0, &["diff", &old, &hinted]);
 }
 
+/// Pages of diffs, and the lines in which the text of each counts what is new and gone.
+fn count_pages(scratch: &Scratch) {
+    let old = [("most::a", 900), ("most::b", 10), ("little::a", 50), ("grown::less", 90)];
+    let new = [("most::b", 20), ("little::a", 40), ("grown::less", 20), ("grown::more", 500)];
+    let [old, new] = [("old.wasm", old), ("new.wasm", new)]
+        .map(|(name, functions)| scratch.file(name, module(&functions)));
+    // It has a class in the default package, and a jar inside the jar.
+    let (class, inner) = (testdata("disasm/Rare.class"), testdata("size/new.jar"));
+    let outer = scratch.file("outer.jar", zip(&[("Rare.class", &class), ("lib/in.jar", &inner)]));
+    let diffs: [(&str, &[&str]); 6] = [
+        ("shrunk", &[&old, &new]),
+        ("diff-owners", &[OLD_JAR, &outer]),
+        ("diff-nested", &[&old, &outer, "--nest"]),
+        ("diff-files", &[OLD_JAR, &outer, "--by=structure"]),
+        ("diff-members", &[OLD_JAR, NEW_JAR, "--filter=*Notebook*"]),
+        ("diff-cut", &[OLD_JAR, NEW_JAR]),
+    ];
+    let counts = diffs.map(|(name, args)| {
+        let args = [&["diff"], args].concat();
+        let cut: &[&str] = if name == "diff-cut" { &["--depth=1"] } else { &[] };
+        page(scratch, name, 0, &[&args, cut].concat());
+        let text = hints(args).succeeds().text();
+        let is_count = |line: &&str| line.starts_with("new: ") || line.starts_with("gone: ");
+        (name, Vec::from_iter(text.lines().filter(is_count).map(String::from)))
+    });
+    scratch.file("counts.json", json!(counts).to_string());
+}
+
+fn filter_pages(scratch: &Scratch) {
+    let (size, diff) = (["size", NEW_JAR, "--by=owner"], ["diff", OLD_JAR, NEW_JAR]);
+    for command in [size, diff] {
+        let (name, flags) = (command[0], ["--filter=*.tidy()", "--exclude=notes.export"]);
+        page(scratch, &format!("{name}-filter"), 0, &[&command[..], &flags].concat());
+        let none = [&command[..], &["--filter=<i>"]].concat();
+        page(scratch, &format!("{name}-filter-none"), 0, &none);
+    }
+    page(scratch, "size-filter-flat", 0, &["size", NEW_JAR, "--by=function", "--filter=*.tidy()"]);
+}
+
 fn batch_page(scratch: &Scratch) {
     let cart = testdata("jvm/Cart.class");
     for index in 0..12 {
@@ -179,14 +222,16 @@ fn batch_page(scratch: &Scratch) {
     page(scratch, "batch", 1, &["batch", &scratch.path("files")]);
 }
 
-/// It is one test, so that one browser serves all cases.
+/// It is one test, so that all cases share the browsers.
 #[test]
-#[ignore = "needs Node, Playwright and Chromium"]
+#[ignore = "needs Node, Playwright, Chromium and Firefox"]
 fn the_pages_work_in_a_browser() {
     let scratch = Scratch::new();
     size_pages(&scratch);
     glob_pages(&scratch);
     diff_pages(&scratch);
+    count_pages(&scratch);
+    filter_pages(&scratch);
     batch_page(&scratch);
     let mut node = Command::new(tool("node24/bin/node"));
     node.args([&own("tests/cli/size/page/main.mjs"), &tool("js/package.json"), scratch.root()])

@@ -19,14 +19,27 @@ import { make } from "./dom.mjs";
  * @property {string} [lost] A name in the address that this report does not have.
  */
 
+/**
+ * @typedef {object} Place Where the reader is in a view. It is kept in the history, and is no part of a link.
+ * @property {number} scrolled
+ * @property {[first: number, end: number]} stretch The rows of the list that have elements.
+ * @property {number} focused The row that has the focus, or -1.
+ */
+
+/** A browser allows only so many changes of the history in a second, so scrolling must rest this long first. */
+const REST_MS = 150;
 const TEXTS = /** @type {const} */ (["search", "only", "kind", "sort", "fact"]);
 /** No name has this character. It parts a name from the kind and the number that tell namesakes apart. */
 const TAB = "\t";
 
 /** @type {WeakMap<Item, Map<string, Item[]>>} */
 const byName = new WeakMap();
-/** @type {(before: View | undefined) => void} */
+/** @type {(before: View | undefined, place?: Place) => void} */
 let onChange = () => {};
+/** @type {() => Place | null} */
+let currentPlace = () => null;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let resting;
 
 /** What the page shows now. */
 export let view = parse(location.hash);
@@ -96,16 +109,36 @@ export function address(wanted) {
 /** @type {(changes: Partial<View>) => View} */
 const changed = (changes) => ({ ...view, row: undefined, lost: undefined, ...changes });
 
+const keepPlace = () => history.replaceState(currentPlace(), "");
+
+function keepPlaceSoon() {
+  clearTimeout(resting);
+  resting = setTimeout(keepPlace, REST_MS);
+}
+
 /** @type {(changes: Partial<View>, how?: "pushState" | "replaceState") => void} */
 export function go(changes, how = "pushState") {
   const before = view;
   view = changed(changes);
+  // Drawing moves the page, so the history comes first.
+  if (address(view) !== (location.hash || "#")) {
+    if (how === "pushState") keepPlace();
+    history[how](null, "", address(view));
+  }
   onChange(before);
-  if (address(view) !== (location.hash || "#")) history[how](null, "", address(view));
+  keepPlaceSoon();
 }
 
-/** @type {(item: Item) => Partial<View>} A list of all types would be empty inside one of them, so it ends there. */
-export const zoomingTo = (item) => ({ zoom: item, kind: item.kind === view.kind ? "" : view.kind });
+/**
+ * A list of all types would be empty inside one of them, so it ends there. So does a list of what shrank, inside
+ * something that shrank because parts of it were removed.
+ * @type {(item: Item) => Partial<View>}
+ */
+export function zoomingTo(item) {
+  const isMixed = item.mark !== null && page.marks[item.mark].name === view.only && item.sharedMark !== item.mark;
+  const only = isMixed && item.depth > view.zoom.depth ? "" : view.only;
+  return { zoom: item, only, kind: item.kind === view.kind ? "" : view.kind };
+}
 
 /** @type {(press: () => void) => (event: MouseEvent) => void} A handler that takes a double click for one. */
 export const clicked = (press) => (event) => {
@@ -120,13 +153,14 @@ export function link(text, changes, press = () => go(changes)) {
   return Object.assign(make("a", text), { href: address(changed(changes)), onclick: clicked(press) });
 }
 
-/** @type {(draw: typeof onChange) => void} Has the page drawn now, and after each change. */
-export function watch(draw) {
-  onChange = draw;
+/** @type {(draw: typeof onChange, place: () => Place) => void} Has the page drawn now, and after each change. */
+export function watch(draw, place) {
+  [onChange, currentPlace] = [draw, place];
+  addEventListener("scroll", keepPlaceSoon);
   addEventListener("popstate", () => {
     const before = view;
     view = parse(location.hash);
-    draw(before);
+    draw(before, history.state);
   });
-  draw(undefined);
+  draw(undefined, history.state);
 }

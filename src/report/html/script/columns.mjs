@@ -1,7 +1,7 @@
 // The columns of the table: their values, their text, their order and their totals.
 
 import { view } from "./address.mjs";
-import { items, owner, page, qualified, sum } from "./data.mjs";
+import { ancestry, items, owner, page, qualified, sum } from "./data.mjs";
 
 /** @import { Cell, Item, Unit } from "./data.mjs" */
 
@@ -85,12 +85,14 @@ export function labelled(item, some = columns.slice(2)) {
   return some.filter((column) => cellText(column, item)).map((column) => `${column.label} ${cellText(column, item)}`);
 }
 
-/** @type {(listed: Item[]) => string[]} The sums of the main columns of bytes. */
+/** @type {(listed: Item[]) => string[]} The sums of the main columns of bytes. A row inside another counts once. */
 export function totals(listed) {
+  const around = new Set(listed.filter((item) => item.children.length));
+  const outermost = listed.filter(({ parent }) => !parent || !ancestry(parent).some((above) => around.has(above)));
   const summed = columns.filter(({ unit, minor }) => !minor && ["area", "delta", "bytes"].includes(unit));
   return summed
     .filter(({ value }) => listed.every((item) => value(item) !== null))
-    .map(({ label, unit, value }) => `${label} ${written(sum(listed, (item) => Number(value(item))), unit)}`);
+    .map(({ label, unit, value }) => `${label} ${written(sum(outermost, (item) => Number(value(item))), unit)}`);
 }
 
 /** @type {() => {column: Column, sign: number} | undefined} The order that the reader chose. */

@@ -1,27 +1,26 @@
-// What narrows the list: the search box, the path of the zoom, the legend, the counts and the two menus.
+// What narrows the list, beside the search: the path of the zoom, the legend, the counts and the two menus.
 
 import { go, link, view, zoomingTo } from "./address.mjs";
 import { counted, factNames, shownFact } from "./columns.mjs";
-import { ancestry, items, page, root } from "./data.mjs";
+import { ancestry, isRemark, items, page, root } from "./data.mjs";
 import { button, field, fill, find, make } from "./dom.mjs";
+import { searchBox } from "./search.mjs";
 import { select } from "./select.mjs";
+import { focusRow } from "./table.mjs";
 
-/** @import { Item } from "./data.mjs" */
+/** @import { Item, Mark } from "./data.mjs" */
 
-export const searchBox = field("#search");
 const [leavesBox, kindMenu, factMenu] = ["#leaves", "#kind", "#fact"].map(field);
 
 /** @type {(some: Item[]) => string[]} Their kinds, but not those that only stand for leftover bytes. */
 function kindsOf(some) {
   const kinds = new Set();
-  for (const { parent, kind, name } of some) {
-    if (parent && !kinds.has(kind) && !(name.startsWith("(") && name.endsWith(")"))) kinds.add(kind);
-  }
+  for (const item of some) if (item.parent && !kinds.has(item.kind) && !isRemark(item)) kinds.add(item.kind);
   return [...kinds];
 }
 
 const legend = page.marks.flatMap(({ name, tone }, mark) => {
-  const count = items.filter((item) => item.mark === mark && !item.children.length).length;
+  const count = items.filter((item) => item.mark === mark && item.parent).length;
   if (!count) return [];
   const key = button(name, () => go({ only: view.only === name ? "" : name }));
   key.className = tone;
@@ -29,12 +28,17 @@ const legend = page.marks.flatMap(({ name, tone }, mark) => {
   return [{ name, key }];
 });
 
-/** @type {(name: string, mark: number) => HTMLElement[]} A line such as "added: 2 types, 5 methods". */
-function tally(name, mark) {
-  const marked = items.filter((item) => item.mark === mark);
-  const links = kindsOf(marked.sort((a, b) => a.depth - b.depth)).map((kind) => {
+/** @type {(mark: Mark) => HTMLElement[]} A line such as "added: 2 types, 5 methods". */
+function tally({ name, counts }) {
+  const links = counts.map(([kind, count]) => {
     const wanted = { zoom: root, search: "", only: name, kind, leaves: false };
-    return link(counted(select({ ...view, ...wanted }).length, kind), wanted);
+    // A page that was cut to length may have none of them.
+    if (!select({ ...view, ...wanted }).length) return counted(count, kind);
+    return link(counted(count, kind), wanted, () => {
+      go(wanted);
+      focusRow(0);
+      find("#count").scrollIntoView();
+    });
   });
   const parts = links.flatMap((one, at) => [at ? ", " : " ", one]);
   return links.length ? [fill(make("div"), make("b", `${name}:`), ...parts)] : [];
@@ -57,14 +61,9 @@ export function drawControls() {
 }
 
 find("#legend").append(...legend.map(({ key }) => key));
-find("#tally").append(...page.marks.flatMap(({ name, role }, mark) => (role === "counted" ? tally(name, mark) : [])));
+find("#tally").append(...page.marks.flatMap(tally));
 offer(kindMenu, kindsOf(items));
 offer(factMenu, factNames);
-// One search is one step back, however many keys it took.
-searchBox.oninput = () => {
-  const search = searchBox.value;
-  go({ search }, view.search && search ? "replaceState" : "pushState");
-};
 leavesBox.onchange = () => go({ leaves: leavesBox.checked });
 kindMenu.onchange = () => go({ kind: kindMenu.value });
 factMenu.onchange = () => go({ fact: factMenu.value });

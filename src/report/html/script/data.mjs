@@ -3,7 +3,7 @@
 /**
  * @typedef {string | number | null} Cell
  * @typedef {"bytes" | "delta" | "count" | "text" | "area" | "share" | "mark"} Unit
- * @typedef {{name: string, tone: string, role: "plain" | "counted" | "alarm"}} Mark
+ * @typedef {{name: string, tone: string, role: "plain" | "alarm", counts: [kind: string, count: number][]}} Mark
  * @typedef {{kind: string, name: string}} Alias An owner of an item that the view does not show, or another name of it.
  * @typedef {{tone: string, label: string, text: string, head: string[], rows: string[][]}} Notice
  * @typedef {[depth: number, joint: string | null, name: string, kind: string, area: number, mark: number | null,
@@ -118,6 +118,9 @@ export function group(around, start, count) {
 export function qualified({ parent, joint, name }) {
   return joint === null || !parent ? name : qualified(parent).slice(0, MAX_SCOPE) + joint + name;
 }
+
+/** @type {(item: Item) => boolean} Whether its name is one such as `(default package)`, which the input does not have. */
+export const isRemark = ({ name }) => /^\([^(]*\)$/.test(name);
 
 /** @type {(item: Item) => Item[]} From the root to the item. */
 export function ancestry(item) {

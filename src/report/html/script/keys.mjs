@@ -1,7 +1,7 @@
 // The keyboard. `page.html` lists the same keys for the reader.
 
 import { go, view, zoomingTo } from "./address.mjs";
-import { searchBox } from "./controls.mjs";
+import { searchBox } from "./search.mjs";
 import { focusRow, focusedRow, topRow } from "./table.mjs";
 
 const ROWS_IN_A_PAGE = 20;

@@ -9,7 +9,7 @@ import "./keys.mjs";
 import { drawMap } from "./map.mjs";
 import { drawLostLink } from "./notices.mjs";
 import { select } from "./select.mjs";
-import { drawOpenRow, drawTable, focusRow, placeOf } from "./table.mjs";
+import { drawOpenRow, drawTable, focusRow, placeInTable, placeOf, returnTo } from "./table.mjs";
 
 /** @import { View } from "./address.mjs" */
 
@@ -31,8 +31,9 @@ function drawList(before) {
 document.title = find("h1").textContent = page.title;
 find("#summary").textContent = page.summary;
 find("main").hidden = find("#search").hidden = !root.children.length;
-watch((before) => {
+watch((before, place) => {
   drawLostLink();
   if (!before || listKey(before) !== listKey(view)) drawList(before);
   drawOpenRow();
-});
+  if (place) returnTo(place);
+}, placeInTable);

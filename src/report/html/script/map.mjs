@@ -6,7 +6,7 @@ import { ancestry, group, page, qualified } from "./data.mjs";
 import { find, make } from "./dom.mjs";
 import { isNarrowed } from "./select.mjs";
 
-/** @import { Item } from "./data.mjs" */
+/** @import { Item, Mark } from "./data.mjs" */
 /** @import { View } from "./address.mjs" */
 
 /** @typedef {{x0: number, y0: number, x1: number, y1: number}} Box */
@@ -18,6 +18,8 @@ const ALARM_TILES = 6;
 /** Where every child of the zoom is too small, they are drawn as this many groups, so that a click leads on. */
 const GROUPS = 16;
 const LABEL_HEIGHT = 17;
+/** A name such as `com.example.ui` or `core::fmt`. */
+const DOTTED = /^[a-z][\w$]*((\.|::)[\w$]+)+(?<![_$])$/i;
 
 const d3 = Reflect.get(globalThis, "d3");
 const map = find("#map");
@@ -47,11 +49,23 @@ function isLit(item) {
   return lit.around.has(item) || ancestry(item).some((above) => lit?.rows.has(above));
 }
 
-/** @type {(item: Item, hasLabel: boolean, hue: number) => HTMLElement} */
-function makeTile(item, hasLabel, hue) {
+/** @type {(item: Item) => Mark | undefined} The mark that is listed, if only parts of it have that. */
+function hiddenMark(item) {
+  const mark = page.marks.find(({ name }) => name === view.only);
+  const isInListed = () => ancestry(item).some((above) => lit?.rows.has(above));
+  return mark && mark !== page.marks[item.colour ?? -1] && isLit(item) && !isInListed() ? mark : undefined;
+}
+
+/** @type {(item: Item, hasLabel: boolean, isFrame: boolean, hue: number) => HTMLElement} */
+function makeTile(item, hasLabel, isFrame, hue) {
   const tile = make("div", hasLabel ? [item.name, alarmsIn(item)].filter(Boolean).join(" · ") : "", "tile");
-  if (page.marks.length) tile.classList.add(item.colour === null ? "unmarked" : page.marks[item.colour].tone);
+  // What grew is not drawn in full colour among what shrank, just because it holds some of that.
+  const held = isFrame ? undefined : hiddenMark(item);
+  if (held) tile.classList.add("holder", held.tone);
+  else if (page.marks.length) tile.classList.add(item.colour === null ? "unmarked" : page.marks[item.colour].tone);
   else tile.style.setProperty("--hue", String(hue));
+  tile.classList.toggle("frame", isFrame);
+  tile.classList.toggle("dotted", hasLabel && item.kind !== "file" && !page.flat && DOTTED.test(item.name));
   tile.classList.toggle("missed", !isLit(item));
   tile.onclick = clicked(() => go(item.children.length ? zoomingTo(item) : showing(item)));
   tile.onmouseenter = () => describe(item);
@@ -78,10 +92,10 @@ function layOut(parent, { x0, y0, x1, y1 }, hue) {
     const [x, y, width, height] = [x0 + place.x0, y0 + place.y0, place.x1 - place.x0, place.y1 - place.y0];
     const hasLabel = width > 30 && height >= LABEL_HEIGHT;
     const ownHue = hue ?? (250 + at * 137.5) % 360;
-    const tile = makeTile(item, hasLabel, ownHue);
+    const isFrame = item.children.length > 0 && item.from === undefined && hasLabel && height >= 2 * LABEL_HEIGHT;
+    const tile = makeTile(item, hasLabel, isFrame, ownHue);
     Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-    if (!item.children.length || item.from !== undefined || !hasLabel || height < 2 * LABEL_HEIGHT) return [tile];
-    tile.classList.add("frame");
+    if (!isFrame) return [tile];
     return [tile, ...layOut(item, { x0: x + 2, y0: y + LABEL_HEIGHT, x1: x + width - 2, y1: y + height - 2 }, ownHue)];
   });
 }

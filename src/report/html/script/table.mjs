@@ -6,6 +6,7 @@ import { button, fill, find, make } from "./dom.mjs";
 import { point } from "./map.mjs";
 
 /** @import { Item } from "./data.mjs" */
+/** @import { Place } from "./address.mjs" */
 /** @import { Column } from "./columns.mjs" */
 
 const ROWS_AT_A_TIME = 200;
@@ -58,6 +59,10 @@ function reach(at) {
   } else if (at < first || at >= end()) {
     body.replaceChildren(...stretch((first = from)));
   }
+  drawEnds();
+}
+
+function drawEnds() {
   for (const [id, left] of Object.entries({ earlier: first, more: list.length - end() })) {
     Object.assign(find(`#${id}`), { hidden: !left, textContent: `Show ${id} (${counted(left, "row")} left)` });
   }
@@ -88,6 +93,19 @@ export function topRow() {
 /** @type {(item: Item | undefined) => number} */
 export const placeOf = (item) => (item ? list.indexOf(item) : -1);
 
+/** @type {() => Place} */
+export const placeInTable = () => ({ scrolled: scrollY, stretch: [first, end()], focused: focusedRow() });
+
+/** @type {(place: Place) => void} The page may have been made anew since then, with a shorter list. */
+export function returnTo({ scrolled, stretch: [from, to], focused }) {
+  if (from < list.length && (from !== first || to !== end())) {
+    body.replaceChildren(...list.slice((first = from), to).map(makeRow));
+    drawEnds();
+  }
+  body.children[focused - first]?.querySelector("a")?.focus({ preventScroll: true });
+  scrollTo(0, scrolled);
+}
+
 /** Expands the row that the view names, and no other. */
 export function drawOpenRow() {
   body.querySelector(".details")?.remove();
@@ -116,7 +134,8 @@ export function drawTable(listed) {
     heads[at].ariaSort = order?.column !== column ? null : order.sign > 0 ? "ascending" : "descending";
   });
   const advice = /[*?]/.test(view.search) ? " A glob must fit a whole name, and its case." : "";
-  const figures = [counted(listed.length, "row"), ...totals(listed)].join(" · ");
+  const rows = (view.kind && view.only && `${view.only}: `) + counted(listed.length, view.kind || "row");
+  const figures = [rows, ...totals(listed)].join(" · ");
   find("#count").textContent = listed.length ? figures : `Nothing here matches.${advice}`;
   [list, first] = [listed, 0];
   body.replaceChildren();

@@ -1,4 +1,4 @@
-// One offline browser for all cases, and the ways in which they read a page.
+// One offline Chromium for the cases that do not use `reader.mjs`, and the ways in which they read a page.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -21,11 +21,13 @@ page.on("dialog", (dialog) => mishaps.push(dialog.message()) && dialog.dismiss()
 page.on("request", (request) => request.isNavigationRequest() || mishaps.push(request.url()));
 afterEach(() => assert.deepEqual(mishaps.splice(0), []));
 
+export const file = (name) => `${folder}/${name}.html`;
+
 /** Loads a page anew, as one does who was sent a link. */
 export async function open(name, { hash = "", width = 1280 } = {}) {
   await page.goto("about:blank");
   await page.setViewportSize({ width, height: 800 });
-  await page.goto(pathToFileURL(`${folder}/${name}.html`).href + hash);
+  await page.goto(pathToFileURL(file(name)).href + hash);
 }
 
 export const expected = (name) => JSON.parse(readFileSync(`${folder}/${name}.json`, "utf8"));

@@ -4,3 +4,6 @@ import "./facts.mjs";
 import "./address.mjs";
 import "./finding.mjs";
 import "./reach.mjs";
+import "./changes.mjs";
+import "./history.mjs";
+import "./filter.mjs";
