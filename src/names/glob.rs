@@ -1,5 +1,6 @@
 //! The one matcher of `--set`, `--why`, `--filter`, `--exclude` and budgets. `docs/size.md` states its rules.
 
+use super::rust_name::respell;
 use super::spellings::{any_spelling, is_made_up, outer_of};
 use crate::model::outline::Reached;
 use crate::model::{Alias, EXCLUDED};
@@ -7,8 +8,8 @@ use wildmatch::WildMatch;
 
 #[derive(Clone, Debug)]
 pub struct Glob {
-    /// It is `None` if only files are meant.
-    name: Option<WildMatch>,
+    /// One for each of its [`Glob::spellings`], or none if only files are meant.
+    names: Vec<WildMatch>,
     /// These match a path with a `/` before it: the first its end, and the second a folder on its way.
     path: [WildMatch; 2],
     has_slash: bool,
@@ -19,7 +20,10 @@ impl Glob {
     pub fn new(text: &str) -> Self {
         let path = text.trim_start_matches("./").trim_end_matches('/');
         Glob {
-            name: (!text.starts_with("./")).then(|| WildMatch::new(text)),
+            names: Glob::spellings(text)
+                .filter(|it| !it.starts_with("./"))
+                .map(|it| WildMatch::new(&it))
+                .collect(),
             path: ["", "/*"].map(|below| WildMatch::new(&format!("*/{path}{below}"))),
             has_slash: text.contains('/'),
             // Otherwise `f*` would select each function that has no name.
@@ -27,14 +31,19 @@ impl Glob {
         }
     }
 
+    /// A glob as it was typed, and as reports spell it. A profiler writes a Rust name as its mangling has it.
+    pub fn spellings(text: &str) -> impl Iterator<Item = String> {
+        [text.into()].into_iter().chain(respell(text))
+    }
+
     /// The same glob for files and folders alone.
     pub fn for_files(&self) -> Self {
-        Glob { name: None, ..self.clone() }
+        Glob { names: Vec::new(), ..self.clone() }
     }
 
     /// Whether it matches this very text.
     pub fn matches(&self, text: &str) -> bool {
-        self.name.as_ref().is_some_and(|name| name.matches(text))
+        self.names.iter().any(|name| name.matches(text))
     }
 
     pub fn takes_made_up(&self) -> bool {
@@ -72,10 +81,9 @@ impl Glob {
     }
 
     fn selects_named(&self, &Reached { kind, name, parent, aliases }: &Reached) -> bool {
-        let Some(pattern) = &self.name else { return false };
         let answers = |kind: &str, name: &str, outer: &str| {
             (self.takes_made_up || !is_made_up(kind, name))
-                && any_spelling(kind, name, outer, &mut |spelling| pattern.matches(spelling))
+                && any_spelling(kind, name, outer, &mut |spelling| self.matches(spelling))
         };
         let alias = |(at, Alias { kind, name }): (usize, &Alias)| {
             answers(kind, name, outer_of(&aliases[..at]).unwrap_or_default())
@@ -104,6 +112,13 @@ mod tests {
             ("method", "a.T.<init>()", "a.T", "<init> a.T.<init> a.T::<init>()", "a.T. a.T::"),
             ("function", "a::f<u8>", "a", "f f<u8> a::f a::*", "u8 a.f"),
             ("function", "a::f(int) const", "a", "f a::f a::f(*", "const"),
+            (
+                "function",
+                "a::B::f::{{closure}}",
+                "a::B",
+                "<a::B>::f::{closure#1} <a::B>::*",
+                "<a::C>::*",
+            ),
             ("function", "func[7]", "", "* func[7] func[*", "f* *7* func"),
             ("namespace", "(no namespace)", "", "* (no*", "*name*"),
             ("file", "lib/x/a.jar", "", "a.jar *.jar lib x x/a.jar lib/* ./lib/", "ib .jar x/a"),

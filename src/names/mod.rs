@@ -1,8 +1,10 @@
 //! What a name means, in every command: the one matcher of globs, and the spellings that it tries.
 
+pub mod brackets;
 mod glob;
 #[cfg(feature = "cli")]
 mod items;
+pub mod rust_name;
 mod spellings;
 #[cfg(feature = "cli")]
 mod tally;

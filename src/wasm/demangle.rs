@@ -1,7 +1,8 @@
 //! Rust and C++ symbols as their source spells them, in bounded time and space.
 
 use super::limits::{MAX_DEMANGLING, MAX_DOUBLINGS, MAX_SYMBOL_BYTES};
-use super::{rust_name, tags};
+use super::tags;
+use crate::names::rust_name;
 use cpp_demangle::{ParseOptions, Symbol};
 use std::fmt::{self, Write};
 use std::sync::Arc;

@@ -5,7 +5,6 @@
 //! leaves the copying to the caller.
 
 mod binary;
-mod brackets;
 mod demangle;
 mod describe;
 mod edit;
@@ -15,7 +14,6 @@ mod limits;
 mod module;
 mod names;
 pub mod rewritten;
-mod rust_name;
 mod select;
 mod sniff;
 mod tags;

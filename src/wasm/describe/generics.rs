@@ -2,7 +2,7 @@
 
 use super::owners::native;
 use crate::model::Node;
-use crate::wasm::brackets::split;
+use crate::names::brackets::split;
 use std::collections::BTreeMap;
 
 /// Puts the functions that are instances under a node for their generic. The others stay as they are.

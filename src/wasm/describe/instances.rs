@@ -7,8 +7,8 @@
 use super::generics::erase;
 use super::owners::native;
 use crate::model::{Node, stem};
-use crate::wasm::brackets::{cut, group, outside_brackets, split};
-use crate::wasm::rust_name::{is_of_word, is_path};
+use crate::names::brackets::{cut, group, outside_brackets, split};
+use crate::names::rust_name::{is_of_word, is_path};
 use std::collections::{BTreeSet, HashMap};
 
 /// The declarations that one instance is tried against. Few have more than a dozen with their key.

@@ -57,7 +57,10 @@ impl<'a> Named<'a> {
 
     /// The functions that a glob selects, in order.
     pub fn find(&self, pattern: &str) -> Vec<u32> {
-        let (mut found, mut places) = (self.own.matches(pattern), self.owners.matches(pattern));
+        let look_up = |index: &Index| {
+            Vec::from_iter(Glob::spellings(pattern).flat_map(|it| index.matches(&it)))
+        };
+        let (mut found, mut places) = (look_up(&self.own), look_up(&self.owners));
         places.sort_unstable();
         places.dedup();
         found.extend(places.into_iter().flat_map(|place| &self.owned[place as usize]));

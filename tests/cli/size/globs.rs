@@ -54,6 +54,7 @@ fn each_command_selects_the_same_functions() {
         ("shop", 4 + 8),
         ("shop::*", 4 + 8),
         ("shop::cart::Cart", 4 + 8),
+        ("<shop::cart::Cart>::add", 4),
         ("core", 16),
         ("*fmt*", 8 + 16),
         ("add", 4 + 128),

@@ -119,6 +119,7 @@ fn glob_pages(scratch: &Scratch) {
         "cal?",
         "calc::*",
         "core::fm?",
+        "<core::fmt::Formatter>::*",
         "*::write",
         "su?",
         "*.rs",

@@ -60,8 +60,11 @@ function pathMatcher(text) {
 
 /** @type {(text: string) => (item: Item, name: string) => boolean} `name` is the item's qualified one. */
 export function globMatcher(text) {
-  const [pattern, selectsPath] = [compileGlob(text), pathMatcher(text)];
-  const matches = (/** @type {string | undefined} */ name) => name !== undefined && !text.startsWith("./") && pattern.test(name);
+  // A profiler writes `<a::B>::f::{closure#0}` for `a::B::f::{{closure}}`.
+  const respelled = text.replace(/^<([^ <>]+::[^ <>]+)>::/, "$1::").replace(/\{closure#\d+\}/g, "{{closure}}");
+  const [patterns, selectsPath] = [[...new Set([text, respelled])].map(compileGlob), pathMatcher(text)];
+  const matches = (/** @type {string | undefined} */ name) =>
+    name !== undefined && !text.startsWith("./") && patterns.some((pattern) => pattern.test(name));
   const takesMadeUp = text.startsWith("(") || text.includes("func[") || text === "*";
   /** @type {(kind: string, name: string, outer?: string) => boolean} */
   const answers = (kind, name, outer = "") => (takesMadeUp || !isMadeUp(kind, name)) && spellings(kind, name, outer).some(matches);

@@ -1,7 +1,7 @@
 //! The names of Kotlin, Zig, Dart and AssemblyScript.
 
 use super::owner::{Owner, bare, is_capitalized};
-use crate::wasm::brackets::split;
+use crate::names::brackets::split;
 
 /// LLVM and GCC add these to tell the copies and the pieces of one function apart.
 const SUFFIXES: [&str; 9] = [

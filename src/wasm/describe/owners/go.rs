@@ -4,7 +4,7 @@
 //! section, Go's linker turns all signs but the dot into underscores: `net_http.__Client_.Do`.
 
 use super::owner::{Owner, bare};
-use crate::wasm::brackets::split;
+use crate::names::brackets::split;
 use std::collections::HashSet;
 
 /// How the names start that the compilers make up, as for comparing two values of a type.

@@ -2,7 +2,7 @@
 
 use super::native;
 use super::owner::{Owner, is_capitalized};
-use crate::wasm::brackets::split;
+use crate::names::brackets::split;
 
 /// What a demangler writes before a type, for the data that describes it.
 const OF_TYPE: [&str; 5] =

@@ -1,8 +1,9 @@
 //! Names with `::`: those of Rust and of C++.
 
 use super::owner::{Owner, is_capitalized};
-use crate::wasm::brackets::{cut, outside_brackets};
-use crate::wasm::{rust_name, tags};
+use crate::names::brackets::{cut, outside_brackets};
+use crate::names::rust_name;
+use crate::wasm::tags;
 
 /// A name may nest `<T as Trait>` without end, and each level is searched again.
 const MAX_NESTING: usize = 8;

@@ -226,7 +226,7 @@ fn any_name_has_an_owner() {
             );
         }
         super::linked::cpp(&name);
-        crate::wasm::rust_name::respell(&name);
+        crate::names::rust_name::respell(&name);
         crate::wasm::describe::generics::erase(&name);
     }
 }
