@@ -13,6 +13,7 @@ mod hints;
 mod limits;
 mod module;
 mod names;
+mod proposals;
 pub mod rewritten;
 mod select;
 mod sniff;

@@ -30,6 +30,20 @@ const VALIDATOR_LIMITS: [&str; 8] = [
 /// Fails at the first reason why it is not. Else it gives a warning for each limit of an older V8.
 /// The functions are shared out among so many threads.
 pub fn validate(binary: &Binary, features: WasmFeatures, threads: usize) -> Result<Vec<Problem>> {
+    match validate_with(binary, features, threads)? {
+        Verdict::Valid(warnings) => Ok(warnings),
+        Verdict::Invalid(problem, _) => Err(problem),
+    }
+}
+
+pub enum Verdict {
+    Valid(Vec<Problem>),
+    /// With the proposal that it lacks there, if the validator can tell.
+    Invalid(Problem, Option<WasmFeatures>),
+}
+
+/// The same, but it fails only where no proposal could help.
+pub fn validate_with(binary: &Binary, features: WasmFeatures, threads: usize) -> Result<Verdict> {
     let mut warnings = Vec::new();
     for module in &binary.modules {
         for excess in v8_limits::of_structure(module).map_err(invalid)? {
@@ -48,15 +62,13 @@ pub fn validate(binary: &Binary, features: WasmFeatures, threads: usize) -> Resu
     let bytes = shortened.as_deref().unwrap_or(binary.bytes);
     if let Err(error) = validate_all(bytes, features, threads) {
         let problem = Problem::error(error.message()).at(edit.shift_back(error.offset()));
-        return Err(
-            match VALIDATOR_LIMITS.iter().any(|start| problem.message.starts_with(start)) {
-                true => within("V8 may take it, but it is too large to validate", problem),
-                false => invalid(problem),
-            },
-        );
+        return match VALIDATOR_LIMITS.iter().any(|start| problem.message.starts_with(start)) {
+            true => Err(within("V8 may take it, but it is too large to validate", problem)),
+            false => Ok(Verdict::Invalid(invalid(problem), error.missing_wasm_feature())),
+        };
     }
     binary.modules.iter().try_for_each(v8_limits::check_instructions)?;
-    Ok(warnings)
+    Ok(Verdict::Valid(warnings))
 }
 
 /// Gives the same error as `Validator::validate_all`, whatever the number of threads.

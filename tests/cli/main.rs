@@ -33,6 +33,7 @@ mod overwrite;
 mod pack;
 mod packages;
 mod pgo;
+mod proposals;
 mod released;
 mod sandbox;
 mod schemas;

@@ -30,10 +30,8 @@ use crate::wasm::hints::module_hints::Hints;
 use crate::wasm::hints::sections::{Kind, decode};
 use crate::wasm::limits::MAX_DESCRIBED;
 use crate::wasm::module::Module;
-use crate::wasm::validate::validate;
-use crate::wasm::{Findings, Result, Rewritten, Selector};
+use crate::wasm::{Findings, Result, Rewritten, Selector, proposals};
 use std::sync::Arc;
-use wasmparser::WasmFeatures;
 
 /// The name of the format, which keys its facts.
 pub const FORMAT: &str = "wasm";
@@ -163,9 +161,8 @@ fn check_count(binary: &Binary) -> Result<()> {
 }
 
 fn is_valid(binary: &Binary, findings: &mut Findings) -> bool {
-    // Every proposal is allowed, since a module is not wrong for using one that some engine lacks.
     // This may run in a forked child, which must start no thread.
-    let result = validate(binary, WasmFeatures::all(), 1);
+    let result = proposals::judge(binary);
     let is_valid = result.is_ok();
     result.unwrap_or_else(|error| vec![error]).into_iter().for_each(|found| findings.push(found));
     is_valid
