@@ -3,7 +3,7 @@
 use crate::model::Problem;
 use crate::optimize::hints::{Inject, Strip};
 use crate::optimize::{Pass, Pipeline};
-use crate::wasm::{self, Binary, Dialect, Effect, Findings, Kind, Rule};
+use crate::wasm::{self, Attachment, Binary, Dialect, Effect, Findings, Kind, Rule};
 use std::fmt;
 
 /// Why a module or a rule was refused.
@@ -98,9 +98,19 @@ impl Edited {
     fn by(pass: impl Pass, wasm: &[u8]) -> Result<Self, Error> {
         let mut pipeline = Pipeline::new(wasm);
         pipeline.run(pass).map_err(|refusal| Error(refusal.problem))?;
-        let effects = wasm::side_effects(&Binary::parse(wasm).map_err(Error)?, pipeline.edit());
-        let warnings = effects.stale_source_map().into_iter().chain(effects.stale_signature());
-        Ok(Edited { bytes: pipeline.bytes().into_owned(), warnings: warnings.collect() })
+        let binary = Binary::parse(wasm).map_err(Error)?;
+        let breaks =
+            |it: Attachment| it.is_in(&binary) && it.is_broken_by(&binary, pipeline.edit());
+        let mut warnings = Vec::new();
+        if let Some(url) = wasm::source_map_url(&binary).filter(|_| breaks(Attachment::SourceMap)) {
+            let url = if url.starts_with("data:") { "inside the module" } else { url };
+            warnings
+                .push(format!("the code has moved, so the source map {url} no longer matches it"));
+        }
+        if breaks(Attachment::Signature) {
+            warnings.push("the signature no longer matches; sign the result".into());
+        }
+        Ok(Edited { bytes: pipeline.bytes().into_owned(), warnings })
     }
 }
 

@@ -141,19 +141,20 @@ impl Analyzer {
         open().map_err(|fault| anyhow!(fault.explain().1).context(opened::name(path)))
     }
 
-    /// Has the decoder of the first input make a new file from all of them, and gives that with its report.
+    /// Has the decoder of the first input make a new file from all of them, and gives that with its
+    /// report and the compression that was taken off the first.
     pub fn edit(
         &self,
         operation: &str,
         paths: &[PathBuf],
         request: &Request,
-    ) -> Result<(Source, Model)> {
+    ) -> Result<(Source, Model, Option<String>)> {
         let session = self.session();
         let first = paths.first().context("there is no file to edit")?;
         let scope =
             locate::scope(&session, &request.with).map_err(|fault| failure(first, fault))?;
         let mut inputs = Vec::new();
-        let (mut editor, mut warnings) = (None, Vec::new());
+        let (mut editor, mut compression) = (None, None);
         for path in paths {
             let peeled =
                 locate::file(&session, path, &scope).and_then(|input| claim::peel(&session, input));
@@ -172,9 +173,7 @@ impl Analyzer {
                     bail!("{}: it is not a {} file, as the first is", shown(path), editor.name)
                 }
             }
-            warnings.extend(peeled.compression.filter(|_| inputs.is_empty()).map(|packing| {
-                Problem::warning(format!("it is packed as {packing}, and the new file is not"))
-            }));
+            compression = compression.or(peeled.compression.filter(|_| inputs.is_empty()));
             let mut input = peeled.input;
             if inputs.len() >= MAX_OPEN_FILES {
                 let source = input.source.into_memory(&session.account);
@@ -185,8 +184,8 @@ impl Analyzer {
         let editor = editor.context("there is no file to edit")?;
         let edited = session.edit(&editor, operation, inputs, &request.options);
         let (bytes, mut report) = edited.map_err(|fault| failure(first, fault))?;
-        report.problems.extend(warnings.into_iter().chain(scope.unread()));
-        Ok((bytes, report))
+        report.problems.extend(scope.unread());
+        Ok((bytes, report, compression))
     }
 }
 

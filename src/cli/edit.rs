@@ -1,9 +1,10 @@
 //! What the commands that go through a decoder's editor share.
 
 use super::analyzer::{AnalyzerOpts, tell_problems};
+use super::message;
 use super::output::{Format, Output};
 use crate::disk::{self, Destination, Writer, shown};
-use crate::model::{Report, Status, Want};
+use crate::model::{Problem, Report, Status, Want};
 use crate::report::edit::{self, PrintItems};
 use crate::report::items;
 use crate::sandbox::Options;
@@ -41,16 +42,21 @@ impl EditOpts {
         request.options = options;
         let in_place = inputs.iter().any(|input| disk::same_file(input, &self.output));
         let _turn = in_place.then(|| disk::lock(&self.output)).transpose()?;
-        let (bytes, mut model) = self.analyzer.analyzer()?.edit(operation, inputs, &request)?;
+        let analyzer = self.analyzer.analyzer()?;
+        let (bytes, mut model, packing) = analyzer.edit(operation, inputs, &request)?;
+        let file = Destination::at(&self.output).binary().compressed_like(packing.as_deref());
+        let file = inputs.iter().fold(file, |file, input| file.editing(input));
+        model.problems.extend(packing.filter(|_| file.encoding().is_none()).map(|packing| {
+            Problem::warning(format!("it is packed as {packing}, and the new file is not"))
+        }));
         let failed = model.problems.iter().any(|problem| problem.is_error());
         let status = if failed { Status::Invalid } else { Status::Ok };
         let problems = std::mem::take(&mut model.problems);
         let report = Report { status, problems, ..Report::new(shown(&inputs[0]), 0) };
         ensure!(tell_problems(&report), "nothing was written");
-        let file = Destination::at(&self.output).binary();
-        let file = inputs.iter().fold(file, |file, input| file.editing(input));
-        let takes_stdout = file.is_stdout();
-        Writer::single(file, |out| bytes.copy_to(out))?;
+        let (takes_stdout, mut writer) = (file.is_stdout(), Writer::new());
+        writer.add_served(file, |out| bytes.copy_to(out))?;
+        writer.commit_with_notes()?.iter().for_each(message::note);
         let (stdout, path) = (Output::default(), shown(&self.output));
         match self.format {
             _ if takes_stdout => {}

@@ -18,8 +18,8 @@ use std::process::ExitCode;
 
 /// Write compilation hints into a Wasm module
 ///
-/// Hint sections of the same kinds are replaced, and every other byte stays as it is; only --warmup
-/// changes code. Inject as the last step of a build: wasm-opt renumbers functions without updating their hints.
+/// Hint sections of the same kinds are replaced, and only --warmup changes code. A source map and
+/// compressed copies follow. Inject as the last step of a build: wasm-opt renumbers functions without updating their hints.
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("source").required(true).multiple(true)))]
 #[command(after_help = "\
@@ -134,7 +134,6 @@ impl Opts {
         self.names.add(&self.open, &mut rewriting)?;
         let (module, dialect) = (self.module, self.dialect.map(For::dialect));
         let injected = rewriting.run(Inject { sources: self.sources()?, module, dialect })?;
-        injected.warnings.iter().for_each(message::warning);
         let mut writer = Writer::new();
         let mut warmed = None;
         if let Some(loader) = &self.warmup {
@@ -144,7 +143,7 @@ impl Opts {
             warmed = Some((loader, guarded, rewriting.last_growth));
             loader.add_to(&mut writer)?;
         }
-        self.save.write(writer, &self.open, &rewriting)?;
+        self.save.write(writer, &self.open, &mut rewriting)?;
 
         let summary = wasm::summarize(&injected.hints);
         message::status(format_args!("{}: {summary}", self.save.name()));

@@ -79,7 +79,9 @@ impl Opts {
         let overview = |listing| wasm::overview(listing, &all, matches!(self.format, Format::Csv));
         match self.format {
             Format::Text => self.output.text(|out| hints::text(out, &overview(listing))),
-            Format::Json => self.output.data(|out| report::pretty_json(out, &listing)),
+            Format::Json => {
+                self.output.data(|out| report::pretty_json(out, &listing.tied_to(&binary)))
+            }
             Format::Csv => self.output.data(|out| hints::csv(out, &overview(listing))),
             Format::V8 => self.output.data(|out| hints::v8(out, &overview(listing))),
         }?;

@@ -173,9 +173,11 @@ impl Opts {
         let download = profile.file_name().unwrap_or_default().to_string_lossy();
         let recorder = run::script::page_recorder(&module, &download);
         let mut writer = Writer::new();
-        writer.add(Destination::at(script).script(), |out| out.write_all(recorder.as_bytes()))?;
-        writer.add(Destination::at(path).binary(), |out| out.write_all(&module.bytes))?;
-        writer.commit()?;
+        writer.add_served(Destination::at(script).script(), |out| {
+            out.write_all(recorder.as_bytes())
+        })?;
+        writer.add_served(Destination::at(path).binary(), |out| out.write_all(&module.bytes))?;
+        writer.commit_with_notes()?.iter().for_each(message::note);
         message::status(format_args!(
             "Serve {} in place of the module, and load {} before it, in the page and in every \
              worker.\nUse the page, then call hintsRecorder.save() in its console to download \

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 /// Remove the hint sections from a Wasm module
 ///
-/// Every other byte stays as it is, other custom sections included.
+/// The code and other custom sections stay as they are. A source map and compressed copies follow.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -52,12 +52,13 @@ impl Opts {
         let kinds = if self.only.is_empty() { &Kind::ALL[..] } else { &self.only };
         let mut rewriting = Rewriting::new(&input)?;
         let removed = rewriting.run(Strip(kinds))?;
-        self.save.write(Writer::new(), &self.open, &rewriting)?;
+        let bytes = rewriting.last_growth.unsigned_abs();
+        self.save.write(Writer::new(), &self.open, &mut rewriting)?;
         message::status(format_args!(
             "{}: removed {} ({})",
             self.save.name(),
             counted(removed as u64, "hint section"),
-            size(rewriting.last_growth.unsigned_abs())
+            size(bytes)
         ));
         Ok(ExitCode::SUCCESS)
     }

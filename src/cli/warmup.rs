@@ -27,7 +27,8 @@ impl Loader {
 
     pub fn add_to(&self, writer: &mut Writer) -> Result<()> {
         for (path, text) in [(&self.script, warmup::LOADER), (&self.types, warmup::LOADER_TYPES)] {
-            writer.add(Destination::at(path).script(), |out| out.write_all(text.as_bytes()))?;
+            writer
+                .add_served(Destination::at(path).script(), |out| out.write_all(text.as_bytes()))?;
         }
         Ok(())
     }
@@ -66,11 +67,6 @@ impl Loader {
                  profile from `hints record` tells it",
                 counted(guarded.possible_built_ins.len() as u64, "import"),
             ));
-        }
-        if guarded.has_dwarf {
-            message::warning(
-                "the DWARF no longer matches the code; debug the module without --warmup",
-            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where one output goes, and what it may replace there.
 
+use super::encoding::Encoding;
 use super::inputs;
 use super::paths::{file_path, head, same_file};
 use super::temporary::Temporary;
@@ -55,6 +56,7 @@ pub struct Destination {
     path: Option<PathBuf>,
     pub(super) kind: Kind,
     edited: Vec<PathBuf>,
+    pub(super) input_encoding: Option<Encoding>,
 }
 
 /// What a path leads to.
@@ -99,9 +101,20 @@ impl Destination {
         self
     }
 
+    /// Its input had the compression of this name.
+    pub fn compressed_like(self, compression: Option<&str>) -> Self {
+        let input_encoding = Encoding::ALL.into_iter().find(|it| Some(it.name()) == compression);
+        Destination { input_encoding, ..self }
+    }
+
     /// The path that the user gave, unless the output goes to standard output.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// The same, unless it leads to a stream, beside which no file has a meaning.
+    pub fn file(&self) -> Option<&Path> {
+        self.path().filter(|_| matches!(self.place(), Ok(Place::File(_))))
     }
 
     /// Whether it goes to standard output, under any name.
@@ -161,7 +174,8 @@ impl Destination {
         Ok(())
     }
 
-    fn is_edit(&self) -> bool {
+    /// Whether it replaces the input that it is a new version of.
+    pub fn is_edit(&self) -> bool {
         self.path().is_some_and(|path| self.edited.iter().any(|input| same_file(input, path)))
     }
 

@@ -4,7 +4,9 @@
 //! would destroy an input, and makes them appear together or not at all. A process runs one
 //! command, so the inputs and the temporary files are kept for the process as a whole.
 
+mod copies;
 mod destination;
+mod encoding;
 mod folder;
 mod halt;
 mod inputs;
@@ -17,7 +19,9 @@ mod temporary;
 mod walk;
 mod writer;
 
+pub use copies::without_compression;
 pub use destination::{Destination, PAGE_TITLE, Refused};
+pub use encoding::Encoding;
 pub use folder::StagedFolder;
 pub use halt::{halt, printable};
 pub use inputs::{spare, spare_linked_folders};

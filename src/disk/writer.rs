@@ -10,7 +10,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 /// What the content of an output is written to.
-type Out = dyn Write + 'static;
+pub(super) type Out = dyn Write + 'static;
 
 type Content<'a> = Box<dyn FnOnce(&mut Out) -> io::Result<()> + 'a>;
 
@@ -19,11 +19,13 @@ type Content<'a> = Box<dyn FnOnce(&mut Out) -> io::Result<()> + 'a>;
 pub struct Writer<'a> {
     outputs: Vec<(Destination, Place, Content<'a>)>,
     staged: Vec<Staged>,
+    notes: Vec<String>,
 }
 
 /// A finished file or folder, and the path that it is to have.
 struct Staged {
-    new: Temporary,
+    /// `None` leaves nothing at that path.
+    new: Option<Temporary>,
     target: PathBuf,
 }
 
@@ -63,21 +65,37 @@ impl<'a> Writer<'a> {
 
     /// Adds a folder, with all that is in it by the time of the commit.
     pub fn add_folder(&mut self, folder: StagedFolder) {
-        self.staged.push(Staged { new: folder.staged, target: folder.target });
+        self.staged.push(Staged { new: Some(folder.staged), target: folder.target });
+    }
+
+    /// Removes a file as the outputs appear.
+    pub(super) fn remove(&mut self, target: PathBuf) {
+        self.staged.push(Staged { new: None, target });
+    }
+
+    /// Adds a line about an output that the user did not ask for by name.
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
+    /// Commits, and then gives those lines.
+    pub fn commit_with_notes(mut self) -> Result<Vec<String>> {
+        let notes = std::mem::take(&mut self.notes);
+        self.commit().map(|()| notes)
     }
 
     /// Writes each file beside its place, then the streams, which cannot be taken back, and only
     /// then puts the files in place.
     pub fn commit(self) -> Result<()> {
-        let Writer { mut outputs, mut staged } = self;
+        let Writer { mut outputs, mut staged, .. } = self;
         let is_alone = outputs.len() + staged.len() == 1;
         outputs.sort_by_key(|(_, place, _)| !matches!(place, Place::File(_)));
         for (destination, place, content) in outputs {
             if let Place::File(target) = place {
-                let file = stage(&destination, target, content);
-                let file = file.with_context(|| destination.cannot_write())?;
-                destination.spare_folders(&file.target, file.new.path())?;
-                staged.push(file);
+                let new = stage(&destination, &target, content);
+                let new = new.with_context(|| destination.cannot_write())?;
+                destination.spare_folders(&target, new.path())?;
+                staged.push(Staged { new: Some(new), target });
                 continue;
             }
             match buffered(open_stream(&destination, place)?, content) {
@@ -97,15 +115,15 @@ fn buffered(out: impl Write + 'static, content: Content) -> io::Result<()> {
 }
 
 /// A new file beside `target`, with its permissions.
-fn file_beside(target: PathBuf) -> io::Result<(Staged, File)> {
-    let (new, file) = Temporary::file_in(folder_of(&target))?;
+fn file_beside(target: &Path) -> io::Result<(Temporary, File)> {
+    let (new, file) = Temporary::file_in(folder_of(target))?;
     if let Ok(old) = target.metadata() {
         file.set_permissions(old.permissions())?;
     }
-    Ok((Staged { new, target }, file))
+    Ok((new, file))
 }
 
-fn stage(destination: &Destination, target: PathBuf, content: Content) -> io::Result<Staged> {
+fn stage(destination: &Destination, target: &Path, content: Content) -> io::Result<Temporary> {
     let (staged, file) = file_beside(target)?;
     buffered(file.try_clone()?, content)?;
     // Any other output can be made again after a power cut, and is not worth the wait.
@@ -154,17 +172,22 @@ fn publish(staged: &[Staged]) -> Result<()> {
 
 impl Staged {
     fn swap_in(&self, backup: Option<&Path>) -> io::Result<()> {
-        let Some(backup) = backup else { return fs::rename(self.new.path(), &self.target) };
+        let take_place = || match &self.new {
+            Some(new) => fs::rename(new.path(), &self.target),
+            None if fs::exists(&self.target)? => fs::remove_file(&self.target),
+            None => Ok(()),
+        };
+        let Some(backup) = backup else { return take_place() };
         // A second link keeps the old file in its place until the new one takes it.
         fs::hard_link(&self.target, backup).or_else(|_| fs::rename(&self.target, backup))?;
-        fs::rename(self.new.path(), &self.target).inspect_err(|_| {
+        take_place().inspect_err(|_| {
             let _ = fs::rename(backup, &self.target);
         })
     }
 
     /// These renames reverse ones that have just worked, and there is no remedy if they fail.
     fn swap_out(&self, backup: Option<&Path>) {
-        let _ = fs::rename(&self.target, self.new.path());
+        let _ = self.new.as_ref().map(|new| fs::rename(&self.target, new.path()));
         let _ = backup.map(|backup| fs::rename(backup, &self.target));
     }
 }
@@ -180,9 +203,8 @@ impl Stream {
     pub fn create(destination: &Destination, hold: bool) -> Result<Self> {
         destination.spare_inputs()?;
         let (file, held) = match destination.place()? {
-            Place::File(target) if hold => {
-                file_beside(target).map(|(staged, file)| (file, Some(staged)))
-            }
+            Place::File(target) if hold => file_beside(&target)
+                .map(|(new, file)| (file, Some(Staged { new: Some(new), target }))),
             Place::File(target) => File::create(target).map(|file| (file, None)),
             place => return Ok(Stream { out: open_stream(destination, place)?, held: None }),
         }
@@ -235,11 +257,12 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let path = |name: &str| scratch.path().join(name);
         fs::create_dir(path("site")).unwrap();
-        for name in ["a", "site/index"] {
+        for name in ["a", "a.zst", "site/index"] {
             fs::write(path(name), "old").unwrap();
         }
         let (before, mut writer) = (listing(scratch.path()), Writer::new());
         writer.add_folder(StagedFolder::new(&path("site"), |_| Ok(None)).unwrap());
+        writer.remove(path("a.zst"));
         for name in ["a", "b"] {
             writer.add(Destination::at(&path(name)), |out| out.write_all(b"new")).unwrap();
         }

@@ -3,7 +3,7 @@
 use super::pipeline::{Change, Pass, Refusal};
 use super::warmup::BuiltIn;
 use crate::model::Problem;
-use crate::wasm::{self, Binary, Dialect, Findings, Hints, Kind, Listing, Rules};
+use crate::wasm::{self, Binary, Dialect, Hints, Kind, Rules};
 
 /// What the hints are made for and gathered in.
 pub struct Gathering<'g, 'a> {
@@ -14,7 +14,6 @@ pub struct Gathering<'g, 'a> {
     pub hints: Vec<Hints>,
     /// The imports that are built-in functions, if a profile says which.
     pub built_ins: Option<Vec<BuiltIn>>,
-    pub warnings: Findings,
 }
 
 /// Something that hints come from.
@@ -28,9 +27,10 @@ impl Source for Rules {
     }
 }
 
-impl Source for Listing {
+#[cfg(feature = "cli")]
+impl Source for wasm::Listing {
     fn add_to(self: Box<Self>, to: &mut Gathering) -> Result<(), Refusal> {
-        to.hints = self.restore(to.binary, &mut to.warnings)?;
+        to.hints = self.restore(to.binary)?;
         Ok(())
     }
 }
@@ -78,7 +78,6 @@ pub struct Injected {
     /// Those of them that are to be optimized, the hottest first.
     pub hot: Vec<u32>,
     pub built_ins: Option<Vec<BuiltIn>>,
-    pub warnings: Vec<Problem>,
 }
 
 impl Pass for Inject {
@@ -87,15 +86,9 @@ impl Pass for Inject {
     fn run(self, binary: &Binary) -> Result<(Change, Injected), Refusal> {
         binary.scope(self.module)?;
         let hints = binary.modules.iter().map(Hints::none).collect();
-        let mut gathering = Gathering {
-            binary,
-            module: self.module,
-            hints,
-            built_ins: None,
-            warnings: Findings::default(),
-        };
+        let mut gathering = Gathering { binary, module: self.module, hints, built_ins: None };
         self.sources.into_iter().try_for_each(|source| source.add_to(&mut gathering))?;
-        let Gathering { mut hints, built_ins, warnings, .. } = gathering;
+        let Gathering { mut hints, built_ins, .. } = gathering;
         // The legacy section cannot hold an order, so the order is taken before the conversion.
         let early = hints.first().map(Hints::early).unwrap_or_default();
         let hot = hints.first().map(Hints::hot).unwrap_or_default();
@@ -103,7 +96,7 @@ impl Pass for Inject {
             hints.iter_mut().for_each(|hints| hints.convert(dialect));
         }
         let change = Change::of_sections(wasm::insertions(binary, &hints)?);
-        Ok((change, Injected { hints, early, hot, built_ins, warnings: warnings.into_problems() }))
+        Ok((change, Injected { hints, early, hot, built_ins }))
     }
 }
 

@@ -6,6 +6,8 @@
 //! Nothing here opens a file, reads a clock or prints.
 
 #[cfg(any(feature = "cli", fuzzing))]
+pub mod attachments;
+#[cfg(any(feature = "cli", fuzzing))]
 pub mod counters;
 mod follow;
 #[cfg(any(all(test, feature = "cli"), fuzzing))]

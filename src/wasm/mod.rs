@@ -29,13 +29,14 @@ pub use describe::{Extras, FORMAT, Heat, Owners, Symbols, alias_owners, describe
 pub use describe::{overview, pair_instances, summarize};
 pub use edit::encode;
 pub use edit::extension::Extension;
-pub use edit::side_effects::{SideEffects, side_effects};
+pub use edit::side_effects::{Attachment, SOURCE_MAP_URL, source_map_url};
 pub use edit::source_map::shift_source_map;
 pub use edit::spaces::Spaces;
 pub use edit::splice::{Edit, Piece, Splice};
 pub use findings::Findings;
 pub use hints::function_hint::{Hint, Priority};
 pub use hints::legacy::Effect;
+#[cfg(any(feature = "cli", test, fuzzing))]
 pub use hints::listing::{Entry, Listing, ModuleListing};
 pub use hints::module_hints::{Dialect, Hints, Site, Target};
 pub use hints::rules::{Rule, Rules};

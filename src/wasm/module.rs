@@ -65,6 +65,14 @@ impl<'a> Module<'a> {
         bodies.map(|body| Ok(body?)).collect()
     }
 
+    /// The SHA-256 of the content of the code section, in hex. Hints, names and data are no part of it.
+    #[cfg(any(feature = "cli", test, fuzzing))]
+    pub fn code_digest(&self) -> String {
+        use sha2::{Digest, Sha256};
+        let code = self.section(SectionId::Code).map_or(&[][..], |section| section.payload);
+        format!("{:x}", Sha256::digest(code))
+    }
+
     /// What is in a section, or nothing if the module lacks it.
     pub fn entries<T: FromReader<'a>>(
         &self,

@@ -37,13 +37,6 @@ fn no_file_is_overwritten_by_one_of_another_kind() {
 }
 
 #[test]
-fn a_name_that_promises_compression_is_warned_of() {
-    let scratch = Scratch::new();
-    let ran = hints(["strip", DEMO, "-o", &scratch.path("app.wasm.br")]).succeeds();
-    assert!(ran.stderr.contains("app.wasm.br is not compressed"), "{}", ran.stderr);
-}
-
-#[test]
 fn a_source_map_follows_the_code_there_and_back() {
     // Columns 120 and 125. The legacy section takes 25 bytes, which makes the first 145.
     let map = |mappings| json!({"version": 3, "sources": ["a.c"], "mappings": mappings});
@@ -58,24 +51,6 @@ fn a_source_map_follows_the_code_there_and_back() {
     assert_eq!(load(&out_map), map("iJAAA,KACE"));
     hints(["strip", &out, "-o", &out, "--source-map", &out_map]).succeeds();
     assert_eq!(load(&out_map), map("wHAAA,KACE"));
-}
-
-#[test]
-fn what_an_edit_leaves_stale_is_warned_of() {
-    let scratch = Scratch::new();
-    let warnings = |module: &[u8]| {
-        let path = scratch.file("app.wasm", module);
-        let stderr = hints(["inject", &path, "--set", "all=eager", "-o", &path]).succeeds().stderr;
-        stderr.lines().filter(|line| line.starts_with("warning")).collect::<String>()
-    };
-    assert_eq!(warnings(&plain()), "");
-    let mapped = plain_with(&[("sourceMappingURL", "after last", b"\x05a.map")]);
-    assert!(warnings(&mapped).contains("source map a.map"));
-    assert!(warnings(&plain_with(&[("signature", "before first", b"")])).contains("signature"));
-    scratch.file("app.wasm.map", "");
-    scratch.file("app.wasm.br", "");
-    let beside = warnings(&plain());
-    assert!(beside.contains("app.wasm.map") && beside.contains("app.wasm.br"), "{beside}");
 }
 
 #[test]

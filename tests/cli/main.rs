@@ -12,6 +12,7 @@ mod dotnet;
 mod engines;
 mod folder;
 mod help;
+mod hints_beside;
 mod hints_files;
 mod hints_fixtures;
 mod hints_inject;

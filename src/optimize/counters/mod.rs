@@ -9,9 +9,9 @@ use super::follow::Numbering;
 use super::pipeline::{Change, Pass, Pipeline, Refusal};
 use crate::model::Problem;
 use crate::optimize::profile::Code;
-use crate::optimize::{Result, warmup};
+use crate::optimize::{Result, attachments, warmup};
 use crate::wasm::encode::{self, at};
-use crate::wasm::{self, Binary, Module, Splice};
+use crate::wasm::{self, Attachment, Binary, Module, Splice};
 use crate::wasm::{Extension, Rewritten, Spaces};
 use probes::Prober;
 use serde_json::{Value, json};
@@ -99,6 +99,7 @@ impl Pass for AddCounters {
         let numbering = Numbering::appending(module, extension.added_functions() as u32);
         let mut splices = extension.into_splices()?;
         splices.extend(wasm::removals(module, |_| true)?);
+        splices.extend(attachments::removals(module, &Attachment::ALL));
         let probes: Vec<u8> = prober.words.iter().flat_map(|word| word.to_le_bytes()).collect();
         splices.push(encode::custom_section(module.range.end..module.range.end, &name, &probes));
         let mut config = json!({

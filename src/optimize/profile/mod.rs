@@ -18,10 +18,8 @@ use super::warmup::BuiltIn;
 use crate::model::Problem;
 use crate::wasm::{Binary, Module};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use wasm_encoder::SectionId;
 
 /// The code that a profile belongs to. Hints, names and data are no part of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,9 +32,8 @@ pub struct Code {
 
 impl Code {
     pub fn of(module: &Module) -> Self {
-        let code = module.section(SectionId::Code).map_or(&[][..], |section| section.payload);
         Code {
-            sha256: format!("{:x}", Sha256::digest(code)),
+            sha256: module.code_digest(),
             imported_functions: module.functions.start,
             functions: module.functions.len() as u32,
         }

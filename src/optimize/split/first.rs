@@ -140,8 +140,5 @@ fn take_out_data(layout: &Layout, extension: &mut Extension) -> Result<Vec<Splic
 /// Debug data holds the offsets of the whole module, so it stays with the original alone. Each
 /// later part gets the names of its own functions.
 pub fn is_for_debugging(section: &Section) -> bool {
-    section.name.is_some_and(|name| {
-        name.starts_with(".debug_")
-            || ["name", "sourceMappingURL", "external_debug_info", "signature"].contains(&name)
-    })
+    section.name == Some("name") || crate::wasm::Attachment::of(section).is_some()
 }

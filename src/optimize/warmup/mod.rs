@@ -37,7 +37,6 @@ pub struct Guarded {
     pub left_out: u64,
     /// Whether the loader's instance cannot help running the start function.
     pub runs_start: bool,
-    pub has_dwarf: bool,
     /// With no word on which imports are built-in functions: those that may be, as `module.name`.
     pub possible_built_ins: Vec<String>,
 }
@@ -94,9 +93,6 @@ impl Pass for WarmUp<'_> {
             optimized: guards.hot as u64,
             left_out: (functions.len() - guards.blocks.len()) as u64,
             runs_start,
-            has_dwarf: [".debug_info", ".debug_line", "external_debug_info"]
-                .iter()
-                .any(|name| module.custom(name).is_some()),
             possible_built_ins: possible_built_ins(&spaces)
                 .filter(|_| built_ins.is_none())
                 .map(|import| format!("{}.{}", import.module, import.name))

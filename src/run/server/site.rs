@@ -1,5 +1,6 @@
 //! A folder of static files, as a bundler writes it.
 
+pub use crate::disk::Encoding;
 use crate::disk::{Files, Links, Obstacle};
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -15,44 +16,13 @@ pub struct Site {
     links: Links,
 }
 
-/// A value of the `Content-Encoding` header.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    Brotli,
-    Gzip,
-}
-
 impl Encoding {
-    pub const ALL: [Encoding; 2] = [Encoding::Brotli, Encoding::Gzip];
-
+    /// Its name in the `Content-Encoding` header.
     pub fn token(self) -> &'static str {
         match self {
             Encoding::Brotli => "br",
             Encoding::Gzip => "gzip",
         }
-    }
-
-    pub fn suffix(self) -> &'static str {
-        match self {
-            Encoding::Brotli => ".br",
-            Encoding::Gzip => ".gz",
-        }
-    }
-
-    /// As a build would compress a file once for all visitors.
-    pub fn encode_best(self, bytes: &[u8]) -> Vec<u8> {
-        let mut encoded = Vec::new();
-        // The best quality takes some seconds for each megabyte.
-        let quality = if bytes.len() <= 8 << 20 { 11 } else { 9 };
-        match self {
-            Encoding::Brotli => {
-                brotli::CompressorReader::new(bytes, 1 << 16, quality, 24).read_to_end(&mut encoded)
-            }
-            Encoding::Gzip => flate2::read::GzEncoder::new(bytes, flate2::Compression::best())
-                .read_to_end(&mut encoded),
-        }
-        .expect("reading from memory cannot fail");
-        encoded
     }
 
     fn decode(self, bytes: &[u8]) -> io::Result<Vec<u8>> {

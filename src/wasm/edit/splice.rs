@@ -132,6 +132,11 @@ impl Edit {
         self.splices.is_empty()
     }
 
+    /// Whether the new file differs from the old one. Splices may put back what others took out.
+    pub fn changes(&self, old: &[u8]) -> bool {
+        self.growth() != 0 || !self.is_empty() && self.apply(old) != old
+    }
+
     /// By how many bytes the file grows.
     pub fn growth(&self) -> i64 {
         self.grown.last().copied().unwrap_or(0)

@@ -38,14 +38,13 @@ fn hints_on_instructions_follow_the_guards() {
 }
 
 #[test]
-fn metadata_of_an_unknown_kind_follows_too_and_dwarf_gets_a_warning() {
+fn metadata_of_an_unknown_kind_follows_too() {
     let scratch = Scratch::new();
     // On function 1 as a whole, on its first instruction, and past its end, where a hint is dropped.
     let hints = [1, 1, 3, 0, 1, 7, 1, 1, 9, 0xff, 0x7f, 1, 5];
     let inline = ("metadata.code.inline", "before code", &hints[..]);
-    let module = scratch.file("m.wasm", plain_with(&[inline, (".debug_info", "after last", &[])]));
-    let (out, ran) = warm(&scratch, &module, &["--set=start=eager"]);
-    says(&ran, "warning: the DWARF no longer matches");
+    let module = scratch.file("m.wasm", plain_with(&[inline]));
+    let (out, _) = warm(&scratch, &module, &["--set=start=eager"]);
     let moved = find(&out, |operator| matches!(operator, Operator::I32Const { value: 10 }))[0].1;
     let expected = [inline.0.as_bytes(), &[1, 1, 2, 0, 1, 7, moved as u8, 1, 9]].concat();
     assert!(fs::read(out).unwrap().windows(expected.len()).any(|bytes| bytes == expected));

@@ -23,6 +23,8 @@ pub struct Listing {
 pub struct ModuleListing {
     imported_functions: Option<u32>,
     functions: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code_sha256: Option<String>,
     #[serde(skip_deserializing)]
     hinted_functions: usize,
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
@@ -99,6 +101,14 @@ impl Listing {
         let modules = binary.modules.iter().zip(hints).map(|(m, h)| ModuleListing::new(m, h));
         Ok(Listing { schema: SCHEMA, path, modules: modules.collect::<Result<_>>()? })
     }
+
+    /// Adds what tells this build from any other, which takes a pass over all the code.
+    pub fn tied_to(mut self, binary: &Binary) -> Self {
+        for (listing, module) in self.modules.iter_mut().zip(&binary.modules) {
+            listing.code_sha256 = Some(module.code_digest());
+        }
+        self
+    }
 }
 
 impl ModuleListing {
@@ -124,6 +134,7 @@ impl ModuleListing {
         Ok(ModuleListing {
             imported_functions: Some(module.functions.start),
             functions: Some(module.functions.len()),
+            code_sha256: None,
             hinted_functions: entries.len(),
             rewritten: Rewritten::of(module),
             sections: sections.collect(),

@@ -6,10 +6,10 @@ use crate::wasm::hints::function_hint::{Draft, Hint, normalize};
 use crate::wasm::hints::instructions::{valid_frequency, valid_targets};
 use crate::wasm::hints::module_hints::{Hints, Site};
 use crate::wasm::module::Module;
-use crate::wasm::{Binary, Findings, Kind, Layout, Result, within};
+use crate::wasm::{Binary, Kind, Layout, Result, within};
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Read first and alone, so that a newer file is not refused for its new keys.
 #[derive(Deserialize)]
@@ -31,7 +31,7 @@ impl Listing {
     }
 
     /// The hints for each module, in the dialects that they were read from.
-    pub fn restore(&self, binary: &Binary, findings: &mut Findings) -> Result<Vec<Hints>> {
+    pub fn restore(&self, binary: &Binary) -> Result<Vec<Hints>> {
         let (listed, present) = (self.modules.len(), binary.modules.len());
         if listed != present {
             return Err(another_build(format!(
@@ -41,7 +41,7 @@ impl Listing {
         let pairs = self.modules.iter().zip(&binary.modules).enumerate();
         pairs
             .map(|(index, (listing, module))| {
-                listing.restore(module, findings).map_err(|problem| binary.locate(index, problem))
+                listing.restore(module).map_err(|problem| binary.locate(index, problem))
             })
             .collect()
     }
@@ -71,7 +71,7 @@ fn another_build(evidence: String) -> Problem {
 }
 
 impl ModuleListing {
-    fn restore(&self, module: &Module, findings: &mut Findings) -> Result<Hints> {
+    fn restore(&self, module: &Module) -> Result<Hints> {
         let actual = (module.functions.start, module.functions.len());
         let listed =
             (self.imported_functions.unwrap_or(actual.0), self.functions.unwrap_or(actual.1));
@@ -90,17 +90,42 @@ impl ModuleListing {
             };
             result.map_err(|p| within(format_args!("function {}", entry.function), p))?;
         }
-        let bodies = module.bodies()?;
-        let resized = self.hints.iter().find(|entry| {
-            let body = &bodies[(entry.function - module.functions.start) as usize];
-            entry.bytes.is_some_and(|bytes| bytes != body.as_bytes().len() as u64)
-        });
-        if let Some(Entry { function, .. }) = resized {
-            findings.push(Problem::warning(format!(
-                "function {function} had another size when the hints were read, so they may be stale"
-            )));
+        match self.difference(module)? {
+            Some(evidence) => Err(another_build(evidence)),
+            None => Ok(hints),
         }
-        Ok(hints)
+    }
+
+    /// How the module shows that it is not the one that was listed. It has every listed function.
+    fn difference(&self, module: &Module) -> Result<Option<String>> {
+        let (bodies, names) = (module.bodies()?, module.names());
+        let owners = std::cell::LazyCell::new(|| {
+            let named = module.functions.clone().filter_map(|it| Some((names.get(it)?, it)));
+            HashMap::<_, _>::from_iter(named)
+        });
+        for Entry { function, name, bytes, .. } in &self.hints {
+            let size = bodies[(function - module.functions.start) as usize].as_bytes().len() as u64;
+            if let Some(bytes) = bytes.filter(|bytes| *bytes != size) {
+                let sizes = format!("of {bytes} bytes, not {size}");
+                return Ok(Some(format!("the hints are for a function {function} {sizes}")));
+            }
+            // Names may have been stripped or added since, so only one that has moved tells anything.
+            if let Some(name) =
+                name.as_deref().filter(|it| names.get(*function).as_deref() != Some(it))
+                && (self.code_sha256.is_none() || names.get(*function).is_some())
+                && let Some(other) = owners.get(name)
+            {
+                return Ok(Some(format!(
+                    "the hints have `{name}` as function {function}, not {other}"
+                )));
+            }
+        }
+        let digests = self.code_sha256.as_ref().map(|listed| (listed, module.code_digest()));
+        Ok(digests.filter(|(listed, actual)| !listed.eq_ignore_ascii_case(actual)).map(
+            |(listed, actual)| {
+                format!("the hints are for code with the digest {listed:.12}, not {actual:.12}")
+            },
+        ))
     }
 
     /// No hints yet, but the sections: those that are listed, and those that exact fields need.
