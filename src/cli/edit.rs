@@ -3,6 +3,7 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::message;
 use super::output::{Format, Output};
+use super::pdb::Pdb;
 use crate::disk::{self, Destination, Writer, shown};
 use crate::model::{Problem, Report, Status, Want};
 use crate::report::edit::{self, PrintItems};
@@ -40,6 +41,8 @@ impl EditOpts {
     ) -> Result<ExitCode> {
         let mut request = self.analyzer.request(Want::Facts);
         request.options = options;
+        let pdb = (operation == "patch").then(|| Pdb::beside(&inputs[0], &self.output)).flatten();
+        pdb.iter().for_each(|pdb| pdb.add_to(&mut request));
         let in_place = inputs.iter().any(|input| disk::same_file(input, &self.output));
         let _turn = in_place.then(|| disk::lock(&self.output)).transpose()?;
         let analyzer = self.analyzer.analyzer()?;
@@ -56,6 +59,7 @@ impl EditOpts {
         ensure!(tell_problems(&report), "nothing was written");
         let (takes_stdout, mut writer) = (file.is_stdout(), Writer::new());
         writer.add_served(file, |out| bytes.copy_to(out))?;
+        pdb.iter().try_for_each(|pdb| pdb.follow(&analyzer, &request, &mut writer))?;
         writer.commit_with_notes()?.iter().for_each(message::note);
         let (stdout, path) = (Output::default(), shown(&self.output));
         match self.format {

@@ -26,6 +26,7 @@ mod optimize;
 mod output;
 mod overwrite;
 mod patch;
+mod pdb;
 mod plugins;
 mod read;
 mod record;

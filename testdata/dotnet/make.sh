@@ -15,6 +15,12 @@ csc -out:Async.dll -langversion:preview -features:runtime-async=on -nowarn:SYSLI
 csc -out:"$work/Shop.dll" -platform:x64 -refonly src/Shop.cs
 cp "$work/Shop.dll" Shop.ref64.dll
 
+mkdir -p lines
+lines() { csc -optimize- -pathmap:"$PWD=/,$work=/" "$@" src/Lines.cs; }
+lines -out:lines/Lines.dll -debug:portable
+lines -out:"$work/Lines.dll" -debug:embedded
+cp "$work/Lines.dll" lines/Embedded.dll
+
 cp "${sdk[0]}/Microsoft.NET.HostModel.dll" "$work"
 cp Shop.runtimeconfig.json "$work/Make.runtimeconfig.json"
 csc -out:"$work/Make.dll" -r:"$work/Microsoft.NET.HostModel.dll" src/Make.cs

@@ -3,7 +3,7 @@
 use super::assembly::{self, Assembly};
 use super::image::pe::{self, Pe};
 use super::image::{composite_code, webcil};
-use super::patch::patch;
+use super::patch::{Product, patch};
 use crate::format::{About, Claim, Confidence, Format, Options, Rendering, Role, Want};
 use crate::input::{Input, Output};
 use crate::model::{Error, Model, Result};
@@ -66,7 +66,8 @@ impl Format for Dotnet {
         }
     }
 
-    /// `patch` takes the options `method`, `il` and, for messages, `il-path`.
+    /// `patch` takes the options `method`, `il` and, for messages, `il-path`. `patch-pdb` does the
+    /// same edit, and writes the PDB that the options `pdb` and `pdb-name` tell both of.
     fn edit(
         &self,
         operation: &str,
@@ -75,7 +76,12 @@ impl Format for Dotnet {
         output: &mut dyn Output,
     ) -> Result<Model> {
         match (operation, inputs) {
-            ("patch", &[input]) => patch(&Assembly::open(input)?, options, output),
+            ("patch", &[input]) => {
+                patch(&Assembly::open(input)?, options, Product::Assembly, output)
+            }
+            ("patch-pdb", &[input]) => {
+                patch(&Assembly::open(input)?, options, Product::Pdb, output)
+            }
             _ => Err(Error::new(format!(
                 "it is a .NET assembly, which has no operation `{operation}`"
             ))),

@@ -1,5 +1,6 @@
 //! .NET assemblies, against System.Reflection.Metadata and the real runtime.
 
+mod lines;
 mod native;
 mod oracle;
 mod patch;

@@ -76,6 +76,10 @@ fn stripped_bodies_are_counted_and_are_no_problem() {
         let listing = hints(["disasm", "-", "--method=Tax", "--stack"]).feed(&bytes);
         assert_eq!((listing.code, &*listing.stderr), (0, ""));
         assert!(listing.text().contains("its IL was stripped"));
+        let scratch = Scratch::new();
+        let il = scratch.file("body.il", "ldc.i4.0\nret");
+        let ran = hints(["patch", "-", "--method=Tax", "--il", &il, "-o", "-"]).feed(&bytes);
+        assert!(ran.code == 1 && ran.stderr.contains("Tax was stripped"), "{}", ran.stderr);
     }
 }
 

@@ -15,8 +15,11 @@ use std::ops::Range;
 /// This bounds what a damaged debug directory can cost. Compilers write five entries or fewer.
 const MAX_DEBUG_ENTRIES: usize = 64;
 const EMBEDDED_PDB: DebugType = DebugType(17);
+const PDB_CHECKSUM: DebugType = DebugType(19);
 
 pub struct DebugEntry {
+    /// Where the entry itself is in the file.
+    pub offset: u64,
     kind: DebugType,
     pub data: DataDirectory,
 }
@@ -24,6 +27,10 @@ pub struct DebugEntry {
 impl DebugEntry {
     pub fn names_pdb(&self) -> bool {
         self.kind == pe::IMAGE_DEBUG_TYPE_CODEVIEW
+    }
+
+    pub fn is_pdb_checksum(&self) -> bool {
+        self.kind == PDB_CHECKSUM
     }
 
     pub fn is_embedded_pdb(&self) -> bool {
@@ -91,14 +98,15 @@ impl Image {
         let most = MAX_DEBUG_ENTRIES * size_of::<ImageDebugDirectory>();
         let bytes = input.read(table.start, ((table.end - table.start) as usize).min(most));
         let mut entries = Reader::new(&bytes, table.start);
-        let entry = |entry: &ImageDebugDirectory| DebugEntry {
+        let entry = |offset, entry: &ImageDebugDirectory| DebugEntry {
+            offset,
             kind: entry.typ.get(LE),
             data: DataDirectory {
                 rva: entry.address_of_raw_data.get(LE),
                 size: entry.size_of_data.get(LE),
             },
         };
-        std::iter::from_fn(|| entries.pod().ok().map(entry)).collect()
+        std::iter::from_fn(|| Some(entry(entries.offset(), entries.pod().ok()?))).collect()
     }
 
     /// Whether the file runs on any processor, although its PE header names x86.

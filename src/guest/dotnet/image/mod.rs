@@ -6,5 +6,5 @@ pub mod ready_to_run;
 mod sections;
 pub mod webcil;
 
-pub use headers::{Image, composite_code};
+pub use headers::{DebugEntry, Image, composite_code};
 pub use sections::{DataDirectory, Section};

@@ -164,27 +164,7 @@ impl<'a> Builder<'a> {
         let heaps = Heap::ALL.iter().zip(&self.heaps).filter(|(_, bytes)| !bytes.is_empty());
         streams.extend(heaps.map(|(heap, bytes)| (heap.name(), &bytes[..])));
 
-        let mut out = base.slice(&(base.start..base.directory)).to_vec();
-        out.extend((streams.len() as u16).to_le_bytes());
-        let name_size = |name: &str| (name.len().min(MAX_STREAM_NAME) + 1).next_multiple_of(4);
-        let mut offset =
-            out.len() + streams.iter().map(|(name, _)| 8 + name_size(name)).sum::<usize>();
-        for (name, bytes) in &streams {
-            let size = bytes.len().next_multiple_of(4);
-            out.extend([offset as u32, size as u32].map(u32::to_le_bytes).concat());
-            out.extend(
-                name.bytes()
-                    .take(MAX_STREAM_NAME)
-                    .chain(std::iter::repeat(0))
-                    .take(name_size(name)),
-            );
-            offset += size;
-        }
-        for (_, bytes) in streams {
-            out.extend(bytes);
-            out.extend(&[0; 3][..bytes.len().wrapping_neg() % 4]);
-        }
-        Metadata::parse(out, 0)
+        Metadata::parse(base.with_streams(&streams), 0)
     }
 
     /// A table or a heap that grows can widen the indexes into it everywhere, so every row is written anew.
@@ -216,6 +196,33 @@ impl<'a> Builder<'a> {
             {
                 out.extend(&value.to_le_bytes()[..width]);
             }
+        }
+        out
+    }
+}
+
+impl Metadata {
+    /// The bytes of metadata with this root and other streams.
+    pub(super) fn with_streams(&self, streams: &[(&str, &[u8])]) -> Vec<u8> {
+        let mut out = self.slice(&(self.start..self.directory)).to_vec();
+        out.extend((streams.len() as u16).to_le_bytes());
+        let name_size = |name: &str| (name.len().min(MAX_STREAM_NAME) + 1).next_multiple_of(4);
+        let mut offset =
+            out.len() + streams.iter().map(|(name, _)| 8 + name_size(name)).sum::<usize>();
+        for (name, bytes) in streams {
+            let size = bytes.len().next_multiple_of(4);
+            out.extend([offset as u32, size as u32].map(u32::to_le_bytes).concat());
+            out.extend(
+                name.bytes()
+                    .take(MAX_STREAM_NAME)
+                    .chain(std::iter::repeat(0))
+                    .take(name_size(name)),
+            );
+            offset += size;
+        }
+        for (_, bytes) in streams {
+            out.extend(*bytes);
+            out.extend(&[0; 3][..bytes.len().wrapping_neg() % 4]);
         }
         out
     }

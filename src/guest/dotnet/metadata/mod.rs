@@ -5,6 +5,7 @@
 pub mod builder;
 mod compressed;
 mod names;
+pub mod pdb;
 mod relations;
 mod root;
 mod row;

@@ -6,11 +6,11 @@
 use crate::dotnet::assembly::Assembly;
 use crate::dotnet::image::pe::Pe;
 use crate::dotnet::image::ready_to_run::{MAJOR_VERSION, ReadyToRun};
-use crate::dotnet::image::{Image, Section};
+use crate::dotnet::image::{DebugEntry, Image, Section};
 use crate::model::{Error, Model, Result};
 use object::pe::{
     IMAGE_DIRECTORY_ENTRY_SECURITY, IMAGE_SCN_MEM_DISCARDABLE, IMAGE_SCN_MEM_READ,
-    ImageCor20Header, ImageOptionalHeader32, ImageSectionHeader, SectionFlags,
+    ImageCor20Header, ImageDebugDirectory, ImageOptionalHeader32, ImageSectionHeader, SectionFlags,
 };
 use object::{LittleEndian as LE, Pod};
 use std::mem::offset_of;
@@ -92,15 +92,10 @@ impl<'a> PatchedFile<'a> {
 
         let mut file = PatchedFile { image, pe, last, bytes };
         let mut warn = |message: &str| model.problem(Error::new(message).warning());
-        let stripped = assembly.stripped_methods();
-        if stripped > 0 && image.native.is_present() {
+        if image.native.is_present() && assembly.stripped_methods() > 0 {
             return Err(Error::new(
                 "its ReadyToRun code would run in place of the edit, and cannot be turned off because the IL of its methods was stripped",
             ));
-        } else if stripped > 0 {
-            warn(
-                "some of its IL was stripped, so code that was compiled ahead of time may run in place of the edit",
-            );
         }
         if assembly.metadata.other_tables().is_some() {
             warn(
@@ -130,9 +125,6 @@ impl<'a> PatchedFile<'a> {
                 "its strong name signature no longer holds; .NET does not check it, but .NET Framework can",
             );
         }
-        if image.debug_entries(*input).iter().any(|entry| entry.names_pdb()) {
-            warn("its PDB still has the old offsets, so line numbers in this method may be wrong");
-        }
         file.put(pe.optional_header + CHECKSUM, &[0])?;
         Ok(file)
     }
@@ -157,19 +149,38 @@ impl<'a> PatchedFile<'a> {
         self.part(offset..offset + bytes.len() as u64).map(|part| part.copy_from_slice(&bytes))
     }
 
-    fn append(&mut self, bytes: &[u8]) {
+    pub fn append(&mut self, bytes: &[u8]) {
         self.bytes.extend(bytes);
         self.bytes.extend(&[0; 3][..bytes.len().wrapping_neg() % 4]);
     }
 
-    /// Appends the body and stores the metadata, and returns the whole new file.
-    pub fn with(mut self, body: &[u8], metadata: &[u8]) -> Result<Vec<u8>> {
+    /// Stores new data for an entry of the debug directory: in place of the old, if it fits there.
+    pub fn replace_debug_data(&mut self, entry: &DebugEntry, data: &[u8]) -> Result<()> {
+        let (size, old) = (data.len() as u32, self.image.sections.locate(entry.data));
+        let size_field = entry.offset + offset_of!(ImageDebugDirectory, size_of_data) as u64;
+        if let Some(old) = old.filter(|_| size <= entry.data.size) {
+            let place = self.part(old)?;
+            place.fill(0);
+            place[..data.len()].copy_from_slice(data);
+            return self.put(size_field, &[size]);
+        }
+        self.put(size_field, &[size, self.body_rva(), self.bytes.len() as u32])?;
+        self.append(data);
+        Ok(())
+    }
+
+    /// Gives the entry the type that means nothing.
+    pub fn disable_debug_entry(&mut self, entry: &DebugEntry) -> Result<()> {
+        self.put(entry.offset + offset_of!(ImageDebugDirectory, typ) as u64, &[0])
+    }
+
+    /// Stores the metadata, and returns the whole new file.
+    pub fn with(mut self, metadata: &[u8]) -> Result<Vec<u8>> {
         let (image, pe, last, size) = (self.image, self.pe, self.last, metadata.len() as u32);
         let directory = image.cli_header.start + offset_of!(ImageCor20Header, meta_data) as u64;
         let in_place = image.metadata.start..image.metadata.start + u64::from(size);
         let fits =
             in_place.end <= image.metadata.end && image.metadata.end <= self.bytes.len() as u64;
-        self.append(body);
         if fits {
             self.part(in_place)?.copy_from_slice(metadata);
             self.put(directory + 4, &[size])?;

@@ -1,6 +1,8 @@
 //! Replaces the body of one method.
 
+mod debug;
 mod file;
+mod lines;
 
 use super::assembly::{Assembly, select};
 use super::cil::opcode::Shape;
@@ -12,14 +14,34 @@ use crate::format::Options;
 use crate::input::Output;
 use crate::model::{Error, Model, Result, Value};
 use file::PatchedFile;
+use lines::Moves;
 
-pub fn patch(assembly: &Assembly, options: &Options, output: &mut dyn Output) -> Result<Model> {
+/// The file that an edit is to write.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Assembly,
+    /// The PDB beside it, or nothing if that does not change.
+    Pdb,
+}
+
+pub fn patch(
+    assembly: &Assembly,
+    options: &Options,
+    product: Product,
+    output: &mut dyn Output,
+) -> Result<Model> {
     let mut model = Model::default();
-    let file = PatchedFile::open(assembly, &mut model)?;
+    let mut file = PatchedFile::open(assembly, &mut model)?;
     let method = only_method(&assembly.metadata, options)?;
     let Some(old) = assembly.body(method) else {
         return Err(Error::new(format!("{} has no IL to replace", method.full_name()?)));
     };
+    if old.as_ref().is_ok_and(|body| body.is_stripped()) || assembly.is_all_stripped() {
+        return Err(Error::new(format!(
+            "the IL of {} was stripped, so code that was compiled ahead of time would run in place of the edit",
+            method.full_name()?
+        )));
+    }
     // Errors in the old body are ignored, so that a damaged body can be replaced too.
     let old: Vec<_> = old.iter().flat_map(|body| body.instructions().flatten()).collect();
 
@@ -52,7 +74,18 @@ pub fn patch(assembly: &Assembly, options: &Options, output: &mut dyn Output) ->
         return Ok(model);
     }
 
-    output.write(&file.with(&new.body.encode(), metadata.bytes())?);
+    let body = &new.body.encode();
+    file.append(body);
+    let edit = Moves::between(&old, &new.body).map(|moves| debug::Edit {
+        method: method.number,
+        moves,
+        body,
+    });
+    let pdb = edit.map(|edit| edit.follow(assembly, options, &mut file, &mut model)).transpose()?;
+    output.write(&match product {
+        Product::Assembly => file.with(metadata.bytes())?,
+        Product::Pdb => pdb.flatten().unwrap_or_default(),
+    });
     model.fact("method", method.full_name()?);
     model.fact(
         "old_il_bytes",
