@@ -68,6 +68,12 @@ fn plugins(session: &Reading) -> impl Iterator<Item = Reader> {
     session.sandbox.plugins().iter().flat_map(|plugin| &plugin.formats).cloned().map(Reader::Guest)
 }
 
+/// Whether a plugin may take a file that starts as this one does.
+pub fn is_for_plugin(session: &Reading, head: &Input) -> Result<bool, Fault> {
+    let plugins = Vec::from_iter(plugins(session));
+    Ok(matches!(among(session, head, &Vec::from_iter(&plugins))?, Detected::Claimed(..)))
+}
+
 fn builtins(session: &Reading) -> Result<impl Iterator<Item = Reader>, Fault> {
     Ok(session.builtin()?.formats.iter().cloned().map(Reader::Guest))
 }

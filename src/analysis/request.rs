@@ -26,7 +26,7 @@ pub struct Request {
     pub digests: bool,
     /// Keep a report for each entry of a container.
     pub each_entry: bool,
-    /// Probe every entry of an archive, whatever its name.
+    /// Probe every entry of an archive whole, whatever its name and its first bytes.
     pub deep: bool,
     /// Companions: files, folders, or entries of archives.
     pub with: Vec<PathBuf>,

@@ -1,27 +1,31 @@
 //! The companions of an input: what `--with` gave, and the other entries of the containers around it.
 
 use super::archive::Archive;
-use super::claim;
+use super::claim::{self, Reader};
 use super::reading::Reading;
+use crate::disk::INTO;
 use crate::model::Problem;
-use crate::sandbox::{Companions, Exceeded, Fault, Input};
+use crate::sandbox::{Companions, Exceeded, Fault, Input, Role};
 use std::sync::{Arc, Mutex};
 
 pub struct Scope {
     session: Arc<Reading>,
-    given: Arc<[Archive]>,
+    given: Arc<[Arc<Archive>]>,
     /// From the innermost out, each with the entry that is the input or holds it.
     around: Vec<(Arc<Archive>, usize)>,
     /// The unpacked size of each companion that was opened.
     opened: Mutex<Vec<(String, u64)>>,
+    /// The last companion that was opened as an archive, with its path.
+    entered: Mutex<Option<(String, Arc<Archive>)>>,
 }
 
 impl Scope {
     pub fn new(session: &Arc<Reading>, given: Vec<Archive>) -> Arc<Self> {
         Arc::new(Scope {
             session: session.clone(),
-            given: given.into(),
+            given: given.into_iter().map(Arc::new).collect(),
             around: Vec::new(),
+            entered: Mutex::default(),
             opened: Mutex::default(),
         })
     }
@@ -34,6 +38,7 @@ impl Scope {
             session: self.session.clone(),
             given: self.given.clone(),
             around,
+            entered: Mutex::default(),
             opened: Mutex::default(),
         })
     }
@@ -45,34 +50,71 @@ impl Scope {
 
     /// The options that tell companions apart: `with` for each file that the user named,
     /// `with-folder` if they named a folder, and the input's own path among them as `entry`.
+    /// Beside a file in pieces it asks for `ranges` too, by which the pieces get their nodes.
     pub fn options(&self) -> impl Iterator<Item = (String, String)> {
         let named = self.given.iter().filter(|archive| archive.is_single());
         let own = self.around.first().map(|(archive, own)| ("entry".into(), archive.path(*own)));
-        let has_folder = !self.given.iter().all(Archive::is_single);
+        let has_folder = !self.given.iter().all(|archive| archive.is_single());
         let folder = has_folder.then(|| ("with-folder".into(), "true".into()));
-        named.map(|archive| ("with".into(), archive.path(0))).chain(folder).chain(own)
+        let has_pieces = self.around.first().is_some_and(|(archive, _)| !archive.pieces.is_empty());
+        let ranges = has_pieces.then(|| ("ranges".into(), "true".into()));
+        let with = named.map(|archive| ("with".into(), archive.path(0)));
+        with.chain(folder).chain(own).chain(ranges)
+    }
+
+    /// The archive that the input is an entry of, and its index there.
+    pub fn holder(&self) -> Option<(&Archive, usize)> {
+        self.around.first().map(|(archive, own)| (&**archive, *own))
     }
 
     /// A warning for each thing that was not read in the folders that the user named.
     pub fn unread(&self) -> impl Iterator<Item = Problem> {
-        self.given.iter().filter(|archive| archive.is_folder()).flat_map(Archive::unread_companions)
+        self.given
+            .iter()
+            .filter(|archive| archive.is_folder())
+            .flat_map(|it| it.unread_companions())
     }
 
     pub fn opened_size(&self, path: &str) -> Option<u64> {
         self.opened.lock().unwrap().iter().find(|(opened, _)| opened == path).map(|&(_, size)| size)
     }
 
-    /// The container of a companion, and its index there.
-    pub fn find(&self, path: &str) -> Option<(&Archive, usize)> {
+    /// The container of a companion, and its index there. An entry of a companion is one too.
+    pub fn find(&self, path: &str) -> Option<(Arc<Archive>, usize)> {
+        self.find_listed(path).map(|(archive, index)| (archive.clone(), index)).or_else(|| {
+            let archive = self.as_archive(path.rsplit_once(INTO)?.0)?;
+            archive.find(path).map(|index| (archive, index))
+        })
+    }
+
+    /// A limit that is reached on the way is kept by the account, and ends the input at its next step.
+    fn as_archive(&self, path: &str) -> Option<Arc<Archive>> {
+        let mut entered = self.entered.lock().unwrap();
+        if entered.as_ref().is_none_or(|(last, _)| last != path) {
+            let (around, index) = self.find_listed(path)?;
+            let peeled =
+                claim::peel(&self.session, around.open(&self.session, index).ok()?).ok()?;
+            let format = match peeled.reader? {
+                Reader::Guest(format) if format.role == Role::Archive => format,
+                _ => return None,
+            };
+            let prefix = [path, INTO].concat();
+            let archive = Archive::packed(&self.session, &format, &peeled.input, prefix).ok()?;
+            *entered = Some((path.into(), Arc::new(archive)));
+        }
+        entered.as_ref().map(|(_, archive)| archive.clone())
+    }
+
+    fn find_listed(&self, path: &str) -> Option<(&Arc<Archive>, usize)> {
         self.archives().find_map(|(archive, own)| {
             archive.find(path).filter(|&index| Some(index) != own).map(|index| (archive, index))
         })
     }
 
     /// Each container, with the entry that is no companion.
-    fn archives(&self) -> impl Iterator<Item = (&Archive, Option<usize>)> {
+    fn archives(&self) -> impl Iterator<Item = (&Arc<Archive>, Option<usize>)> {
         let given = self.given.iter().map(|archive| (archive, None));
-        given.chain(self.around.iter().map(|(archive, own)| (&**archive, Some(*own))))
+        given.chain(self.around.iter().map(|(archive, own)| (archive, Some(*own))))
     }
 }
 
@@ -87,8 +129,16 @@ impl Companions for Scope {
             .collect()
     }
 
+    /// A pattern that follows the path of a companion and `!/` is for the entries of that.
     fn nearby(&self, patterns: &[String], limit: usize) -> Vec<String> {
         let mut paths = Vec::new();
+        if let [pattern] = patterns
+            && let Some((path, pattern)) = pattern.rsplit_once(INTO)
+        {
+            let Some(archive) = self.as_archive(path) else { return paths };
+            let found = archive.names().all(&[pattern.into()]);
+            return found.into_iter().take(limit).map(|index| archive.path(index)).collect();
+        }
         for (archive, own) in self.archives() {
             let found = match own {
                 Some(own) => archive.names().nearest(&archive.entries, own, patterns, limit),

@@ -9,14 +9,16 @@ use super::locate::Located;
 use super::native::{self, Copies, Native};
 use super::obfuscation;
 use super::reading::Reading;
+use super::recognize::Outcome;
 use super::request::{Analysis, Request};
 use super::scope::Scope;
+use super::sniff::sniff;
 use super::tree::{self, Body, Costs, Part, Seat};
-use crate::model::{Model, Node, Problem, Report, Signal, Status, Survey, Want};
+use crate::model::{Hides, Model, Node, Problem, Report, Signal, Status, Survey, Want};
 use crate::sandbox::{Exceeded, Fault, Format, Input, Limit, Options, Role, Source};
 use crate::wasm;
 use sha2::{Digest, Sha256};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -31,7 +33,7 @@ pub struct Walk<'a> {
 
 /// Where a file is.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+pub(super) struct Place<'a> {
     /// Inside the input that the user named; `None` for that input itself.
     path: Option<&'a str>,
     /// The containers around it.
@@ -65,15 +67,17 @@ impl Walk<'_> {
                 if self.request.digests && !self.request.want.is_tree() {
                     report.sha256 = Some(format!("{:x}", self.sha256(&input.source)?));
                 }
-                let Detected::Claimed(reader, label) = claim::by_bytes(self.session, &input)?
-                else {
-                    if claim::is_named_like_a_format(self.session, &input.name)? {
-                        report.problems.extend(claim::mistake(&input)?.map(Problem::warning));
-                    }
+                let detected = claim::by_bytes(self.session, &input)?;
+                let Detected::Claimed(reader, label) = detected else {
+                    self.refuse(&input, &detected, report)?;
                     return Ok(report.clone().into());
                 };
                 report.format = label;
-                self.read(&reader, input, Place::root(&scope, "!/"))?
+                let mut found = self.read(&reader, input, Place::root(&scope, "!/"))?;
+                if let Some((archive, index)) = scope.holder() {
+                    self.verify(archive, Some(index), None, &mut found)?;
+                }
+                found
             }
         };
         self.session.account.check()?;
@@ -154,7 +158,7 @@ impl Walk<'_> {
         Ok(digest.finalize())
     }
 
-    fn read(&self, reader: &Reader, input: Input, place: Place) -> Result<Found, Fault> {
+    pub(super) fn read(&self, reader: &Reader, input: Input, place: Place) -> Result<Found, Fault> {
         match reader {
             Reader::Guest(format) if format.role != Role::Decoder => {
                 let place = Place { depth: place.depth + 1, ..place };
@@ -259,14 +263,19 @@ impl Walk<'_> {
         let size = content.source.size();
         let read = match claim::by_bytes(self.session, &content)? {
             Detected::Claimed(reader, label) => {
-                Some(self.read(&reader, content, place).map(|found| (found, label)))
+                Some(self.read(&reader, content.clone(), place).map(|found| (found, label)))
             }
             Detected::Namesake | Detected::Unclaimed => None,
         };
         match (read, damage) {
             (None | Some(Err(Fault::Invalid(_))), Some(damage)) => Err(Fault::Invalid(damage)),
             (None, None) => {
-                Ok(Found { body: Body::Opaque(size), content: Some(None), ..Found::default() })
+                let mut problems = Vec::new();
+                let hides = self.closed(sniff(self.session, &content)?, &mut problems);
+                let body = Body::Opaque { size, hides };
+                let mut found = Found { body, content: Some(None), ..Found::default() };
+                found.add_problems(problems, place.path, &self.session.account)?;
+                Ok(found)
             }
             (Some(read), damage) => {
                 let (mut found, label) = read?;
@@ -322,6 +331,7 @@ impl Walk<'_> {
             found.add(more, account)?;
             parts.extend(more_parts);
         }
+        self.verify(&archive, None, place.path, &mut found)?;
         // Entries may overlap or claim to be longer than they are, and still the sums must hold.
         let mut left = archive.size();
         for part in &mut parts {
@@ -330,6 +340,24 @@ impl Walk<'_> {
         }
         found.body = Body::Entries { parts, size: archive.size(), rest };
         Ok(found)
+    }
+
+    /// For a check, adds the entries whose checksums are wrong. What reading one has met is told once.
+    fn verify(
+        &self,
+        archive: &Archive,
+        only: Option<usize>,
+        path: Option<&str>,
+        found: &mut Found,
+    ) -> Result<(), Fault> {
+        if self.request.want != Want::Check {
+            return Ok(());
+        }
+        let mut problems = archive.verify(self.session, self.cores, only)?;
+        let met = found.problems.iter().filter(|problem| problem.is_error());
+        let met: HashMap<_, _> = met.map(|problem| (problem.offset, &problem.message)).collect();
+        problems.retain(|new| !met.get(&new.offset).is_some_and(|old| new.message.ends_with(*old)));
+        Ok(found.add_problems(problems, path, &self.session.account)?)
     }
 
     fn excludes(&self, path: &str) -> bool {
@@ -351,34 +379,33 @@ impl Walk<'_> {
         let scope = place.scope.enter(archive, index);
         let seat = if entry.packing == 0 { place.seat } else { Seat::Packed };
         let place = Place { path: Some(&path), scope: &scope, seat, ..place };
+        let pieces = archive.pieces.of(index);
         let mut part = Part {
             name: entry.path.clone(),
-            stored: entry.stored,
+            stored: if pieces.is_empty() { entry.stored } else { 0 },
+            pieces: pieces.into(),
             offset: (seat == Seat::InStream).then_some(entry.offset),
             ..Part::default()
         };
-        if self.excludes(&path) {
+        let is_left_out = |&piece: &usize| self.excludes(&archive.path(piece));
+        if self.excludes(&path) || !pieces.is_empty() && pieces.iter().all(is_left_out) {
             let body = Body::Excluded(entry.size.unwrap_or(entry.stored));
             return Ok(Some(Part { path, body, ..part }));
         }
         let mut report = Report::new(String::new(), entry.size.unwrap_or(entry.stored));
         let (mut found, failed) = match self.open(archive, index, readers, place, &mut report) {
-            Ok(Some(found)) => (found, None),
-            Ok(None) => {
-                if matches!(self.request.want, Want::Check | Want::Items)
-                    && tree::has_unread_names(&path)
-                {
-                    report.problems.push(Problem::warning("no decoder reads what is in it"));
-                }
-                let mut found = Found { body: Body::Opaque(report.size), ..Found::default() };
+            Ok(Outcome::Read(found)) => (found, None),
+            Ok(Outcome::Sized(hides)) => {
+                let body = Body::Opaque { size: report.size, hides };
+                let mut found = Found { body, ..Found::default() };
                 found.add_problems(std::mem::take(&mut report.problems), place.path, account)?;
                 (found, Some(Status::Unknown))
             }
             Err(Fault::Limit(exceeded)) => return Err(exceeded),
             Err(fault) => {
                 let (status, problem) = fault.explain();
-                let mut found =
-                    Found { body: Body::Opaque(report.size), partial: true, ..Found::default() };
+                let body = Body::Opaque { size: report.size, hides: Some(Hides::Anything) };
+                let mut found = Found { body, partial: true, ..Found::default() };
                 found.add_problems([problem], place.path, account)?;
                 (found, Some(status))
             }
@@ -387,7 +414,7 @@ impl Walk<'_> {
         let is_unmeasured =
             found.costs.is_none() && found.content.is_none() && found.entries.is_none();
         let measures = is_unmeasured && seat == Seat::Alone && self.request.plan.compress.is_some();
-        if measures || self.request.digests {
+        if (measures || self.request.digests) && !archive.is_elsewhere(index) {
             let measured =
                 archive.open(self.session, index).and_then(|Input { source, .. }| {
                     if measures {
@@ -415,84 +442,12 @@ impl Walk<'_> {
             found.add_report(report, failed, &path, account)?;
         }
         (part.body, part.costs) = (std::mem::take(&mut found.body), found.costs.take());
-        found.entries = Some(found.entries.unwrap_or(0) + 1);
+        found.entries = Some(found.entries.unwrap_or(0) + u64::from(pieces.is_empty()));
         sum.add(found, account)?;
         if !self.request.want.is_tree() {
             return Ok(None);
         }
         account.spend_output(size_of::<Part>() + path.len())?;
         Ok(Some(Part { path, ..part }))
-    }
-
-    /// Offers an entry that may be a program to those who read programs. Few are for them,
-    /// so one that cannot be opened or that none claims is no problem.
-    fn open_program(
-        &self,
-        archive: &Archive,
-        index: usize,
-        readers: &[Reader],
-        place: Place,
-        report: &mut Report,
-    ) -> Result<Option<Found>, Fault> {
-        if !archive.may_be_program(index) {
-            return Ok(None);
-        }
-        let input = match archive.open(self.session, index) {
-            Err(Fault::Invalid(_)) => return Ok(None),
-            opened => opened?,
-        };
-        // Unity's bundles and serialized files often have no ending either.
-        let names = ["program.exe", "data.unity3d", "resources.assets"];
-        let asked = names.map(|name| claim::listing(readers, name)).concat();
-        match claim::among(self.session, &input, &asked)? {
-            Detected::Claimed(reader, label) => {
-                report.format = label;
-                self.read(&reader, input, place).map(Some)
-            }
-            Detected::Namesake | Detected::Unclaimed => Ok(None),
-        }
-    }
-
-    /// `None` for an entry that is only sized, in which case `report` may gain a warning.
-    fn open(
-        &self,
-        archive: &Archive,
-        index: usize,
-        readers: &[Reader],
-        place: Place,
-        report: &mut Report,
-    ) -> Result<Option<Found>, Fault> {
-        let listing = claim::listing(readers, &archive.entries[index].path);
-        if listing.is_empty() && !self.request.deep {
-            return self.open_program(archive, index, readers, place, report);
-        }
-        let input = archive.open(self.session, index)?;
-        report.size = input.source.size();
-        if claim::is_apple_double(&input)? {
-            report
-                .problems
-                .push(Problem::warning("it only holds what macOS knows of another file"));
-            return Ok(None);
-        }
-        let detected = match claim::among(self.session, &input, &listing)? {
-            // It may be another kind of file, such as one that a web server has unpacked but not renamed.
-            Detected::Unclaimed => claim::by_bytes(self.session, &input)?,
-            Detected::Namesake if self.request.deep => claim::by_bytes(self.session, &input)?,
-            detected => detected,
-        };
-        match (detected, listing.first()) {
-            (Detected::Claimed(reader, label), _) => {
-                report.format = label;
-                self.read(&reader, input, place).map(Some)
-            }
-            (Detected::Unclaimed, Some(reader)) => {
-                let what =
-                    claim::mistake(&input)?.unwrap_or("its content is something else".into());
-                let message = format!("it is named like a {} file, but {what}", reader.name());
-                Err(Fault::Invalid(Problem::error(message).at(0)))
-            }
-            (Detected::Namesake, _) => self.open_program(archive, index, readers, place, report),
-            (Detected::Unclaimed, None) => Ok(None),
-        }
     }
 }

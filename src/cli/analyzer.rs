@@ -15,7 +15,7 @@ pub struct AnalyzerOpts {
     /// A file or folder that goes with the input: the assemblies of a profile, the binary of IL2CPP metadata
     #[arg(long, value_name = "PATH")]
     pub with: Vec<PathBuf>,
-    /// Look into every entry of an archive, not only those with a known name
+    /// Offer every entry of an archive whole to every decoder, whatever its name and first bytes
     #[arg(long)]
     deep: bool,
     /// The release of Unity, such as 2022.3.35f1, for bundles that hide theirs

@@ -1,18 +1,19 @@
 //! The list of built-in formats.
 
 use crate::format::Format;
-use crate::{containers, dex, dotnet, il2cpp, jvm, model, native, unity, wasm_debug};
+use crate::{containers, dex, dotnet, il2cpp, jvm, model, native, signatures, unity, wasm_debug};
 
 /// All formats, in the order that they are tried. Those with a magic number come before those that
 /// must search or guess.
 pub fn formats() -> impl Iterator<Item = &'static dyn Format> {
     const GROUPS: &[&[&dyn Format]] = &[
-        &[&jvm::ClassFile, &dex::Dex, &containers::Gzip, &containers::Tar],
+        &[&jvm::ClassFile, &dex::Dex, &containers::Gzip, &containers::Tar, &containers::Ar],
         il2cpp::FORMATS,
         dotnet::FORMATS,
         unity::FORMATS,
         &[&containers::Zip, &containers::Brotli, &wasm_debug::WasmDebug],
         native::FORMATS,
+        &[&signatures::Signatures],
     ];
     GROUPS.iter().copied().flatten().copied()
 }

@@ -61,13 +61,18 @@ impl container::Guest for Component {
         Ok(find(&format)?.entries(input, cursor)?)
     }
 
+    /// With `/head` after the name of the format, the host asks for the start of the entry alone.
     fn unpack(
         format: String,
         input: &host::Input,
         entry: Entry,
         mut output: &host::Output,
     ) -> Result<(), Problem> {
-        Ok(find(&format)?.unpack(input, &entry, &mut output)?)
+        match format.strip_suffix("/head") {
+            Some(format) => Output::write(&mut output, &find(format)?.unpack_head(input, &entry)?),
+            None => find(&format)?.unpack(input, &entry, &mut output)?,
+        }
+        Ok(())
     }
 }
 

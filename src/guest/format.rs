@@ -11,6 +11,9 @@ pub use decoder::{Rendering, Want};
 /// The most entries that a container lists in one page.
 pub const PAGE_ENTRIES: usize = 4096;
 
+/// How much of a file is looked at to tell what it may be. The host has the same number.
+pub const HEAD_BYTES: usize = 2048;
+
 pub struct About {
     pub name: &'static str,
     pub description: &'static str,
@@ -24,6 +27,15 @@ pub trait Format: Sync {
     fn about(&self) -> About;
 
     fn probe(&self, input: &dyn Input) -> Claim;
+
+    /// Whether a file that starts with these [`HEAD_BYTES`] is worth probing whole. The answer is
+    /// `Certain` only if no other kind of file starts so.
+    fn probe_head(&self, head: &dyn Input) -> Confidence {
+        match self.probe(head).confidence {
+            Confidence::No | Confidence::Namesake => Confidence::No,
+            _ => Confidence::Certain,
+        }
+    }
 
     fn decode(&self, _input: &dyn Input, _want: Want, _options: &Options) -> Result<Model> {
         Err(Error::new(format!("{} is not a decoder", self.about().name)))
@@ -54,6 +66,25 @@ pub trait Format: Sync {
 
     fn unpack(&self, _input: &dyn Input, _entry: &Entry, _output: &mut dyn Output) -> Result<()> {
         Err(Error::new(format!("{} has no packed entries", self.about().name)))
+    }
+
+    /// The first [`HEAD_BYTES`] of a packed entry, at a cost that does not grow with the entry.
+    fn unpack_head(&self, input: &dyn Input, entry: &Entry) -> Result<Vec<u8>> {
+        let size = entry.size.map(|size| size.min(HEAD_BYTES as u64));
+        let mut head = Head(Vec::new());
+        self.unpack(input, &Entry { size, ..entry.clone() }, &mut head).map(|()| head.0)
+    }
+}
+
+struct Head(Vec<u8>);
+
+impl Output for Head {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(&bytes[..bytes.len().min(self.room())]);
+    }
+
+    fn room(&self) -> usize {
+        HEAD_BYTES - self.0.len()
     }
 }
 

@@ -40,17 +40,23 @@ impl dyn Input + '_ {
 
 pub trait Output {
     fn write(&mut self, bytes: &[u8]);
+
+    /// How many more bytes are wanted. A writer may stop once that is none.
+    fn room(&self) -> usize {
+        usize::MAX
+    }
 }
 
-/// Writes all that `from` has left.
+/// Writes all that `from` has left, or as much as is wanted.
 pub fn copy(from: &mut impl Read, to: &mut dyn Output) -> io::Result<()> {
-    let mut buffer = vec![0; 1 << 16];
-    loop {
+    let mut buffer = vec![0; to.room().min(1 << 16)];
+    while to.room() > 0 {
         match from.read(&mut buffer)? {
-            0 => return Ok(()),
+            0 => break,
             length => to.write(&buffer[..length]),
         }
     }
+    Ok(())
 }
 
 impl Output for Vec<u8> {
@@ -59,7 +65,7 @@ impl Output for Vec<u8> {
     }
 }
 
-/// An input for tests and benchmarks.
+/// An input that is all in memory.
 #[derive(Clone)]
 pub struct Memory {
     pub path: String,

@@ -19,6 +19,7 @@ mod listing;
 pub mod model;
 mod native;
 mod reader;
+mod signatures;
 #[cfg(test)]
 mod testing;
 mod unity;

@@ -31,5 +31,5 @@ pub use input::{Companions, Input};
 pub use limits::{Account, Exceeded, Held, Limit, Limits, MAX_THREADS};
 pub use meter::Allocator;
 pub use plugin::Format;
-pub use session::{Options, Session};
+pub use session::{HEAD_BYTES, Options, Session};
 pub use source::{Source, Spool};

@@ -16,6 +16,9 @@ use wasmtime::component::Resource;
 /// Key-value pairs for a decoder.
 pub type Options = Vec<(String, String)>;
 
+/// How much of a file is looked at to tell what it may be. The component has the same number.
+pub const HEAD_BYTES: u64 = 2048;
+
 pub struct Session {
     pub sandbox: Arc<Sandbox>,
     pub account: Arc<Account>,
@@ -34,6 +37,12 @@ impl Session {
             false => self.account.excuse(|| self.sandbox.builtin()),
         };
         builtin.map_err(|error| Fault::Crashed(error.into()))
+    }
+
+    /// Whether a format is the component's own, which can be asked more than `wit` says.
+    pub fn is_builtin(&self, format: &Format) -> bool {
+        let first = self.builtin().ok().and_then(|builtin| builtin.formats.first());
+        first.is_some_and(|first| Arc::ptr_eq(&first.linked, &format.linked))
     }
 
     pub fn probe(&self, format: &Format, input: &Input) -> Result<Claim, Fault> {
@@ -80,18 +89,42 @@ impl Session {
         input: &Input,
         entry: &Entry,
     ) -> Result<(Source, Option<Problem>), Fault> {
+        self.unpack_up_to(format, input, entry, None)
+    }
+
+    /// The same, but it may end after [`HEAD_BYTES`]. A plugin can only unpack all of an entry.
+    pub fn unpack_head(
+        &self,
+        format: &Format,
+        input: &Input,
+        entry: &Entry,
+    ) -> Result<(Source, Option<Problem>), Fault> {
+        let can_stop = entry.packing == 0 || self.is_builtin(format);
+        self.unpack_up_to(format, input, entry, can_stop.then_some(HEAD_BYTES))
+    }
+
+    fn unpack_up_to(
+        &self,
+        format: &Format,
+        input: &Input,
+        entry: &Entry,
+        head: Option<u64>,
+    ) -> Result<(Source, Option<Problem>), Fault> {
+        let wanted = head.unwrap_or(u64::MAX);
         if entry.packing == 0 {
             let cut_off =
                 || Problem::error("the entry runs past the end of its archive").at(entry.offset);
-            let window = input.source.window(entry.offset, entry.stored);
+            let window = input.source.window(entry.offset, entry.stored.min(wanted));
             return Ok((window.ok_or_else(|| Fault::Invalid(cut_off()))?.fetch_if_small()?, None));
         }
         // The declared size may be a lie, so it counts only as far as packing usually goes.
-        let expected = entry.size.unwrap_or(0).min(entry.stored.saturating_mul(8));
+        let expected = entry.size.unwrap_or(0).min(entry.stored.saturating_mul(8)).min(wanted);
+        let head = head.map(|_| format!("{}/head", format.name));
+        let name = head.as_ref().unwrap_or(&format.name);
         let (result, source) = self.call(format, input, |instance, input| {
             instance.collect(expected, |instance, output| {
                 let (container, store) = instance.container()?;
-                container.call_unpack(store, &format.name, input, entry, output)
+                container.call_unpack(store, name, input, entry, output)
             })
         })?;
         Ok((source, lift::problems(result.err(), &self.account)?.pop()))

@@ -16,6 +16,9 @@ const SMALL_FILE: u64 = 64 << 10;
 /// Larger unpacked content goes to a temporary file.
 const MAX_SPOOL_MEMORY: usize = 32 << 20;
 
+/// How much is copied at once.
+const STEP: u64 = 1 << 20;
+
 enum Backing {
     File(File),
     Memory { bytes: Vec<u8>, held: Option<Held> },
@@ -139,7 +142,6 @@ impl Source {
     }
 
     pub fn copy_to(&self, out: &mut dyn Write) -> io::Result<()> {
-        const STEP: u64 = 1 << 20;
         (0..self.size.div_ceil(STEP))
             .try_for_each(|step| out.write_all(&self.read(step * STEP, STEP)?))
     }
@@ -216,6 +218,12 @@ impl Spool {
                 self.store(more)
             }
         }
+    }
+
+    /// Takes in all of another source.
+    pub fn append(&mut self, source: &Source) -> Result<(), Fault> {
+        (0..source.size().div_ceil(STEP))
+            .try_for_each(|step| self.push(&source.read(step * STEP, STEP)?))
     }
 
     /// Takes in a stream, such as standard input.

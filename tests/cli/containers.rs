@@ -92,7 +92,7 @@ fn a_cut_zip_is_not_taken_for_the_jar_stored_in_it() {
 }
 
 #[test]
-fn only_known_names_are_opened_unless_deep() {
+fn facts_go_by_known_names_unless_deep() {
     let archive = zip(&[("plugin.bin", &testdata("jvm/shop.jar")), ("notes.txt", b"text")]);
     assert_eq!(classes(&inspect(&archive, &[])), ("ok", 0));
     assert_eq!(classes(&inspect(&archive, &["--deep"])), ("ok", 3));

@@ -3,6 +3,7 @@
 //! Those marked `#[ignore]` need a tool besides Rust, and fail without it. `.ci/run` runs them, except
 //! those whose names start with `long_`, which `.ci/long` runs. CONTRIBUTING.md has the rule.
 
+mod archives;
 mod batch;
 mod containers;
 mod dex;

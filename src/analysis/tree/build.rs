@@ -3,7 +3,7 @@
 use super::costs::Method;
 use super::covers::{self, Cover};
 use super::part::{Body, Part};
-use super::{duplicates, price, survey, views};
+use super::{duplicates, price, spread, survey, views};
 use crate::model::outline::REST;
 use crate::model::{Figure, Node, Problem, Report, Survey};
 
@@ -38,6 +38,7 @@ pub fn build(
     problems: &mut Vec<Problem>,
 ) -> (Node, Survey) {
     problems.extend(covers::apply(&mut root, &mut given, covers));
+    spread::over_pieces(&mut root);
     let mut survey = Survey { unread: survey::unread(&root, problems), ..Survey::default() };
     let is_container = matches!(root.body, Body::Entries { .. });
     let is_archive = matches!(root.body, Body::Entries { size, .. } if size == root.stored);

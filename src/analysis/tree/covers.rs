@@ -5,7 +5,7 @@ use super::part::{Body, Part, uncompressed_name};
 use crate::model::{Node, Problem, Signal};
 use crate::sandbox::Fault;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The kind of a leaf that a decoder has no names for, and that the file's own reader may open.
 const REMAINDER: &str = "remainder";
@@ -49,6 +49,7 @@ fn explain(mut nodes: Vec<Node>, size: u64) -> Result<Vec<Node>, Fault> {
 }
 
 /// Gives each covered file the nodes of one file that covers it, and warns where that is a guess.
+/// The file that guessed then counts as not read.
 /// The user has named the files in `given`, so those are no guess.
 pub fn apply(root: &mut Part, given: &mut [Part], covers: Vec<Cover>) -> Vec<Problem> {
     let mut claims = BTreeMap::<String, Vec<Cover>>::new();
@@ -71,6 +72,16 @@ pub fn apply(root: &mut Part, given: &mut [Part], covers: Vec<Cover>) -> Vec<Pro
     };
     given.iter_mut().for_each(&mut take);
     root.visit_mut(&mut take);
+    let guessed: HashSet<&str> = warnings.iter().filter_map(|it| it.entry.as_deref()).collect();
+    root.visit_mut(&mut |part| {
+        if let Body::Decoded { gap, .. } = &mut part.body
+            && guessed.contains(&*part.path)
+        {
+            let reason =
+                "is paired by a guess; give each build alone, or its other file with --with";
+            *gap = Some((Signal::Unread, reason.into()));
+        }
+    });
     warnings
 }
 
@@ -80,7 +91,10 @@ fn replace_body(part: &mut Part, nodes: Option<Vec<Node>>) {
         Body::Decoded { nodes, gap: None | Some((Signal::Lacks, _)) } => nodes,
         _ => Vec::new(),
     };
-    let Some(nodes) = nodes else { return part.name += " (counted with its metadata)" };
+    let Some(nodes) = nodes else {
+        part.body = Body::Opaque { size: 0, hides: None };
+        return part.name += " (counted with its metadata)";
+    };
     let (mut file, mut own) = (Node::branch("file", "", nodes), Some(own));
     file.each_leaf(&mut |leaf| {
         if leaf.kind == REMAINDER {

@@ -6,6 +6,7 @@ mod covers;
 mod duplicates;
 mod part;
 mod price;
+mod spread;
 mod survey;
 mod views;
 
@@ -14,4 +15,3 @@ pub use costs::{Costs, Method, Seat};
 pub use covers::{Cover, split};
 pub use duplicates::digest_functions;
 pub use part::{Body, Part};
-pub use survey::has_unread_names;

@@ -1,7 +1,7 @@
 //! A file or an entry, and what is known of its bytes.
 
 use super::costs::Costs;
-use crate::model::{EXCLUDED, Figure, Node, Signal};
+use crate::model::{EXCLUDED, Figure, Hides, Node, Signal};
 use std::num::NonZeroU64;
 
 #[derive(Default)]
@@ -18,14 +18,16 @@ pub struct Part {
     pub costs: Option<Costs>,
     pub digest: Option<NonZeroU64>,
     pub body: Body,
+    /// For a file that its container has only in pieces, their indices among the parts of that.
+    pub pieces: Vec<usize>,
     /// A leaf that holds its share of each figure of the whole input.
     pub shares: Node,
 }
 
 pub enum Body {
-    /// Only its size is known.
-    Opaque(u64),
-    /// The same, because the user excludes it.
+    /// Only its size is known. It hides nothing only if it was looked at, and is neither code nor an archive.
+    Opaque { size: u64, hides: Option<Hides> },
+    /// Only its size is known, because the user excludes it.
     Excluded(u64),
     /// Nodes that explain all its bytes and, if they miss names or data, the decoder's signal of that with its label.
     Decoded { nodes: Vec<Node>, gap: Option<(Signal, String)> },
@@ -35,7 +37,7 @@ pub enum Body {
 
 impl Default for Body {
     fn default() -> Self {
-        Body::Opaque(0)
+        Body::Opaque { size: 0, hides: Some(Hides::Anything) }
     }
 }
 
@@ -43,7 +45,7 @@ impl Part {
     /// The size of its content, with every entry unpacked.
     pub fn bytes(&self) -> u64 {
         match &self.body {
-            Body::Opaque(bytes) | Body::Excluded(bytes) => *bytes,
+            Body::Opaque { size, .. } | Body::Excluded(size) => *size,
             Body::Decoded { nodes, .. } => nodes.iter().map(|node| node.bytes).sum(),
             Body::Entries { parts, .. } => {
                 parts.iter().map(Part::bytes).fold(self.header_bytes(), u64::saturating_add)

@@ -23,7 +23,7 @@ fn share_within(part: &mut Part, figure: Figure, amount: u64, around: Option<Win
     let (is_compressed, headers) = (figure == Figure::Compressed, part.header_bytes());
     let costs = part.costs.as_ref().map(|costs| costs.whole()).or(around).filter(|_| is_compressed);
     match &mut part.body {
-        Body::Opaque(_) | Body::Excluded(_) => {}
+        Body::Opaque { .. } | Body::Excluded(_) => {}
         Body::Decoded { nodes, .. } if nodes.is_empty() => {}
         Body::Decoded { nodes, .. } => {
             let mut file = Node::branch("file", "", std::mem::take(nodes));

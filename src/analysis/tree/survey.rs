@@ -5,23 +5,6 @@ use crate::model::{Coverage, Hides, Node, Problem, Signal, Unread};
 use crate::names::is_made_up;
 use std::collections::HashSet;
 
-/// Files with packages, types or assets that no decoder reads.
-const NAMED_INSIDE: [&str; 6] =
-    [".odex", ".vdex", ".oat", "assemblies.blob", ".blob.so", ".split0"];
-/// Native code, and packings that no decoder takes off.
-const CLOSED: [&str; 10] =
-    [".so", ".dll", ".dylib", ".exe", ".a", ".zst", ".xz", ".bz2", ".7z", ".rar"];
-
-/// Whether a file of this name has packages, types or assets that no decoder reads.
-pub fn has_unread_names(name: &str) -> bool {
-    has_ending(name, &NAMED_INSIDE)
-}
-
-fn has_ending(name: &str, endings: &[&str]) -> bool {
-    let name = name.to_ascii_lowercase();
-    endings.iter().any(|ending| name.ends_with(ending))
-}
-
 /// The files whose names are missing from the tree. `problems` are those of the whole input.
 pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let file = |path: &str, hides, reason: &str| {
@@ -40,13 +23,15 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let hides = |path| if paths.contains(path) { Hides::Anything } else { Hides::Size };
     let mut unread = Vec::from_iter(failed.map(|path| file(path, hides(path), Unread::DAMAGED)));
     unread.dedup();
+    let damaged: HashSet<String> = unread.iter().map(|file| file.path.clone()).collect();
     root.visit(&mut |part| {
         let (hides, reason) = match &part.body {
-            Body::Opaque(_) if has_unread_names(&part.name) => {
-                (Hides::Code, "has names that no decoder reads".into())
+            Body::Opaque { .. } if damaged.contains(&part.path) => return,
+            Body::Opaque { hides: Some(Hides::Anything), .. } => {
+                (Hides::Anything, "may hold files, and is not opened".into())
             }
-            Body::Opaque(_) if has_ending(&part.name, &CLOSED) => {
-                (Hides::Symbols, "may hold code, and no decoder reads it".into())
+            Body::Opaque { hides: Some(hides), .. } => {
+                (*hides, "has code that no decoder reads".into())
             }
             Body::Decoded { nodes, gap } => match gap_of(nodes, gap, has_assemblies) {
                 Some(gap) => gap,

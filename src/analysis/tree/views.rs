@@ -11,7 +11,7 @@ const MAX_FOLDER_DEPTH: usize = 32;
 pub fn by_entry(part: Part) -> Node {
     let (mut node, mut headers) = (part.leaf(), part.headers());
     match part.body {
-        Body::Opaque(_) | Body::Excluded(_) => {}
+        Body::Opaque { .. } | Body::Excluded(_) => {}
         Body::Decoded { nodes, .. } => node.children = Node::merge(nodes),
         Body::Entries { parts, size, .. } => {
             headers.iter_mut().for_each(|node| node.stored = Some(node.on_disk()));
@@ -73,7 +73,7 @@ impl Joined {
         }
         nodes.extend(part.headers());
         match part.body {
-            Body::Opaque(_) => self.others.push(part.leaf()),
+            Body::Opaque { .. } => self.others.push(part.leaf()),
             Body::Excluded(_) => nodes.push(Node { name: EXCLUDED.into(), ..part.leaf() }),
             Body::Decoded { nodes: decoded, .. } => nodes.extend(decoded),
             Body::Entries { parts, .. } => {

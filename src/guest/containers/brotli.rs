@@ -26,7 +26,7 @@ impl Format for Brotli {
     /// Brotli has no magic number, so the only test is to unpack the start of the file.
     fn probe(&self, input: &dyn Input) -> Claim {
         let head = input.read(0, 256);
-        if memchr::memmem::find(&head, UNITY_COMMENT).is_some_and(|at| at < 8) {
+        if is_unitys(&head) {
             return Confidence::Certain.into();
         }
         let named = input.name().to_ascii_lowercase().ends_with(".br");
@@ -49,6 +49,11 @@ impl Format for Brotli {
         .into()
     }
 
+    /// A trial would cost more than all the rest of probing, for each picture and sound of an app.
+    fn probe_head(&self, head: &dyn Input) -> Confidence {
+        if is_unitys(&head.read(0, 64)) { Confidence::Certain } else { Confidence::No }
+    }
+
     fn entries(&self, input: &dyn Input, _cursor: u64) -> Result<Page> {
         Ok(only_entry(input, &[(".br", ""), (".unityweb", "")]))
     }
@@ -58,6 +63,10 @@ impl Format for Brotli {
         let copied = copy(&mut Decompressor::new(&mut stream, 1 << 16), output);
         copied.map_err(|_| Error::at(stream.offset(), "the brotli data is damaged or cut off"))
     }
+}
+
+fn is_unitys(head: &[u8]) -> bool {
+    (0..8).any(|at| head.get(at..).is_some_and(|rest| rest.starts_with(UNITY_COMMENT)))
 }
 
 /// Whether `head` has as many different byte values as compressed data does. Text and most binary

@@ -17,12 +17,14 @@ pub fn inflate(mut from: Stream, to: &mut dyn Output) -> Result<()> {
         state.reset(false);
         loop {
             let (read, written) = (state.total_in(), state.total_out());
-            let status = state.decompress(from.peek(), buffer, FlushDecompress::None);
+            let room = to.room().min(buffer.len());
+            let status = state.decompress(from.peek(), &mut buffer[..room], FlushDecompress::None);
             let (read, written) = (state.total_in() - read, state.total_out() - written);
             from.consume(read as usize);
             to.write(&buffer[..written as usize]);
             let fault = match status {
                 Ok(Status::StreamEnd) => return Ok(()),
+                Ok(_) if to.room() == 0 => return Ok(()),
                 Ok(_) if read + written > 0 => continue,
                 Ok(_) => "the compressed data is cut off",
                 Err(_) => "the compressed data is damaged",

@@ -24,6 +24,11 @@ impl Format for Gzip {
         if input.starts_with(MAGIC) { Confidence::Certain } else { Confidence::No }.into()
     }
 
+    /// Three bytes may be chance.
+    fn probe_head(&self, head: &dyn Input) -> Confidence {
+        if head.starts_with(MAGIC) { Confidence::Likely } else { Confidence::No }
+    }
+
     fn entries(&self, input: &dyn Input, _cursor: u64) -> Result<Page> {
         Ok(only_entry(input, &[(".gz", ""), (".tgz", ".tar"), (".unityweb", "")]))
     }

@@ -1,12 +1,15 @@
 //! Archives and compression.
 
+pub mod ar;
 mod brotli;
 mod compression;
 mod deflate;
 mod gzip;
+mod link;
 mod tar;
 mod zip;
 
+pub use ar::Ar;
 pub use brotli::Brotli;
 pub use compression::only_entry;
 pub use deflate::inflate;

@@ -34,6 +34,13 @@ fn damage_never_panics() {
     for (format, name) in SAMPLES {
         survives_damage(format, &testdata(name), 300);
     }
+    for name in ["static/gnu.a", "static/mingw.lib", "static/import.lib"] {
+        let library = testdata(name);
+        survives_damage(&Ar, &library, 300);
+        for (_, member) in contents(&Ar, &library) {
+            survives_damage(crate::find("native").unwrap(), &member, 200);
+        }
+    }
 }
 
 fn contents(format: &dyn Format, bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
@@ -98,7 +105,7 @@ fn a_hard_link_to_nothing_is_a_warning() {
     header.set_size(0);
     builder.append_link(&mut header, "a.jar", "gone.jar").unwrap();
     let page = Tar.entries(&Memory::new("", &builder.into_inner().unwrap()), 0).unwrap();
-    assert_eq!(page.entries, []);
+    assert_eq!(page.entries, [link::elsewhere("a.jar".into(), 0)]);
     assert_eq!(
         page.problems[0].message,
         "a.jar is a hard link to gone.jar, which is no earlier file"

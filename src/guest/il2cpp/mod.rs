@@ -22,6 +22,7 @@ mod signature;
 mod size;
 mod slots;
 mod spell;
+mod splits;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -65,10 +66,9 @@ impl Format for Il2Cpp {
     /// With the option `names`, the items are one for each function of a method.
     fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         let metadata = Metadata::read(input.read_all()?)?;
-        let (binary, problems) = pair::find(input, options, &metadata);
-        let program = Program::new(&metadata, binary);
+        let mut model = Model::default();
+        let program = Program::new(&metadata, pair::find(input, options, &metadata, &mut model));
         let map = CodeMap::new(&program);
-        let mut model = Model { problems, ..Model::default() };
         if let Some(unity) =
             options.get("entry").and_then(|path| web_data::unity_version(input, path))
         {
@@ -100,9 +100,9 @@ impl Format for Il2Cpp {
             return Ok(None);
         }
         let metadata = Metadata::read(input.read_all()?)?;
-        let (binary, problems) = pair::find(input, options, &metadata);
-        let program = Program::new(&metadata, binary);
+        let mut model = Model::default();
+        let program = Program::new(&metadata, pair::find(input, options, &metadata, &mut model));
         let text = declaration::render(&program, &CodeMap::new(&program), &Selection::new(options));
-        Ok(Some(Rendering { text, problems }))
+        Ok(Some(Rendering { text, problems: model.problems }))
     }
 }

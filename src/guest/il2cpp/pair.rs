@@ -3,9 +3,10 @@
 use super::binary::Binary;
 use super::limits::MAX_BINARIES;
 use super::metadata::Metadata;
+use super::splits::{self, Candidate};
 use crate::format::Options;
 use crate::input::Input;
-use crate::model::{Error, Problem};
+use crate::model::{Error, Model};
 use std::cmp::Reverse;
 
 const BINARY_NAMES: [&str; 7] = [
@@ -24,25 +25,30 @@ pub fn find(
     input: &dyn Input,
     options: &Options,
     metadata: &Metadata,
-) -> (Option<Binary>, Vec<Problem>) {
-    let mut paths: Vec<String> = options.all("with").map(String::from).collect();
-    let named = !paths.is_empty();
-    if !named {
-        paths = nearby_binaries(input);
-    }
-    let own = options.get("entry").unwrap_or_default();
-    paths.sort_by_cached_key(|path| {
-        let shared = path.bytes().zip(own.bytes()).take_while(|(a, b)| a == b).count();
-        // An APK has a library for each processor. The arm64 one is preferred, because today's
-        // phones load it.
-        Reverse((shared, path.contains("arm64")))
-    });
-
+    model: &mut Model,
+) -> Option<Binary> {
+    let (own, named) = (options.get("entry").unwrap_or_default(), options.get("with").is_some());
+    let read = |path: &str| input.companion(path).map(|file| Binary::read(path, &*file, metadata));
+    let mut candidates = candidates(input, options, own).into_iter().take(MAX_BINARIES);
     let mut problems = Vec::new();
-    for path in paths.iter().take(MAX_BINARIES) {
-        let read = input.companion(path).map(|file| Binary::read(path, &*file, metadata));
-        let error = match read {
-            Some(Ok(Some(binary))) => return (Some(binary), Vec::new()),
+    while let Some(Candidate { path, is_proven }) = candidates.next() {
+        let error = match read(&path) {
+            Some(Ok(Some(binary))) => {
+                let rival = candidates.map(|other| other.path).find(|other| {
+                    !is_proven
+                        && rank(other, own) == rank(&path, own)
+                        && matches!(read(other), Some(Ok(Some(_))))
+                });
+                if let Some(rival) = rival {
+                    let guess =
+                        format!("its pairing with {path} is a guess, since {rival} fits too");
+                    model.problem(
+                        Error::new(format!("{guess}; --with names the right file")).warning(),
+                    );
+                    model.fact("hints:unread", "fits several binaries; --with names the right one");
+                }
+                return Some(binary);
+            }
             Some(Ok(None)) if !named => continue,
             Some(Ok(None)) => Error::new("it is not a Wasm module, nor an ELF, Mach-O or PE file"),
             Some(Err(error)) => error,
@@ -54,7 +60,46 @@ pub fn find(
         let error = Error::new(format!("cannot use {path}: {}{at}", error.0.message));
         problems.push(if named { error.into() } else { error.warning() });
     }
-    (None, problems)
+    model.problems.extend(problems);
+    model.fact("hints:unread", "lacks the binary that has its code; --with names it");
+    None
+}
+
+/// The files to try, the likeliest first. `own` is the path of the metadata.
+fn candidates(input: &dyn Input, options: &Options, own: &str) -> Vec<Candidate> {
+    let mut paths = Vec::new();
+    for path in options.all("with") {
+        let inside = splits::is_apk(path).then(|| splits::libraries_in(input, path));
+        paths.extend(inside.filter(|all| !all.is_empty()).unwrap_or_else(|| vec![path.into()]));
+    }
+    let named = !paths.is_empty();
+    if !named {
+        paths = nearby_binaries(input);
+    }
+    paths.sort_by_cached_key(|path| {
+        let shared = path.bytes().zip(own.bytes()).take_while(|(a, b)| a == b).count();
+        // An APK has a library for each processor. The arm64 one is preferred, because today's
+        // phones load it.
+        Reverse((shared, path.contains("/arm64"), path.contains("arm64")))
+    });
+    let base = own.rsplit_once("!/").map(|(container, _)| container);
+    let is_inside =
+        |path: &String| base.is_none_or(|base| path.starts_with(&own[..base.len() + 2]));
+    let mut candidates = Vec::new();
+    if !named && base.is_none_or(splits::is_apk) && !paths.iter().any(is_inside) {
+        candidates = splits::libraries(input, base, options.get("with-folder").is_some());
+    }
+    candidates.extend(paths.into_iter().map(|path| Candidate { path, is_proven: named }));
+    candidates
+}
+
+/// What speaks for a binary besides its content: its name, the processor that an APK has it for,
+/// and how many folders it shares with the metadata. Nothing decides between two of one rank.
+fn rank<'a>(path: &'a str, own: &str) -> (Option<&'a str>, Option<&'a str>, usize) {
+    let mut parts = path.rsplit('/');
+    let (name, folder) = (parts.next(), parts.next());
+    let shared = path.split('/').zip(own.split('/')).take_while(|(a, b)| a == b).count();
+    (name, folder.filter(|_| parts.next() == Some("lib")), shared)
 }
 
 /// The companions that have a name which Unity gives to a binary.

@@ -9,7 +9,7 @@ use crate::java::mutf8;
 use crate::java::owners::{Style, add_class};
 use crate::model::{Model, Parent};
 
-pub fn facts(class: &Class, tally: &Tally, model: &mut Model) {
+pub fn facts(class: &Class, tally: &Tally, options: &Options, model: &mut Model) {
     model.fact("classes", 1_u64);
     model.fact("fields", class.fields.len());
     model.fact("methods", class.methods.len());
@@ -18,7 +18,11 @@ pub fn facts(class: &Class, tally: &Tally, model: &mut Model) {
     model.fact("unknown_attributes", tally.unknown_attributes);
     model.fact("newer_classes", u64::from(class.major > NEWEST));
     model.fact("java", class.java());
-    model.fact("highest_java", class.java());
+    // A JVM that is too old for a module, or for a class that is kept for a later release, skips it.
+    let is_versioned = |path: &str| format!("/{path}").contains("/META-INF/versions/");
+    if class.access & ACC_MODULE == 0 && !options.get("entry").is_some_and(is_versioned) {
+        model.fact("highest_java", class.java());
+    }
 }
 
 pub fn structure(class: &Class, tally: &Tally, model: &mut Model) {

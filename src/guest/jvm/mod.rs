@@ -55,7 +55,7 @@ impl Format for ClassFile {
         let tally = Tally::of(&class).map_err(|error| newer.explain(error))?;
         let mut model = Model::default();
         model.problems.extend(newer.problem(want == Want::Check));
-        describe::facts(&class, &tally, &mut model);
+        describe::facts(&class, &tally, options, &mut model);
         if options.get("segments").is_some() {
             segments::facts(&class, &tally, &mut model);
         }

@@ -3,6 +3,7 @@
 use super::image::Kind;
 use super::macho::processor;
 use super::window::Window;
+use crate::containers::ar;
 use crate::format::{About, Claim, Confidence, Entry, Format, Page, Role};
 use crate::input::Input;
 use crate::model::{Error, Result};
@@ -12,7 +13,6 @@ use object::read::macho::FatArch;
 
 /// A class file has the same magic number, and then a version of at least this in place of the count.
 const TOO_MANY: u8 = 45;
-const STATIC_LIBRARY: &[u8] = b"!<arch>\n";
 
 pub struct Fat;
 
@@ -33,7 +33,7 @@ impl Format for Fat {
     fn entries(&self, input: &dyn Input, _cursor: u64) -> Result<Page> {
         let mut page = Page { entries: Vec::new(), problems: Vec::new(), next: None };
         for (path, slice) in slices(input)? {
-            if Kind::of(slice) != Some(Kind::MachO) && slice.peek(0, 8) != STATIC_LIBRARY {
+            if Kind::of(slice) != Some(Kind::MachO) && slice.peek(0, 8) != ar::MAGIC {
                 let message = format!("the slice for {path} is not a Mach-O file");
                 page.problems.push(Error::at(slice.start, message).into());
             }

@@ -1,7 +1,7 @@
 //! What the headers of a native file say, in terms that hold for all three formats.
 
 use super::window::Window;
-use super::{elf, macho, pe};
+use super::{coff, elf, macho, pe};
 use crate::model::Result;
 use std::ops::Range;
 
@@ -10,6 +10,7 @@ pub enum Kind {
     Elf,
     MachO,
     Pe,
+    Coff,
 }
 
 impl Kind {
@@ -18,7 +19,7 @@ impl Kind {
             [0x7f, b'E', b'L', b'F'] => Some(Kind::Elf),
             [0xce | 0xcf, 0xfa, 0xed, 0xfe] | [0xfe, 0xed, 0xfa, 0xce | 0xcf] => Some(Kind::MachO),
             [b'M', b'Z', ..] => pe::find(file).map(|_| Kind::Pe),
-            _ => None,
+            _ => coff::is_object(file).then_some(Kind::Coff),
         }
     }
 
@@ -27,6 +28,7 @@ impl Kind {
             Kind::Elf => "elf",
             Kind::MachO => "mach-o",
             Kind::Pe => "pe",
+            Kind::Coff => "coff",
         }
     }
 }
@@ -83,14 +85,16 @@ impl Image {
             Some(Kind::Elf) => elf::read(file),
             Some(Kind::MachO) => macho::read(file),
             Some(Kind::Pe) => pe::read(file),
+            Some(Kind::Coff) => coff::read(file),
             None => Err(file.error(0, "it is not an ELF, Mach-O or PE file")),
         }
     }
 
     pub fn kind(&self) -> Kind {
-        match self.tables {
+        match &self.tables {
             Tables::Elf(_) => Kind::Elf,
             Tables::MachO(_) => Kind::MachO,
+            Tables::Pe(tables) if tables.is_object => Kind::Coff,
             Tables::Pe(_) => Kind::Pe,
         }
     }

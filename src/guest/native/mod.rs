@@ -4,11 +4,13 @@
 //! Only those parts are fetched, so code and debug information cost nothing. Names leave the
 //! sandbox as the linker wrote them, and the host demangles and groups them.
 
+mod coff;
 mod copy;
 mod describe;
 mod elf;
 pub mod fat;
 pub mod go;
+mod hidden;
 mod image;
 mod macho;
 mod packed_relocations;
@@ -58,6 +60,16 @@ impl Format for Native {
         }
     }
 
+    /// An object file of Windows has no magic number, and the header of a PE file may come late.
+    fn probe_head(&self, head: &dyn Input) -> Confidence {
+        match Kind::of(Window::whole(head)) {
+            Some(Kind::Coff) => Confidence::Possible,
+            Some(_) => Confidence::Certain,
+            None if head.starts_with(b"MZ") => Confidence::Possible,
+            None => Confidence::No,
+        }
+    }
+
     /// The option `symbols` names a companion that may be an unstripped copy, or a folder of them.
     fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         let (file, mut model) = (Window::whole(input), Model::default());
@@ -67,6 +79,9 @@ impl Format for Native {
             None => Symbols::read(file, &image)?,
         };
         describe::all(&image, &symbols, want, &mut model);
+        if let Some(code) = hidden::code(&input.name(), &image, &symbols) {
+            model.fact("hints:unread", code);
+        }
         Ok(model)
     }
 }

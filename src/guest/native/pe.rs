@@ -6,8 +6,9 @@ use super::window::{Window, records, string, text};
 use crate::model::{Error, Result};
 use object::pe::{
     self, ImageDataDirectory, ImageDebugDirectory, ImageDosHeader, ImageFileHeader,
-    ImageOptionalHeader32, ImageOptionalHeader64, ImageSectionHeader, ImageSymbol,
+    ImageOptionalHeader32, ImageOptionalHeader64, ImageSectionHeader, ImageSymbol, ImageSymbolEx,
 };
+use object::read::coff::{CoffHeader, Symbol as CoffSymbol};
 use object::read::pe::{ExportTable, ImageOptionalHeader};
 use object::{LittleEndian as LE, U32};
 use std::ops::Range;
@@ -22,13 +23,29 @@ const CHAINED: u8 = 4 << 3;
 #[derive(Default)]
 pub struct Tables {
     /// The address and the size of each data directory.
-    directories: Vec<(u64, u64)>,
+    pub(super) directories: Vec<(u64, u64)>,
     /// Only the GNU and LLVM linkers and Go write these two.
-    symbols: Range<u64>,
-    strings: Range<u64>,
+    pub(super) symbols: Range<u64>,
+    pub(super) strings: Range<u64>,
+    pub(super) is_object: bool,
+    /// Whether the symbols are those of `/bigobj`.
+    pub(super) is_big: bool,
 }
 
 impl Tables {
+    pub(super) fn locate_symbols<H: CoffHeader>(&mut self, file: Window, coff: &H) -> Result<()> {
+        let symbols = u64::from(coff.pointer_to_symbol_table());
+        self.is_big = H::is_type_bigobj();
+        if symbols != 0 {
+            let length = u64::from(coff.number_of_symbols()) * size_of::<H::Symbol>() as u64;
+            self.symbols = file.locate(symbols, length, "the symbol table")?;
+            // The strings start with their size, which a table without any may lack.
+            let size = file.header::<U32<LE>>(symbols + length, "").map_or(0, |size| size.get(LE));
+            self.strings = file.locate(symbols + length, size.into(), "the string table")?;
+        }
+        Ok(())
+    }
+
     /// The address of a data directory, and where it lies in the file.
     fn directory(&self, index: usize, sections: &[Section]) -> Option<(u64, Range<u64>)> {
         let &(address, size) = self.directories.get(index).filter(|entry| entry.1 > 0)?;
@@ -73,21 +90,13 @@ pub(super) fn read(file: Window) -> Result<Image> {
         tables.directories.push((base.wrapping_add(start.into()), size.into()));
     }
 
-    let symbols = u64::from(coff.pointer_to_symbol_table.get(LE));
-    if symbols != 0 {
-        let length = u64::from(coff.number_of_symbols.get(LE)) * size_of::<ImageSymbol>() as u64;
-        tables.symbols = file.locate(symbols, length, "the symbol table")?;
-        // The strings start with their size, which a table without any may lack.
-        let size = file.header::<U32<LE>>(symbols + length, "").map_or(0, |size| size.get(LE));
-        tables.strings = file.locate(symbols + length, size.into(), "the string table")?;
-    }
+    tables.locate_symbols(file, &coff)?;
     let at = at + u64::from(coff.size_of_optional_header.get(LE));
     let length = usize::from(coff.number_of_sections.get(LE)) * size_of::<ImageSectionHeader>();
     let table = file.locate(at, length as u64, "the section table")?;
     let (mut sections, strings) = (Vec::new(), file.fetch(&tables.strings)?);
     for header in records::<ImageSectionHeader>(&file.fetch(&table)?) {
-        let long = header.name_offset().ok().flatten().and_then(|at| string(&strings, at));
-        let name = text(long.map_or(header.raw_name(), |name| &strings[name]));
+        let name = section_name(header, &strings);
         let (offset, length) = header.pe_file_range();
         sections.push(Section {
             address: base.wrapping_add(header.virtual_address.get(LE).into()),
@@ -118,7 +127,12 @@ pub(super) fn read(file: Window) -> Result<Image> {
     })
 }
 
-fn processor(machine: pe::Machine) -> String {
+pub(super) fn section_name(header: &ImageSectionHeader, strings: &[u8]) -> String {
+    let long = header.name_offset().ok().flatten().and_then(|at| string(strings, at));
+    text(long.map_or(header.raw_name(), |name| &strings[name]))
+}
+
+pub(super) fn processor(machine: pe::Machine) -> String {
     match machine {
         pe::IMAGE_FILE_MACHINE_I386 => "x86",
         pe::IMAGE_FILE_MACHINE_AMD64 => "x86_64",
@@ -139,24 +153,29 @@ fn id(file: Window, tables: &Tables, sections: &[Section]) -> Option<Vec<u8>> {
 
 /// Reads the COFF symbols, or else the exports.
 pub(super) fn symbols(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
+    let read = if tables.is_big { symbols_as::<ImageSymbolEx> } else { symbols_as::<ImageSymbol> };
+    read(file, image, tables)
+}
+
+fn symbols_as<S: CoffSymbol>(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
     let mut symbols = Symbols::new(file.fetch(&tables.strings)?);
     let (bytes, mut number) = (file.fetch(&tables.symbols)?, 0);
     // A short name lies in its symbol, so the symbols count as strings too.
     let inline = symbols.strings.len();
     symbols.strings.extend(&bytes);
-    while let Some(symbol) = records::<ImageSymbol>(&bytes).get(number) {
-        let start = number * size_of::<ImageSymbol>();
+    while let Some(symbol) = records::<S>(&bytes).get(number) {
+        let start = number * size_of::<S>();
         let at = tables.symbols.start + start as u64;
-        number += 1 + usize::from(symbol.number_of_aux_symbols);
-        let binding = match symbol.storage_class {
+        number += 1 + usize::from(symbol.number_of_aux_symbols());
+        let binding = match symbol.storage_class() {
             pe::IMAGE_SYM_CLASS_EXTERNAL => Binding::Global,
             pe::IMAGE_SYM_CLASS_STATIC => Binding::Local,
             _ => continue,
         };
-        let index @ 1.. = symbol.section_number.get(LE).cast_signed() else { continue };
-        let (index, offset) = (index as usize - 1, symbol.value.get(LE).into());
+        let Some(index) = symbol.section_number().index() else { continue };
+        let (index, offset) = (index as usize - 1, symbol.value().into());
         let section = Symbols::section(image, index, at)?;
-        let mut name = match symbol.name {
+        let mut name = match *symbol.raw_name() {
             [0, 0, 0, 0, offset @ ..] => symbols.string(u32::from_le_bytes(offset), at)?,
             short => inline + start..inline + start + short.iter().take_while(|&&c| c != 0).count(),
         };

@@ -84,11 +84,14 @@ fn libraries_are_found_under_the_names_that_they_ship_with() {
         (&report["facts"]["native"]["binaries"], &report["problems"]),
         (&json!(6), &json!([]))
     );
-    assert_eq!(json(&["inspect", &path, "--deep"])["facts"]["jvm"]["classes"], 3);
+    assert_eq!(report["facts"]["jvm"]["classes"], 3);
     let lines = hints(["batch", &path, "--entries"]).succeeds().json_lines();
     let formats = lines.iter().filter_map(|line| line["format"].as_str());
-    let formats = Vec::from_iter(formats.filter(|format| *format != "unknown"));
-    assert_eq!(formats, ["elf", "elf", "elf", "pe", "mach-o", "mach-o", "mach-o-fat", "zip"]);
+    let formats = Vec::from_iter(formats.filter(|format| !matches!(*format, "unknown" | "class")));
+    assert_eq!(
+        formats,
+        ["elf", "elf", "elf", "pe", "mach-o", "mach-o", "mach-o-fat", "zip", "zip"]
+    );
 }
 
 #[test]

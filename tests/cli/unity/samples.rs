@@ -19,12 +19,13 @@ fn player_file(ending: &str) -> Vec<u8> {
     testdata(&format!("unity/Data/{SHARED}{ending}"))
 }
 
-/// The only problem that `check` finds, which is an error.
+/// The only error that `check` finds.
 #[track_caller]
 fn damage(path: &str) -> Value {
     let report = hints(["check", path, "--format=json"]).exits(1).json();
-    let [problem] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
-    assert!(problem["severity"] == "error" && problem["offset"].is_u64(), "{problem}");
+    let errors = report["problems"].as_array().unwrap().iter().filter(|p| p["severity"] == "error");
+    let [problem] = Vec::from_iter(errors)[..] else { panic!("{report}") };
+    assert!(problem["offset"].is_u64(), "{problem}");
     problem.clone()
 }
 
@@ -146,14 +147,16 @@ fn a_resource_file_is_taken_only_from_beside_its_file_or_from_the_user() {
 }
 
 #[test]
-fn check_and_list_say_that_the_pieces_of_a_split_file_are_not_read() {
+fn check_and_list_say_that_a_piece_without_the_others_is_not_read() {
     let scratch = Scratch::new();
     scratch.file(&format!("Data/{SHARED}.split0"), player_file(""));
     for command in ["check", "list"] {
         let report = hints([command, &scratch.path("Data"), "--format=json"]).succeeds().json();
         let problem = &report["problems"][0];
         assert_eq!(problem["entry"], format!("{SHARED}.split0"));
-        assert_eq!(problem["message"], "no decoder reads what is in it");
+        assert!(
+            problem["message"].as_str().unwrap().ends_with("a piece of a file that was cut up")
+        );
     }
 }
 

@@ -14,7 +14,9 @@ pub enum Kind {
     },
     /// Another name for the earlier member that has this path.
     HardLink(String),
-    /// A folder, a symbolic link or a device.
+    /// A symbolic link to this path.
+    SymbolicLink(String),
+    /// A folder or a device.
     Other,
 }
 
@@ -64,6 +66,10 @@ pub fn walk(
                 Kind::Sparse { size: entry.size() }
             }
             EntryType::Link => Kind::HardLink(clean(&entry.link_name_bytes().unwrap_or_default())),
+            EntryType::Symlink => {
+                let target = entry.link_name_bytes().unwrap_or_default();
+                Kind::SymbolicLink(String::from_utf8_lossy(&target).into())
+            }
             _ => Kind::Other,
         };
         let member =

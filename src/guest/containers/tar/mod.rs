@@ -3,6 +3,7 @@
 mod member;
 mod sparse;
 
+use super::link;
 use crate::format::{About, Claim, Confidence, Entry, Format, PAGE_ENTRIES, Page, Role};
 use crate::input::{Input, Output};
 use crate::model::{Error, Result};
@@ -128,6 +129,11 @@ impl Lister<'_> {
                 let message =
                     format!("{} is a hard link to {target}, which is no earlier file", member.path);
                 self.page.problems.push(Error::at(member.start, message).warning());
+                self.page.entries.push(link::elsewhere(member.path, member.start));
+                return Ok(());
+            }
+            (Kind::SymbolicLink(target), _) => {
+                self.page.entries.extend(link::leading_out(&member.path, target, member.start));
                 return Ok(());
             }
             (Kind::Other, _) => return Ok(()),
@@ -149,7 +155,7 @@ fn remember(earlier: &mut HashMap<String, (u64, u64)>, member: &Member) -> Optio
         Kind::File => (member.start, member.data.end - member.data.start),
         &Kind::Sparse { size } => (member.start, size),
         Kind::HardLink(target) => *earlier.get(target)?,
-        Kind::Other => return None,
+        Kind::SymbolicLink(_) | Kind::Other => return None,
     };
     earlier.insert(member.path.clone(), content);
     Some(content)

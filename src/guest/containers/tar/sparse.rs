@@ -54,6 +54,9 @@ impl PaxSparse {
             let end = end.ok_or_else(|| damaged("its pieces overlap, or lie outside it"))?;
             let mut piece = data.by_ref().take(length);
             copy(&mut io::repeat(0).take(offset - written).chain(&mut piece), output)?;
+            if output.room() == 0 {
+                break;
+            }
             if piece.limit() > 0 {
                 return Err(damaged("it has less data than its map says"));
             }

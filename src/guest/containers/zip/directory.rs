@@ -1,5 +1,6 @@
 //! The central directory of a zip, and the end records that lead to it (APPNOTE 4.3.12 to 4.3.16).
 
+use crate::format::PAGE_ENTRIES;
 use crate::input::Input;
 use crate::model::{Error, Result};
 use crate::reader::Reader;
@@ -21,6 +22,8 @@ const UNIX: u8 = 3;
 const FILE_TYPE: u16 = 0o170_000;
 const LINK: u16 = 0o120_000;
 const MACOS: u8 = 19;
+/// How much of the directory to fetch at once. The largest record takes 196,651 bytes.
+const WINDOW: u64 = 1 << 19;
 
 pub struct Directory {
     pub start: u64,
@@ -44,6 +47,28 @@ impl Directory {
             }
         }
         Err(Error::at(size, "the zip has no central directory: it may be cut off"))
+    }
+
+    /// Calls `each` with a page of records from the `cursor`th byte on, and gives the next cursor.
+    pub fn page(
+        &self,
+        input: &dyn Input,
+        cursor: u64,
+        mut each: impl FnMut(Record),
+    ) -> Result<Option<u64>> {
+        let start = self.start + cursor.min(self.size);
+        let left = self.start + self.size - start;
+        let window = input.read(start, left.min(WINDOW) as usize);
+        let (mut records, mut count) = (Reader::new(&window, start), 0);
+        while !records.is_empty() {
+            let nearly_used = left > WINDOW && (records.rest().len() as u64) < WINDOW / 2;
+            if nearly_used || count == PAGE_ENTRIES {
+                return Ok(Some(records.offset() - self.start));
+            }
+            each(Record::read(&mut records).map_err(|e| e.within("the central directory"))?);
+            count += 1;
+        }
+        Ok(None)
     }
 
     fn from_end(input: &dyn Input, mut record: Reader) -> Option<Self> {
@@ -87,6 +112,7 @@ pub struct Record {
     pub encrypted: bool,
     /// Whether the entry is a symbolic link, whose content is the path of its target.
     pub is_link: bool,
+    pub checksum: u32,
     pub stored: u64,
     pub size: u64,
     pub header: u64,
@@ -101,7 +127,7 @@ impl Record {
         let system = reader.u8()?;
         reader.skip(2)?;
         let (flags, method) = (reader.u16()?, reader.u16()?);
-        reader.skip(8)?;
+        let (_time, checksum) = (reader.u32()?, reader.u32()?);
         let (mut stored, mut size) = (reader.u32()?.into(), reader.u32()?.into());
         let (name, extra, comment) = (reader.u16()?, reader.u16()?, reader.u16()?);
         reader.skip(6)?;
@@ -119,7 +145,16 @@ impl Record {
             }
         }
         let path = path(name, extra, system);
-        Ok(Record { path, method, encrypted: flags & 1 != 0, is_link, stored, size, header })
+        Ok(Record {
+            path,
+            method,
+            encrypted: flags & 1 != 0,
+            is_link,
+            checksum,
+            stored,
+            size,
+            header,
+        })
     }
 }
 

@@ -1,17 +1,29 @@
-//! zip, and the formats that are one: jar, war, ear, aar, apk, aab, nupkg and jmod.
+//! zip, and the formats that are one, such as jar, apk and nupkg.
 
 mod directory;
+mod verify;
 
 use super::deflate::inflate;
-use crate::format::{About, Claim, Confidence, Entry, Format, PAGE_ENTRIES, Page, Role};
+use super::link;
+use crate::format::{About, Claim, Confidence, Entry, Format, Options, Page, Rendering, Role};
 use crate::input::{Input, Output, Stream};
 use crate::model::{Error, Result};
 use crate::reader::Reader;
 use directory::{Directory, LOCAL_HEADER, Record};
 
 const JMOD: &[u8] = b"JM\x01\x00";
-const PATTERNS: &[&str] =
-    &["*.zip", "*.jar", "*.war", "*.ear", "*.aar", "*.apk", "*.aab", "*.nupkg", "*.jmod"];
+const PATTERNS: &[&str] = &[
+    "*.exe", "*.obb", "*.apkm", "*.apks", "*.xapk", "*.ipa", "*.zip", "*.jar", "*.war", "*.ear",
+    "*.aar", "*.apk", "*.aab", "*.nupkg", "*.jmod",
+];
+/// A program is a zip only if it launches one, and is not called by its ending.
+const LABELS: &[&str] = PATTERNS.split_at(1).1;
+/// A file with one of these endings may be encrypted, or something else that is named alike.
+const LOOSE: &[&str] = LABELS.split_at(5).0;
+/// What may come before a zip, besides a native program: a launch script, the header of a browser
+/// extension or of a jmod, and the mark of an archive that could have had several volumes.
+const PRELUDES: [&[u8]; 5] = [b"#!", b"Cr24", JMOD, b"PK\x07\x08", b"PK00"];
+const MAX_LINK_BYTES: u64 = 4096;
 
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
@@ -19,8 +31,6 @@ const DEFLATED: u16 = 8;
 /// `Entry::offset` points at the local header, which must be read to find the data.
 const UNRESOLVED: u64 = 1 << 16;
 const ENCRYPTED: u64 = 1 << 17;
-/// How much of the directory to fetch at once. The largest record takes 196,651 bytes.
-const WINDOW: u64 = 1 << 19;
 
 pub struct Zip;
 
@@ -28,53 +38,65 @@ impl Format for Zip {
     fn about(&self) -> About {
         About {
             name: "zip",
-            description: "zip archives: jar, war, ear, aar, apk, aab, nupkg, jmod",
+            description: "zip archives: jar, war, ear, aar, apk, aab, obb, apks, xapk, apkm, ipa, nupkg, jmod",
             role: Role::Archive,
             patterns: PATTERNS,
         }
     }
 
     fn probe(&self, input: &dyn Input) -> Claim {
+        let name = input.name().to_ascii_lowercase();
+        let label = |patterns: &[&'static str]| {
+            patterns.iter().find(|pattern| name.ends_with(&pattern[1..])).map(|one| &one[2..])
+        };
         let confidence = match &input.read(0, 4)[..] {
             JMOD => return Confidence::Certain.called("jmod"),
             LOCAL_HEADER | directory::END => Confidence::Certain,
             _ if Directory::find(input).is_ok() => Confidence::Likely,
+            _ if label(LOOSE).is_some() => return Confidence::Namesake.into(),
             _ => return Confidence::No.into(),
         };
-        let name = input.name().to_ascii_lowercase();
-        let pattern = PATTERNS.iter().find(|pattern| name.ends_with(&pattern[1..]));
-        confidence.called(pattern.map_or("zip", |pattern| &pattern[2..]))
+        confidence.called(label(LABELS).unwrap_or("zip"))
+    }
+
+    /// Only its end makes a file a zip.
+    fn probe_head(&self, head: &dyn Input) -> Confidence {
+        let head = head.read(0, 4);
+        let mut starts = [LOCAL_HEADER].into_iter().chain(PRELUDES);
+        if starts.any(|start| head.starts_with(start)) {
+            Confidence::Likely
+        } else {
+            Confidence::No
+        }
     }
 
     /// The cursor counts bytes from the start of the central directory.
     fn entries(&self, input: &dyn Input, cursor: u64) -> Result<Page> {
         let directory = Directory::find(input)?;
-        let start = directory.start + cursor.min(directory.size);
-        let left = directory.start + directory.size - start;
-        let window = input.read(start, left.min(WINDOW) as usize);
-        let mut records = Reader::new(&window, start);
         let mut page = Page { entries: Vec::new(), problems: Vec::new(), next: None };
-        while !records.is_empty() {
-            let nearly_used = left > WINDOW && (records.rest().len() as u64) < WINDOW / 2;
-            if nearly_used || page.entries.len() == PAGE_ENTRIES {
-                page.next = Some(records.offset() - directory.start);
-                break;
-            }
-            match Record::read(&mut records) {
-                Ok(record) => add(input, &directory, record, &mut page),
-                Err(error) => {
-                    page.problems.push(error.within("the central directory").into());
-                    break;
-                }
-            }
+        match directory.page(input, cursor, |record| add(input, &directory, record, &mut page)) {
+            Ok(next) => page.next = next,
+            Err(error) => page.problems.push(error.into()),
         }
         Ok(page)
+    }
+
+    /// The view `verify` has no text, and a problem for each entry whose checksum is wrong.
+    fn render(
+        &self,
+        input: &dyn Input,
+        view: &str,
+        options: &Options,
+    ) -> Result<Option<Rendering>> {
+        let problems = (view == "verify").then(|| verify::entries(input, options)).transpose()?;
+        Ok(problems.map(|problems| Rendering { text: String::new(), problems }))
     }
 
     /// Like the JDK, this does not check the CRC.
     fn unpack(&self, input: &dyn Input, entry: &Entry, output: &mut dyn Output) -> Result<()> {
         // One read brings the local header and, as a rule, all of a small entry.
-        let likely = entry.stored.saturating_add(entry.path.len() as u64 + 128).min(1 << 16);
+        let wanted = entry.stored.min(output.room() as u64);
+        let likely = wanted.saturating_add(entry.path.len() as u64 + 128).min(1 << 16);
         let mut stream =
             Stream::new(input, entry.offset..u64::MAX).with_block_size(likely as usize);
         let data = data_offset(stream.peek(), entry.offset)?;
@@ -91,14 +113,6 @@ impl Format for Zip {
 
 fn add(input: &dyn Input, directory: &Directory, record: Record, page: &mut Page) {
     let mut path = record.path;
-    if record.is_link {
-        // The JDK ignores the mode and would load the entry, so the user is told that it was
-        // skipped.
-        let message = format!("{path} is a symbolic link, and is not read");
-        return page
-            .problems
-            .push(Error::at(record.header.saturating_add(directory.shift), message).warning());
-    }
     if path.ends_with('/') {
         // The JDK loads `A.class/` as a class if the entry has content.
         if record.size == 0 {
@@ -116,13 +130,21 @@ fn add(input: &dyn Input, directory: &Directory, record: Record, page: &mut Page
             u64::from(record.method) | UNRESOLVED | if record.encrypted { ENCRYPTED } else { 0 },
         ),
     };
-    page.entries.push(Entry {
-        path,
-        offset,
-        stored: record.stored,
-        size: Some(record.size),
-        packing,
-    });
+    let entry = Entry { path, offset, stored: record.stored, size: Some(record.size), packing };
+    if !record.is_link {
+        return page.entries.push(entry);
+    }
+    // The JDK ignores the mode and would load the entry, so the user is told that it was skipped.
+    let message = format!("{} is a symbolic link, and is not read", entry.path);
+    page.problems.push(Error::at(header, message).warning());
+    let target = match packing {
+        0 => input.read_exact(offset, entry.stored.min(MAX_LINK_BYTES), "a link"),
+        _ => Zip.unpack_head(input, &entry),
+    };
+    match target.as_deref().map(str::from_utf8) {
+        Ok(Ok(target)) => page.entries.extend(link::leading_out(&entry.path, target, header)),
+        _ => page.entries.push(link::elsewhere(entry.path, header)),
+    }
 }
 
 /// Finds the data of an entry from its local header, whose name and extra field may differ in
