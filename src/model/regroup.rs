@@ -79,8 +79,7 @@ impl Node {
         fn retain(nodes: &mut Vec<Node>, scope: &Scope, selects: Selects) {
             nodes.retain_mut(|node| {
                 let Some(inner) = look_below(node, scope, selects) else { return true };
-                retain(&mut node.children, &inner, selects);
-                node.add_up();
+                node.thin(|children| retain(children, &inner, selects));
                 !node.children.is_empty()
             });
         }
@@ -94,30 +93,38 @@ impl Node {
     /// Takes out the nodes that are selected and the [`EXCLUDED`] files, and gives their bytes.
     /// Unlike the other views, it makes the root smaller.
     pub fn exclude(&mut self, selects: Selects) -> u64 {
-        fn remove(parent: &mut Node, scope: &Scope, selects: Selects) {
-            parent.children.retain_mut(|node| {
-                if node.kind == EXCLUDED || look_below(node, scope, selects).is_none() {
-                    return false;
+        fn remove(nodes: &mut Vec<Node>, scope: &Scope, selects: Selects) {
+            nodes.retain_mut(|node| {
+                let Some(inner) = look_below(node, scope, selects) else { return false };
+                if node.children.is_empty() {
+                    return node.kind != EXCLUDED;
                 }
-                let is_leaf = node.children.is_empty();
-                if !is_leaf {
-                    let inner = Scope::of(node, &scope.name(node).qualified());
-                    remove(node, &inner, selects);
-                }
-                is_leaf || !node.children.is_empty()
+                node.thin(|children| remove(children, &inner, selects));
+                !node.children.is_empty()
             });
-            parent.add_up();
         }
         let (before, had) = (self.bytes, Figure::ALL.map(|figure| figure.of(self)));
         if let Some(stored) = self.stored {
             self.share(Figure::Stored, stored);
         }
-        remove(self, &Scope::ROOT, selects);
+        remove(&mut self.children, &Scope::ROOT, selects);
+        self.add_up();
         for (figure, had) in Figure::ALL.into_iter().zip(had) {
             figure.set(self, had.and(figure.of(self).or(Some(0))));
         }
         self.sort();
         before - self.bytes
+    }
+
+    /// Lets `remove` take out some of what is below it. Its count follows, if that was the sum of its children's.
+    fn thin(&mut self, remove: impl FnOnce(&mut Vec<Node>)) {
+        let count = |node: &Node| node.children.iter().fold(0, |sum, it| it.count.saturating_add(sum));
+        let is_sum = self.count == count(self);
+        remove(&mut self.children);
+        self.add_up();
+        if is_sum {
+            self.count = count(self);
+        }
     }
 
     /// The name of its variant, if all its code is in one.

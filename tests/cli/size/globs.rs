@@ -1,6 +1,6 @@
 //! A glob means the same in every command and in every view.
 
-use super::{NEW_JAR, NEW_WASM, children, module, number, tree};
+use super::{NEW_JAR, NEW_WASM, at, children, module, number, tree};
 use crate::pack::{gzip, zip};
 use crate::support::{Run, Scratch, hints, testdata};
 use serde_json::Value;
@@ -80,6 +80,15 @@ fn each_command_selects_the_same_functions() {
         let mut hinted = hints(["list", &out, "--format=json"]).succeeds().json()["items"].take();
         hinted.as_array_mut().unwrap().retain(|item| item["hint"].is_string());
         assert_eq!(sum(&hinted, "bytes"), bytes, "{glob} --set");
+    }
+}
+
+#[test]
+fn a_crate_counts_only_the_functions_that_are_left() {
+    let scratch = Scratch::new();
+    let path = scratch.file("m.wasm", module(&[("a::f", 2), ("a::g", 2), ("a::h", 2)]));
+    for (option, count) in [("--filter=f", 1), ("--exclude=f", 2)] {
+        assert_eq!(at(&tree(&["size", &path, "--by=owner", option]), &["a"])["count"], count);
     }
 }
 

@@ -123,7 +123,7 @@ fn glob_pages(scratch: &Scratch) {
         "*::write",
         "su?",
         "*.rs",
-        "tw?",
+        "src/tw?",
         "src/two/*",
         "f*",
         "*.wasm",
