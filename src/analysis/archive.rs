@@ -4,7 +4,7 @@ use super::cores::Cores;
 use super::name_index::NameIndex;
 use super::pieces::Pieces;
 use super::reading::Reading;
-use crate::disk::{Files, name_in};
+use crate::disk::{Files, Obstacle, name_in};
 use crate::model::Problem;
 use crate::sandbox::{Entry, Exceeded, Fault, Format, Input, Session, Source, Spool};
 use std::path::{Path, PathBuf};
@@ -71,6 +71,8 @@ impl Archive {
                     paths.push(path);
                     continue;
                 }
+                // Its files are counted under their own names.
+                Err(Obstacle::Alias) => continue,
                 Err(cause) if cause.hides_files() => {
                     Problem::error(format!("it is left out: {cause}"))
                 }

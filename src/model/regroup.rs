@@ -118,7 +118,8 @@ impl Node {
 
     /// Lets `remove` take out some of what is below it. Its count follows, if that was the sum of its children's.
     fn thin(&mut self, remove: impl FnOnce(&mut Vec<Node>)) {
-        let count = |node: &Node| node.children.iter().fold(0, |sum, it| it.count.saturating_add(sum));
+        let count =
+            |node: &Node| node.children.iter().fold(0, |sum, it| it.count.saturating_add(sum));
         let is_sum = self.count == count(self);
         remove(&mut self.children);
         self.add_up();

@@ -199,9 +199,9 @@ impl Node {
         is_wanted(&self.kind) || self.children.iter().any(|child| child.has_kind(is_wanted))
     }
 
-    /// Whether there are types with members in it, as opposed to functions.
+    /// Whether it has classes or assets, as opposed to functions.
     pub fn has_classes(&self) -> bool {
-        self.has_kind(&|kind| kind == "method" || kind == "field")
+        self.has_kind(&|kind| matches!(kind, "assembly" | "method" | "field" | "asset"))
     }
 
     /// Calls `visit` for each leaf, which may be the node itself.

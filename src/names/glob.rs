@@ -19,12 +19,13 @@ pub struct Glob {
 impl Glob {
     pub fn new(text: &str) -> Self {
         let path = text.trim_start_matches("./").trim_end_matches('/');
+        let anywhere = if text.starts_with("./") { "" } else { "*" };
         Glob {
             names: Glob::spellings(text)
                 .filter(|it| !it.starts_with("./"))
                 .map(|it| WildMatch::new(&it))
                 .collect(),
-            path: ["", "/*"].map(|below| WildMatch::new(&format!("*/{path}{below}"))),
+            path: ["", "/*"].map(|below| WildMatch::new(&format!("{anywhere}/{path}{below}"))),
             has_slash: text.contains('/'),
             // Otherwise `f*` would select each function that has no name.
             takes_made_up: text.starts_with('(') || text.contains("func[") || text == "*",
@@ -121,7 +122,13 @@ mod tests {
             ),
             ("function", "func[7]", "", "* func[7] func[*", "f* *7* func"),
             ("namespace", "(no namespace)", "", "* (no*", "*name*"),
-            ("file", "lib/x/a.jar", "", "a.jar *.jar lib x x/a.jar lib/* ./lib/", "ib .jar x/a"),
+            (
+                "file",
+                "lib/x/a.jar",
+                "",
+                "a.jar *.jar lib x x/a.jar lib/* ./lib/",
+                "ib .jar x/a ./x",
+            ),
             ("file", "a.jar!/b/c.png", "", "c.png b b/* a.jar!/b/*", "jar"),
             ("file", "a/core/T.class", "", "T.class *.class core/ a/* T* core", "cor"),
             ("folder", "a/b/", "", "b/ a/b a/*", "c/ a/b/c"),

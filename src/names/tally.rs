@@ -113,7 +113,8 @@ impl<'a> Tally<'a> {
         // A name without a dot may be that of any class or member.
         let start = text.split(['*', '?', '(', ':']).next();
         let start = start.filter(|start| has_package || start.contains('.')).map(String::from);
-        Sighting { meant, start, ..found }
+        let path_start = text.strip_prefix("./").and_then(|path| path.split(['*', '?']).next());
+        Sighting { meant, start, path_start: path_start.map(String::from), ..found }
     }
 }
 

@@ -86,10 +86,14 @@ pub fn apply(root: &mut Part, given: &mut [Part], covers: Vec<Cover>) -> Vec<Pro
 }
 
 fn replace_body(part: &mut Part, nodes: Option<Vec<Node>>) {
-    let own = match std::mem::take(&mut part.body) {
+    // The code of the engine stays nameless, whatever names the other file gives.
+    let (own, gap) = match std::mem::take(&mut part.body) {
         excluded @ Body::Excluded(_) => return part.body = excluded,
-        Body::Decoded { nodes, gap: None | Some((Signal::Lacks, _)) } => nodes,
-        _ => Vec::new(),
+        Body::Decoded { nodes, gap: None | Some((Signal::Lacks, _)) } => (nodes, None),
+        Body::Decoded { gap: gap @ Some((Signal::Nameless | Signal::Misnamed, _)), .. } => {
+            (Vec::new(), gap)
+        }
+        _ => (Vec::new(), None),
     };
     let Some(nodes) = nodes else {
         part.body = Body::Opaque { size: 0, hides: None };
@@ -101,7 +105,7 @@ fn replace_body(part: &mut Part, nodes: Option<Vec<Node>>) {
             open(leaf, own.take().unwrap_or_default());
         }
     });
-    part.body = Body::Decoded { nodes: file.children, gap: None };
+    part.body = Body::Decoded { nodes: file.children, gap: gap.filter(|_| own.is_none()) };
 }
 
 /// Puts below a remainder all of the file's `own` tree that lies in its ranges.

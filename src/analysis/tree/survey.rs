@@ -1,6 +1,7 @@
 //! Finds what a size tree does not show, and how much of its code ran.
 
 use super::part::{Body, Part};
+use super::views::copies;
 use crate::model::{Coverage, Hides, Node, Problem, Signal, Unread};
 use crate::names::is_made_up;
 use std::collections::HashSet;
@@ -12,7 +13,11 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
         Unread { path: path.into(), hides, reason: reason.into(), within: None }
     };
     let (mut paths, mut has_assemblies) = (HashSet::new(), false);
+    // A compressed copy holds nothing that the file beside it does not.
+    let mut repeated = HashSet::new();
     root.visit(&mut |part| {
+        let entries = copies(part.parts()).into_iter().zip(part.parts());
+        repeated.extend(entries.filter(|(is_copy, _)| *is_copy).map(|(_, copy)| &*copy.path));
         paths.insert(&*part.path);
         if let Body::Decoded { nodes, .. } = &part.body {
             has_assemblies |= nodes.iter().any(|node| node.kind == "assembly");
@@ -26,6 +31,7 @@ pub fn unread(root: &Part, problems: &[Problem]) -> Vec<Unread> {
     let damaged: HashSet<String> = unread.iter().map(|file| file.path.clone()).collect();
     root.visit(&mut |part| {
         let (hides, reason) = match &part.body {
+            _ if repeated.contains(&*part.path) => return,
             Body::Opaque { .. } if damaged.contains(&part.path) => return,
             Body::Opaque { hides: Some(Hides::Anything), .. } => {
                 (Hides::Anything, "may hold files, and is not opened".into())

@@ -92,9 +92,9 @@ const MAGICS: &[(usize, &[u8], Kind)] = &[
     (0, b"XABA", STORE),
     (0, b"BC\xc0\xde", BITCODE),
     (0, b"\xde\xc0\x17\x0b", BITCODE),
-    (0, b"\xc6\x1f\xbc\x03\xc1\x03\x19\x1f", (Code, "Hermes bytecode")),
-    (0, b"\x90\xab\xcd\xef", (Code, "Dart kernel code")),
-    (0, b"go object ", (Code, "an object file of Go")),
+    (0, b"\xc6\x1f\xbc\x03\xc1\x03\x19\x1f", (NativeCode, "Hermes bytecode")),
+    (0, b"\x90\xab\xcd\xef", (NativeCode, "Dart kernel code")),
+    (0, b"go object ", (NativeCode, "an object file of Go")),
     (0, b"\0\0\xff\xff\x01\0", LINK_TIME),
     (0, b"\0\0\xff\xff\x02\0", LINK_TIME),
 ];

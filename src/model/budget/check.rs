@@ -180,7 +180,9 @@ impl Budget {
         let [before, after] = [was, is].map(|it| self.measure.of(it.sum(|file| files.hold(file))));
         let missed = new.missed(is, is).next().map(|(unread, _)| unread);
         let advice = missed.and_then(|unread| match (unread.hides, is.meant) {
-            (Hides::Functions, Meant::Path) => Some("if files are meant, start the name with ./"),
+            (Hides::Functions, Meant::Path) | (Hides::Anything, Meant::Files) => {
+                Some("a name that starts with ./ means only the files at that path")
+            }
             (Hides::Symbols, _) if new.root.has_classes() && !glob.contains("::") => {
                 Some("if a package of classes is meant, end the name with .*")
             }

@@ -16,6 +16,8 @@ pub struct Sighting {
     pub meant: Meant,
     /// What all that it selects starts with, if it names a package.
     pub start: Option<String>,
+    /// The same for the paths that it selects, if it starts at the top of the input.
+    pub path_start: Option<String>,
 }
 
 /// What a glob is for, as its shape and its matches show.
@@ -44,6 +46,13 @@ impl Sighting {
 
     /// Whether the glob might select more if this file, which is at `path`, had been read.
     pub fn may_miss(&self, meant: Meant, unread: &Unread, path: &str) -> bool {
+        let is_off_the_way = |start: &String| {
+            let inside = |joint| start.starts_with(&[path, joint].concat());
+            !path.is_empty() && !path.starts_with(start) && !inside("/") && !inside("!")
+        };
+        if self.path_start.as_ref().is_some_and(is_off_the_way) {
+            return false;
+        }
         let has_place = match (unread.hides, meant) {
             (Hides::Size, _) => return true,
             (Hides::Anything, _) if unread.reason == Unread::DAMAGED => return true,

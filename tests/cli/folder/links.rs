@@ -149,7 +149,6 @@ fn a_report_warns_of_links_that_hide_nothing() {
         [
             "it is left out: it is a link that leads to nothing",
             "it is left out: it is a link that leads round in a loop",
-            "it is left out: it is a link to a folder that is read under its own name",
         ]
     );
     assert_eq!(report["entries"], 4);

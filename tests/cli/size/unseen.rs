@@ -107,6 +107,10 @@ fn a_budget_on_names_that_were_not_read_fails() {
         scratch.file("site.zip", zip(&modules.each_ref().map(|(name, bytes)| (*name, &bytes[..]))));
     let assets =
         archive("game.apk", ("sharedassets0.assets", &testdata("unity/Data/sharedassets0.assets")));
+    const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd\0\0\0\0";
+    let [packed, copy] = [("packed.jar", "more.zst"), ("copy.jar", "assets/a.png.zst")]
+        .map(|(name, entry)| archive(name, (entry, ZSTD)));
+    let hermes = archive("rn.apk", ("index.android.bundle", b"\xc6\x1f\xbc\x03\xc1\x03\x19\x1f\0"));
     let beside = archive("beside.jar", ("a.wasm", &testdata("size/stripped.wasm")));
     let pieces = archive("split.apk", ("level0.split0", b"piece"));
     for (input, name, is_checked) in [
@@ -136,6 +140,14 @@ fn a_budget_on_names_that_were_not_read_fails() {
         (&modules, "debug/*", false),
         (&modules, "./debug/*", true),
         (&modules, "core::fmt::write", false),
+        (&packed, "shop", false),
+        (&packed, "assets/*", false),
+        (&packed, "./assets/*", true),
+        (&copy, "shop", true),
+        (&hermes, "com.example.*", true),
+        (BUILD, "okio", false),
+        (BUILD, "com.example.*", true),
+        (BUILD, "MyGame", true),
         (&beside, "calc", false),
         (&beside, "shop", false),
         (&native, "debug/*", true),

@@ -85,7 +85,7 @@ fn check_body(method: Row, stored: &Stored, model: &mut Model) -> Result<()> {
             place: Place::Instruction(index),
             message: "the prefix no. is standard, but .NET refuses it".into(),
         };
-        model.problem(in_method(method, stored.locate(&body, fault)).warning());
+        model.problem(in_method(method, stored.locate(&body, fault)));
     }
     verify(&body, method).map_err(|fault| stored.locate(&body, fault))
 }

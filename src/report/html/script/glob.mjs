@@ -54,7 +54,7 @@ const outerOf = (aliases) => aliases.findLast(({ kind }) => kind === "type" || P
 /** @type {(text: string) => (path: string) => boolean} */
 function pathMatcher(text) {
   const path = text.replace(/^(\.\/)+/, "").replace(/\/+$/, "");
-  const [end, onTheWay] = ["", "/*"].map((below) => compileGlob(`*/${path}${below}`));
+  const [end, onTheWay] = ["", "/*"].map((below) => compileGlob(`${text.startsWith("./") ? "" : "*"}/${path}${below}`));
   return (whole) => end.test(`/${whole}`) || onTheWay.test(`/${whole}`);
 }
 
