@@ -96,7 +96,7 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
             site.texts.get(*script).is_some_and(|bytes| digest(bytes) == **recorded)
         };
         match uses.iter().flat_map(|seen| &seen.scripts).find(|script| !is_same(script)) {
-            _ if collected.is_empty() => Err("a script reads its bytes, and its thread was gone or busy before the recording could see whether they are kept".into()),
+            _ if collected.is_empty() && !is_known => Err("a script reads its bytes, and its thread was gone or busy before the recording could see whether they are kept".into()),
             _ if may_keep(Kept::Bytes) && !is_known => Err("the site keeps its bytes after compiling them, and may store or send them later".into()),
             Some((script, _)) => Err(format!("a script reads its bytes, and {script} has changed since the recording saw what becomes of them; record again")),
             None => {

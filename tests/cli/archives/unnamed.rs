@@ -59,7 +59,7 @@ fn what_nothing_reads_is_known_by_its_bytes_or_else_by_its_name() {
         ("app.dmg", noise.clone(), Some("anything")),
         ("level.bundle", noise.clone(), Some("anything")),
         ("level1.split3", b"text".into(), Some("anything")),
-        ("index.bundle", start(b"\xc6\x1f\xbc\x03\xc1\x03\x19\x1f"), Some("code")),
+        ("index.bundle", start(b"\xc6\x1f\xbc\x03\xc1\x03\x19\x1f"), Some("symbols")),
         ("store.bin", start(b"XABA"), Some("code")),
         ("libpacked.so", noise.clone(), Some("symbols")),
         ("libpointer.so", pointer, Some("symbols")),
