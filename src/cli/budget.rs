@@ -4,14 +4,13 @@ use super::by::By;
 use super::message;
 use super::view::View;
 use crate::analysis::{Analysis, Request};
-use crate::model::Survey;
+use crate::model::Node;
 use crate::model::budget::{Meant, Measure, Side, Sighting, Standing};
 use crate::names::tally;
 use crate::report::budget;
 use crate::wasm;
 use anyhow::Result;
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An input as it was read for the view that is shown.
 pub struct Input<'a> {
@@ -23,25 +22,20 @@ pub struct Input<'a> {
 type Analyze<'a> = &'a dyn Fn(&Request) -> Analysis;
 
 impl<'a> Input<'a> {
-    /// The survey of a view, with its tree of files. It is read unless the shown view has it.
-    fn survey(&self, view: &View, by: By) -> Cow<'a, Survey> {
-        let Some((request, analyze)) = self.source.filter(|_| view.by.reads_as() != by) else {
-            return Cow::Borrowed(&self.shown.survey);
-        };
+    /// The input in another view, or `None` if the shown one has the same trees.
+    fn read(&self, view: &View, by: By) -> Option<Analysis> {
+        let (request, analyze) = self.source.filter(|_| view.by.reads_as() != by)?;
         let mut analysis = analyze(&view.request_by(by, request));
         view.exclude(&mut analysis);
-        Cow::Owned(analysis.survey)
+        Some(analysis)
     }
 
-    fn side(&self, view: &View, mut globs: Vec<&'a str>) -> Option<Side<'a>> {
+    /// `is_alone` is false beside saved sizes, whose whole is that of their own view.
+    fn side(&self, view: &View, mut globs: Vec<&'a str>, is_alone: bool) -> Option<Side<'a>> {
         let Analysis { tree, report, survey, .. } = self.shown;
-        let (root, facts, unread) = (tree.as_ref()?, &report.facts, survey.unread.clone());
-        let mut side = Side { root, facts, unread, sightings: Default::default() };
-        if self.source.is_none() {
-            side.sightings
-                .extend(globs.iter().copied().zip(tally(root, &globs).into_iter().map(Ok)));
-            return Some(side);
-        }
+        let (tree, facts, unread) = (tree.as_ref()?, &report.facts, survey.unread.clone());
+        let (root, has_classes) = (whole(tree), tree.has_classes());
+        let mut side = Side { root, has_classes, facts, unread, sightings: Default::default() };
         // A name that is no file or owner may be that of a section, or else that of a source file.
         for by in [By::Owner, By::Structure, By::Source] {
             let asked = Vec::from_iter(globs.iter().copied().filter(|glob| match by {
@@ -49,10 +43,17 @@ impl<'a> Input<'a> {
                 By::Source => glob.contains(['.', '/']) && facts.0.contains_key(wasm::FORMAT),
                 _ => true,
             }));
-            if asked.is_empty() {
+            // An exclusion may name an owner, which changes the whole.
+            let has_whole = by == By::Owner && is_alone && survey.excluded.is_some();
+            if self.source.is_none() || asked.is_empty() && !has_whole {
                 continue;
             }
-            let survey = self.survey(view, by);
+            let other = self.read(view, by);
+            let Analysis { tree, survey, .. } = other.as_ref().unwrap_or(self.shown);
+            if let Some(tree) = tree.as_ref().filter(|_| by == By::Owner) {
+                (side.has_classes, side.unread) = (tree.has_classes(), survey.unread.clone());
+                side.root = if has_whole { whole(tree) } else { side.root };
+            }
             let Some(files) = &survey.files else {
                 let reason = format!("{} cannot be read --by {}", report.path, by.name());
                 side.sightings.extend(asked.into_iter().map(|glob| (glob, Err(reason.clone()))));
@@ -66,9 +67,6 @@ impl<'a> Input<'a> {
                 }
             }
             globs.retain(|glob| !side.sightings[glob].as_ref().is_ok_and(Sighting::is_matched));
-            if by == By::Owner {
-                side.unread = survey.unread.clone();
-            }
         }
         Some(side)
     }
@@ -80,30 +78,49 @@ pub fn check(view: &View, old: Option<Input>, new: Input) -> Vec<Standing> {
     let globs = |wanted: &dyn Fn(Measure) -> bool| {
         Vec::from_iter(BTreeSet::from_iter(budgets.globs(wanted)))
     };
-    let Some(is) = new.side(view, globs(&|it| old.is_some() || !it.is_growth())) else {
+    let is_alone = old.as_ref().is_none_or(|old| old.source.is_some());
+    let Some(is) = new.side(view, globs(&|it| old.is_some() || !it.is_growth()), is_alone) else {
         return Vec::new();
     };
     let was = old.map(|old| {
-        let mut was = old.side(view, globs(&Measure::is_growth))?;
-        if old.source.is_none() {
-            doubt_saved(&mut was, &is, view.by);
+        let globs = globs(&Measure::is_growth);
+        let mut was = old.side(view, globs.clone(), is_alone)?;
+        if !is_alone {
+            was.sightings = of_saved(&globs, [old.shown, new.shown], &is, view.by);
         }
         Some(was)
     });
     budgets.check(was.as_ref().map(Option::as_ref), &is)
 }
 
-/// Saved sizes have one view. That answers for a glob only if the same view of the new build gives the right sum.
-fn doubt_saved(was: &mut Side, is: &Side, by: By) {
-    let globs = Vec::from_iter(was.sightings.keys().copied());
+fn whole(tree: &Node) -> Node {
+    let Node { stored, compressed, .. } = *tree;
+    Node { stored, compressed, ..Node::leaf("file", &tree.name, tree.bytes) }
+}
+
+/// Saved sizes have one view, and may have a list of their files. Each answers for a glob only if the same
+/// tree of the new build gives the right sum.
+fn of_saved<'a>(
+    globs: &[&'a str],
+    [old, new]: [&Analysis; 2],
+    is: &Side,
+    by: By,
+) -> BTreeMap<&'a str, Result<Sighting, String>> {
     let sum = |found: &Sighting| found.sum(|_| false)[0];
     let other = if by.basis() == By::Owner { By::Structure } else { By::Owner };
-    for (glob, shown) in globs.iter().zip(tally(is.root, &globs)) {
-        if is.sightings[glob].as_ref().is_ok_and(|found| sum(found) != sum(&shown)) {
-            let reason = format!("the old sizes were not saved --by {}", other.name());
-            was.sightings.insert(glob, Err(reason));
+    let unknown = Err(format!("the old sizes were not saved --by {}", other.name()));
+    let mut found = BTreeMap::from_iter(globs.iter().map(|glob| (*glob, unknown.clone())));
+    let files = new.survey.files.as_ref().map(Node::only_files);
+    for (old, new) in [(&old.survey.files, &files), (&old.tree, &new.tree)] {
+        let Some((old, new)) = old.as_ref().zip(new.as_ref()) else { continue };
+        for ((glob, was), shown) in globs.iter().zip(tally(old, globs)).zip(tally(new, globs)) {
+            let is_right = is.sightings[glob].as_ref().is_ok_and(|found| sum(found) == sum(&shown));
+            if is_right && !found[glob].as_ref().is_ok_and(|other| sum(other) > sum(&was)) {
+                found.insert(glob, Ok(was));
+            }
         }
     }
+    found
 }
 
 /// Tells how each budget fared, after the result was `written`, and returns whether all are kept.

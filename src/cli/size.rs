@@ -125,7 +125,9 @@ impl Opts {
             let profile = SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
             extras.heat = Some(Arc::new(profile));
         }
-        let request = self.with_symbols(view.request(&self.analyzer, extras))?;
+        let mut request = self.with_symbols(view.request(&self.analyzer, extras))?;
+        request.plan.keeps_files =
+            self.format == Format::Json && view.by == By::Owner && view.is_whole();
         let analyzer = self.analyzer.analyzer()?;
         let (mut analysis, ok) = self.analyze(&analyzer, &request)?;
         view.exclude(&mut analysis);
@@ -134,7 +136,8 @@ impl Opts {
         let (standings, mut baseline) = (budget::check(&view, None, input), None);
         let Analysis { report, mut tree, survey, .. } = analysis;
         if let Some(root) = &mut tree {
-            baseline = view.is_whole().then(|| Baseline::new(view.by.name(), &report, root));
+            baseline =
+                view.is_whole().then(|| Baseline::new(view.by.name(), &report, root, &survey));
             view.shape([root], self.format == Format::Html);
             view.cut(root, view.is_overview(self.format == Format::Text).then_some(overview));
         }

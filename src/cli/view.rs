@@ -106,9 +106,14 @@ impl View<'_> {
     }
 
     pub fn request(&self, analyzer: &AnalyzerOpts, extras: Extras) -> Request {
-        let keeps_files = self.budgets.as_ref().is_some_and(|it| it.globs(|_| true).count() > 0);
+        let keeps_owners = self.budgets.as_ref().is_some_and(|it| it.globs(|_| true).count() > 0);
         let mut request = Request {
-            plan: Plan { layout: self.by.layout(), compress: self.compress, keeps_files },
+            plan: Plan {
+                layout: self.by.layout(),
+                compress: self.compress,
+                keeps_files: false,
+                keeps_owners,
+            },
             by_source: self.by == By::Source,
             exclude: self.excluded(),
             digests: self.by == By::Duplicate,

@@ -39,6 +39,19 @@ impl Destination {
         let (Some(path), Place::File(target)) = (self.path(), self.place()?) else {
             return Ok(Vec::new());
         };
+        // Its own name makes it a copy, which must not differ from the file or from the other copies.
+        let plain = path.with_extension("");
+        let others = Encoding::ALL.map(|it| plain.with_added_extension(&it.suffix()[1..]));
+        if others.iter().any(|copy| copy == path)
+            && let Some(other) =
+                [&plain].into_iter().chain(&others).find(|it| *it != path && it.is_file())
+        {
+            let (path, other, plain) = (path.display(), other.display(), plain.display());
+            bail!(Refused(format!(
+                "a host would serve {other} or {path} for one address, and they would differ; \
+                 write {plain}, whose copies then follow, or name another output"
+            )));
+        }
         // The host may know the file by the name of a link or by its own.
         let names = path.is_symlink().then_some(&*target).into_iter().chain([path]);
         let mut copies: Vec<(PathBuf, _)> = Vec::new();

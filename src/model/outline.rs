@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 const MAX_SCOPE_BYTES: usize = 1024;
 
 /// A name may have any number of parts, and trees are walked by recursion.
-const MAX_LEVELS: usize = 16;
+pub const MAX_LEVELS: usize = 16;
 
 /// The kind of the child of the root that has all the bytes which a view leaves out.
 pub const REST: &str = "rest";

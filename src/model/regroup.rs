@@ -128,6 +128,25 @@ impl Node {
         }
     }
 
+    /// A copy of a tree of files, without what is inside each decoded one.
+    pub fn only_files(&self) -> Node {
+        let is_file = |node: &Node| matches!(&*node.kind, "file" | "folder");
+        let children = match self.children.iter().any(is_file) {
+            true => self.children.iter().map(Node::only_files).collect(),
+            false => Vec::new(),
+        };
+        let Node { bytes, compressed, count, .. } = *self;
+        Node {
+            name: self.name.clone(),
+            kind: self.kind.clone(),
+            bytes,
+            compressed,
+            count,
+            children,
+            ..Node::default()
+        }
+    }
+
     /// The name of its variant, if all its code is in one.
     pub fn only_variant(&self) -> Option<&str> {
         let mut code = self.children.iter().filter(|n| n.kind == VARIANT || is_owner(&n.kind));

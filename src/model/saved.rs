@@ -20,10 +20,13 @@ pub struct Baseline {
     /// The one variant that all its code is in, which the tree does not show.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     variant: Option<String>,
+    /// Its folders and files, for budgets on those, if the view joins them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    files: Option<Node>,
 }
 
 impl Baseline {
-    pub fn new(by: String, report: &Report, root: &Node) -> Self {
+    pub fn new(by: String, report: &Report, root: &Node, survey: &Survey) -> Self {
         Baseline {
             version: VERSION,
             by,
@@ -31,6 +34,7 @@ impl Baseline {
             size: report.size,
             facts: report.facts.clone(),
             variant: root.only_variant().map(String::from),
+            files: survey.files.as_ref().map(Node::only_files),
         }
     }
 }
@@ -92,10 +96,11 @@ impl Saved {
         }
         let Document { path, status, mut tree, baseline, survey } =
             serde_json::from_str(json).map_err(malformed)?;
-        if !sums(&tree) {
+        if !sums(&tree) || !baseline.files.iter().all(sums) {
             return Err(Problem::error("the saved sizes do not add up; were they edited?"));
         }
-        let Baseline { by, format, size, facts, variant, .. } = baseline;
+        let Baseline { by, format, size, facts, variant, files, .. } = baseline;
+        let survey = Survey { files, ..survey };
         if let Some(name) = variant {
             let code = tree.children.extract_if(.., |node| is_owner(&node.kind)).collect();
             tree.children.push(Node::branch(VARIANT, name, code));

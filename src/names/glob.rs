@@ -6,35 +6,73 @@ use crate::model::outline::Reached;
 use crate::model::{Alias, EXCLUDED};
 use wildmatch::WildMatch;
 
+/// Each list in a glob multiplies their number.
+const MAX_ALTERNATIVES: usize = 1000;
+
 #[derive(Clone, Debug)]
 pub struct Glob {
     /// One for each of its [`Glob::spellings`], or none if only files are meant.
     names: Vec<WildMatch>,
-    /// These match a path with a `/` before it: the first its end, and the second a folder on its way.
-    path: [WildMatch; 2],
+    /// These match a path with a `/` before it, by its end or by a folder on its way.
+    paths: Vec<WildMatch>,
     has_slash: bool,
     takes_made_up: bool,
 }
 
 impl Glob {
     pub fn new(text: &str) -> Self {
-        let path = text.trim_start_matches("./").trim_end_matches('/');
-        let anywhere = if text.starts_with("./") { "" } else { "*" };
+        let spellings = Glob::spellings(text);
+        let paths = spellings.iter().flat_map(|it| {
+            let (start, path) = match it.strip_prefix("./").or(it.strip_prefix('/')) {
+                Some(path) => ("/", path),
+                None => ("*/", &**it),
+            };
+            ["", "/*"]
+                .map(|below| WildMatch::new(&[start, path.trim_end_matches('/'), below].concat()))
+        });
+        let names = spellings.iter().filter(|it| !it.starts_with("./"));
         Glob {
-            names: Glob::spellings(text)
-                .filter(|it| !it.starts_with("./"))
-                .map(|it| WildMatch::new(&it))
-                .collect(),
-            path: ["", "/*"].map(|below| WildMatch::new(&format!("{anywhere}/{path}{below}"))),
+            names: names.map(|it| WildMatch::new(it)).collect(),
+            paths: paths.collect(),
             has_slash: text.contains('/'),
             // Otherwise `f*` would select each function that has no name.
             takes_made_up: text.starts_with('(') || text.contains("func[") || text == "*",
         }
     }
 
-    /// A glob as it was typed, and as reports spell it. A profiler writes a Rust name as its mangling has it.
-    pub fn spellings(text: &str) -> impl Iterator<Item = String> {
-        [text.into()].into_iter().chain(respell(text))
+    /// A glob as it was typed, and each simple one that it stands for. A profiler writes a Rust name as its mangling has it.
+    pub fn spellings(text: &str) -> Vec<String> {
+        let mut all = Glob::alternatives(text);
+        all.extend(
+            [text.into()]
+                .into_iter()
+                .filter(|text| !all.contains(text))
+                .chain(respell(text))
+                .collect::<Vec<_>>(),
+        );
+        all
+    }
+
+    /// One glob for each choice in `{a,b}`, and for `**/` with and without a folder in its place.
+    pub fn alternatives(text: &str) -> Vec<String> {
+        let (mut done, mut open) = (Vec::new(), vec![text.trim_start_matches("**/").to_owned()]);
+        while let Some(glob) = open.pop() {
+            let list = glob
+                .split_once('{')
+                .and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+            let list = list.filter(|(_, (inside, _))| inside.contains(','));
+            match (list, glob.split_once("/**/")) {
+                _ if done.len() + open.len() > MAX_ALTERNATIVES => done.push(glob),
+                (Some((before, (inside, after))), _) => open.extend(
+                    inside.split(',').map(|choice| [before, choice.trim(), after].concat()),
+                ),
+                (None, Some((before, after))) => {
+                    open.extend(["/", "/*/"].map(|it| [before, it, after].concat()))
+                }
+                (None, None) => done.push(glob),
+            }
+        }
+        done
     }
 
     /// The same glob for files and folders alone.
@@ -54,7 +92,7 @@ impl Glob {
     /// Whether it selects the file at this path, or the folder if that ends in `/`.
     pub fn selects_path(&self, path: &str) -> bool {
         let rooted = format!("/{path}");
-        self.path.iter().any(|pattern| pattern.matches(&rooted)) || self.matches(path)
+        self.paths.iter().any(|pattern| pattern.matches(&rooted)) || self.matches(path)
     }
 
     /// As [`Self::selects`], for a tree that has both files and owners. The folders of class files spell
@@ -131,6 +169,22 @@ mod tests {
             ),
             ("file", "a.jar!/b/c.png", "", "c.png b b/* a.jar!/b/*", "jar"),
             ("file", "a/core/T.class", "", "T.class *.class core/ a/* T* core", "cor"),
+            (
+                "file",
+                "a.js.map",
+                "",
+                "**/*.map *.{ts,map} /a.js.map {a,b}.{c,js}.*",
+                "*/a.js.map *.{ts,js}",
+            ),
+            ("file", "x/a.js", "", "x/**/*.js **/x/** /x", "/a.js y/**/*.js"),
+            (
+                "type",
+                "core::fmt::Formatter",
+                "core",
+                "core::fmt fmt::Formatter",
+                "core::f core::fmt::F",
+            ),
+            ("type", "A.Set`1", "A", "A.Set Set A.Set`1", "A.Set`2 A.Se"),
             ("folder", "a/b/", "", "b/ a/b a/*", "c/ a/b/c"),
         ] {
             assert_eq!(yes.split(' ').find(|it| !selects(it, kind, name, parent)), None, "{name}");

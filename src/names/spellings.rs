@@ -1,7 +1,7 @@
 //! The ways to spell the name of a package, a type or a function. `report/html/script/glob.mjs` has the same rules.
 
 use crate::model::Alias;
-use crate::model::outline::{PACKAGES, is_nestable, is_remark, starts};
+use crate::model::outline::{MAX_LEVELS, PACKAGES, is_nestable, is_remark, starts};
 
 /// Whether `test` holds for some spelling of a qualified name. `outer` is that of the type or package around it.
 pub fn any_spelling(
@@ -17,6 +17,11 @@ pub fn any_spelling(
         let stem = name.strip_suffix(".dll").unwrap_or(name);
         return test(stem) || test(&format!("{stem}.dll"));
     }
+    // A module of Rust and an inner namespace of C++ are the start of a type's name.
+    if kind == "type" && name.match_indices("::").take(MAX_LEVELS).any(|(at, _)| test(&name[..at]))
+    {
+        return true;
+    }
     let inside = name.strip_prefix(outer).filter(|_| !outer.is_empty()).unwrap_or_default();
     let own = ["::", ".", " "].iter().find_map(|joint| inside.strip_prefix(joint));
     // .NET writes `Type::Member`.
@@ -27,6 +32,9 @@ pub fn any_spelling(
         let call = spelling.strip_suffix(" const").unwrap_or(spelling);
         let bare = before_brackets(call, '(', ')').filter(|_| is_code);
         let generic = before_brackets(bare.unwrap_or(spelling), '<', '>').filter(|_| is_code);
+        // .NET ends the name of a generic type in the number of its parameters.
+        let arity = spelling.rsplit_once('`').filter(|(_, count)| count.parse::<u16>().is_ok());
+        let generic = generic.or(arity.map(|(bare, _)| bare));
         test(spelling) || bare.is_some_and(&mut *test) || generic.is_some_and(&mut *test)
     })
 }

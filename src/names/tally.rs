@@ -11,14 +11,14 @@ pub fn tally(root: &Node, texts: &[&str]) -> Vec<Sighting> {
     for text in texts {
         let glob = Glob::new(text);
         // `*.jar` means the jars if there are any, and not a field named `jar`.
-        tallies.extend(bare_ending(text).map(|_| Tally::new(text, glob.for_files())));
+        tallies.extend(is_endings(text, |_| true).then(|| Tally::new(text, glob.for_files())));
         tallies.push(Tally::new(text, glob));
     }
     let all = Vec::from_iter(0..tallies.len());
     below(root, &Scope::ROOT, "", &all, &mut tallies);
     let (mut tallies, has_classes) = (tallies.into_iter(), root.has_classes());
     let pick = |text: &&str| {
-        let files = bare_ending(text).and_then(|_| tallies.next());
+        let files = is_endings(text, |_| true).then(|| tallies.next()).flatten();
         let any = tallies.next()?;
         Some(files.filter(|it| it.found.is_matched()).unwrap_or(any).finish(has_classes))
     };
@@ -95,7 +95,9 @@ impl<'a> Tally<'a> {
         let is_like_a_file = text.contains(['/', '(']) || ending(text).is_some();
         let is_for_files = text.starts_with("./")
             || !has_owner && found.is_matched() && is_like_a_file
-            || !has_owner && bare_ending(text).is_some_and(is_known_ending);
+            || !has_owner
+                && (text.starts_with('.') || text.ends_with('/') || text.starts_with("**/"))
+            || !has_owner && is_endings(text, is_known_ending);
         let is_dotted = text.contains('.') && !text.contains("::");
         let meant = if is_for_files {
             Meant::Files
@@ -111,9 +113,10 @@ impl<'a> Tally<'a> {
             Meant::Anything
         };
         // A name without a dot may be that of any class or member.
-        let start = text.split(['*', '?', '(', ':']).next();
+        let start = text.split(['*', '?', '(', ':', '{']).next();
         let start = start.filter(|start| has_package || start.contains('.')).map(String::from);
-        let path_start = text.strip_prefix("./").and_then(|path| path.split(['*', '?']).next());
+        let path_start =
+            text.strip_prefix("./").and_then(|path| path.split(['*', '?', '{']).next());
         Sighting { meant, start, path_start: path_start.map(String::from), ..found }
     }
 }
@@ -125,9 +128,11 @@ fn ending(glob: &str) -> Option<&str> {
     (!ending.is_empty() && ending.bytes().all(is_plain)).then_some(ending)
 }
 
-/// `jar` for `*.jar`.
-fn bare_ending(glob: &str) -> Option<&str> {
-    ending(glob).filter(|ending| glob.strip_prefix("*.") == Some(ending))
+/// Whether it only names endings, as `*.jar` and `**/*.{js,map}` do, and each passes the test.
+fn is_endings(glob: &str, test: fn(&str) -> bool) -> bool {
+    let is_bare =
+        |it: &String| ending(it).is_some_and(|end| it.strip_prefix("*.") == Some(end) && test(end));
+    Glob::alternatives(glob).iter().all(is_bare)
 }
 
 fn is_known_ending(ending: &str) -> bool {

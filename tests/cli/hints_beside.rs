@@ -253,8 +253,11 @@ fn an_output_is_compressed_as_its_name_says_or_as_it_was() {
     scratch.file("app.wasm", plain());
     succeeds(&scratch, &format!("{INJECT} a.wasm.br"));
     assert_eq!(unbrotli(&load(&scratch, "a.wasm.br")), hinted);
-    succeeds(&scratch, &format!("{INJECT} a.wasm.gz"));
-    assert_eq!(gunzip(&load(&scratch, "a.wasm.gz")), hinted);
+    for copy in ["a.wasm.gz", "app.wasm.gz"] {
+        changes_nothing(&scratch, &format!("{INJECT} {copy}"), 2, "for one address");
+    }
+    succeeds(&scratch, &format!("{INJECT} c.wasm.gz"));
+    assert_eq!(gunzip(&load(&scratch, "c.wasm.gz")), hinted);
     scratch.file("app.wasm", gzip(&plain()));
     assert!(succeeds(&scratch, &format!("{INJECT} b.wasm")).contains("b.wasm is a plain module"));
     succeeds(&scratch, &format!("{INJECT} app.wasm"));
@@ -265,7 +268,7 @@ fn an_output_is_compressed_as_its_name_says_or_as_it_was() {
 
     // Unity's loader looks for these bytes at the start.
     succeeds(&scratch, "strip a.wasm.br -o br.unityweb");
-    succeeds(&scratch, "strip a.wasm.gz -o gz.unityweb");
+    succeeds(&scratch, "strip c.wasm.gz -o gz.unityweb");
     let (brotli, gzip) = (load(&scratch, "br.unityweb"), load(&scratch, "gz.unityweb"));
     assert!(brotli.starts_with(b"\x6f\x8d\x00UnityWeb Compressed Content (brotli)"));
     assert!(gzip[3] == 0x10 && gzip[10..].starts_with(b"UnityWeb Compressed Content (gzip)\0"));

@@ -26,6 +26,8 @@ pub struct Plan {
     pub compress: Option<Method>,
     /// Whether the survey is to have the tree of files.
     pub keeps_files: bool,
+    /// The same, with the nodes inside each file.
+    pub keeps_owners: bool,
 }
 
 /// Makes the tree of `root` and of the companions from outside it that its decoders cover.
@@ -57,9 +59,9 @@ pub fn build(
         }
     }
     survey.compressor = plan.compress.map(Method::compressor);
-    if plan.keeps_files {
-        let mut files = views::files(&parts[0]);
-        files.children.extend(parts[1..].iter().map(views::files));
+    if plan.keeps_files || plan.keeps_owners {
+        let mut files = views::files(&parts[0], plan.keeps_owners);
+        files.children.extend(parts[1..].iter().map(|part| views::files(part, plan.keeps_owners)));
         survey.files = Some(files);
     }
 

@@ -28,14 +28,15 @@ pub fn by_entry(part: Part) -> Node {
 }
 
 /// The same as a copy, for budgets. As in the joined views, a compressed copy of a file has no owners.
-pub fn files(part: &Part) -> Node {
+pub fn files(part: &Part, with_owners: bool) -> Node {
     let mut node = part.leaf();
     if let Body::Decoded { nodes, .. } = &part.body {
-        node.children = nodes.clone();
+        node.children = if with_owners { nodes.clone() } else { Vec::new() };
         return node;
     }
     let entries = copies(part.parts()).into_iter().zip(part.parts());
-    let entries = entries.map(|(is_copy, part)| if is_copy { part.leaf() } else { files(part) });
+    let entries =
+        entries.map(|(is_copy, part)| if is_copy { part.leaf() } else { files(part, with_owners) });
     node.children = folders(entries.collect(), 0);
     node.children.extend(part.headers());
     node

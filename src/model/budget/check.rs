@@ -81,7 +81,9 @@ impl Standing {
 
 /// An input, as budgets see it.
 pub struct Side<'a> {
-    pub root: &'a Node,
+    /// A leaf for the whole input.
+    pub root: Node,
+    pub has_classes: bool,
     pub facts: &'a Facts,
     pub unread: Vec<Unread>,
     /// What each glob selects, or why that is not known.
@@ -135,8 +137,8 @@ impl Budget {
             Subject::Fact(fact) => (Some(fact), of_fact(fact, old, new)),
             Subject::Whole => {
                 let found = Found {
-                    before: old.map_or(0, |old| whole(old.root, old.root.on_disk())),
-                    after: whole(new.root, new.root.on_disk()),
+                    before: old.map_or(0, |old| whole(&old.root, old.root.on_disk())),
+                    after: whole(&new.root, new.root.on_disk()),
                     is_matched: true,
                     unchecked: new.unread.iter().find(|it| it.hides == Hides::Size).map(told),
                     ..Found::default()
@@ -147,7 +149,7 @@ impl Budget {
         let Found { before, after, also_before, is_matched, unchecked, advice, left_out } = found;
         let limit = match old {
             Some(_) => self.limit.of(before.saturating_add(also_before)),
-            None => self.limit.of(whole(new.root, new.root.bytes)),
+            None => self.limit.of(whole(&new.root, new.root.bytes)),
         };
         // Only a ban is meant to match nothing. Any other such name is mistyped, or is out of date.
         let is_idle = unchecked.is_none() && !is_matched && !self.limit.is_zero();
@@ -180,11 +182,15 @@ impl Budget {
         let [before, after] = [was, is].map(|it| self.measure.of(it.sum(|file| files.hold(file))));
         let missed = new.missed(is, is).next().map(|(unread, _)| unread);
         let advice = missed.and_then(|unread| match (unread.hides, is.meant) {
-            (Hides::Functions, Meant::Path) | (Hides::Anything, Meant::Files) => {
-                Some("a name that starts with ./ means only the files at that path")
+            (Hides::Anything, Meant::Files) => {
+                Some("a name that starts with ./ means only that very path")
             }
-            (Hides::Symbols, _) if new.root.has_classes() && !glob.contains("::") => {
-                Some("if a package of classes is meant, end the name with .*")
+            _ if glob.contains("::") => None,
+            (Hides::Symbols, _) if new.has_classes => Some(
+                "end the name with .* if it is a package of classes, or with / if it is a folder",
+            ),
+            (Hides::Functions | Hides::Symbols, _) => {
+                Some("start the name with **/ if files or folders are meant")
             }
             _ => None,
         });

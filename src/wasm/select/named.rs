@@ -58,7 +58,7 @@ impl<'a> Named<'a> {
     /// The functions that a glob selects, in order.
     pub fn find(&self, pattern: &str) -> Vec<u32> {
         let look_up = |index: &Index| {
-            Vec::from_iter(Glob::spellings(pattern).flat_map(|it| index.matches(&it)))
+            Vec::from_iter(Glob::spellings(pattern).iter().flat_map(|it| index.matches(it)))
         };
         let (mut found, mut places) = (look_up(&self.own), look_up(&self.owners));
         places.sort_unstable();

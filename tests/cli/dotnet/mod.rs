@@ -23,6 +23,18 @@ fn oracle(args: &[&str]) -> Value {
     dotnet().arg(tool("dotnet-oracle/oracle.dll")).args(args).succeeds().json()
 }
 
+/// The report of `check` on a sound assembly. The samples with every opcode have the one that .NET refuses too.
+#[track_caller]
+fn checked(path: &str) -> Value {
+    let report = crate::support::hints(["check", path, "--format=json"])
+        .exits(path.contains("Opcodes").into())
+        .json();
+    let mut errors =
+        report["problems"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
+    assert!(errors.all(|error| error["message"].as_str().unwrap().contains("the prefix no.")));
+    report
+}
+
 /// The folder of .NET 10's shared framework.
 fn framework() -> String {
     let mut versions =

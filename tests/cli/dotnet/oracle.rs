@@ -23,13 +23,7 @@ fn assert_counts(report: &Value, expected: &Value) {
 
 #[track_caller]
 fn is_sound_and_has(path: &str, counts: &Value) {
-    // The samples with every opcode have the one that .NET refuses too.
-    let is_refused = path.contains("Opcodes");
-    let report = hints(["check", path, "--format=json"]).exits(is_refused.into()).json();
-    let mut errors =
-        report["problems"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
-    assert!(errors.all(|error| error["message"].as_str().unwrap().contains("the prefix no.")));
-    assert_counts(&report, counts);
+    assert_counts(&super::checked(path), counts);
     assert_sums(&hints(["size", path, "--format=json"]).succeeds().json()["tree"]);
 }
 

@@ -44,7 +44,7 @@ impl App {
 
     #[track_caller]
     fn exits(&self, code: i32) -> String {
-        hints(["check", &self.path]).succeeds();
+        super::checked(&self.path);
         oracle(&["assembly", &self.path, "--list"]);
         dotnet().arg(&self.path).exits(code).text()
     }

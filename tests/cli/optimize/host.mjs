@@ -19,13 +19,14 @@ export function openSite(folder, { isLate, isBusy }) {
   // Every reply comes over the network, as on a first visit.
   const timings = [];
   performance.getEntriesByType = () => timings;
-  globalThis.fetch = async (resource) => {
+  globalThis.fetch = async (resource, { method } = {}) => {
     const url = new URL(resource, location).href;
+    timings.push({ name: url, transferSize: 1000 });
+    if (method === "HEAD") return new Response(null, { headers: { "content-type": "application/wasm" } });
     if (!/\.hints\.|\.(first|data|rest|whole)-/.test(url)) throw new Error(`the loader fell back on ${url}`);
     counts.rests += url.includes(".rest-");
     counts.wholes += url.includes(".whole-");
     if (isLate && url.includes(".rest-")) return new Promise(() => {});
-    timings.push({ name: url, transferSize: 1000 });
     return new Response(read(url), { headers: { "content-type": "application/wasm" } });
   };
   globalThis.XMLHttpRequest = class {

@@ -13,7 +13,7 @@ let current, asked;
 const server = createServer((request, response) => {
   const name = new URL(request.url, "http://site").pathname.replace(base, "") || "index.html";
   const fails = current.failing && name.includes(current.failing) && current.times-- > 0;
-  asked.push(name);
+  if (request.method !== "HEAD") asked.push(name);
   if (fails && current.by === "page") return response.writeHead(200, { "content-type": "text/html" }).end("<!doctype html>");
   if (fails && current.by === "reset") return response.writeHead(200, { "content-length": 999 }).write("\0asm", () => response.destroy());
   if (fails || !existsSync(`${folder}/${name}`)) return response.writeHead(404).end();

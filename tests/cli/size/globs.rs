@@ -55,6 +55,8 @@ fn each_command_selects_the_same_functions() {
         ("shop::*", 4 + 8),
         ("shop::cart::Cart", 4 + 8),
         ("<shop::cart::Cart>::add", 4),
+        ("shop::cart", 4 + 8),
+        ("{main,till}", 32 + 64),
         ("core", 16),
         ("*fmt*", 8 + 16),
         ("add", 4 + 128),
@@ -142,6 +144,19 @@ fn a_budget_does_not_depend_on_the_view() {
     for by in VIEWS.into_iter().chain(["source"]) {
         assert_eq!(counted(&size(by), &globs), expected, "{by}");
     }
+}
+
+#[test]
+fn an_excluded_package_is_no_part_of_the_whole_in_any_view() {
+    let scratch = Scratch::new();
+    let budget = scratch.file("budget.toml", "size = '1 MB'");
+    let whole = |by| {
+        let args =
+            ["size", NEW_JAR, "--exclude=notes.export", "--format=json", "--budget", &budget];
+        hints(args).arg(by).succeeds().json()["budgets"][0]["actual"].as_u64().unwrap()
+    };
+    assert_eq!(whole("--by=structure"), whole("--by=owner"));
+    assert!(whole("--by=structure") < testdata("size/new.jar").len() as u64);
 }
 
 #[test]

@@ -28,18 +28,45 @@ fn saved_sizes_give_the_diff_that_the_old_build_gives() {
 }
 
 #[test]
-fn the_growth_of_a_file_is_not_guessed_from_sizes_by_owner() {
+fn sizes_by_owner_answer_for_the_growth_of_files_too() {
     let scratch = Scratch::new();
-    scratch.file("dist/app.wasm", crate::support::testdata("size/new.wasm"));
-    let (dist, budget) =
-        (scratch.path("dist"), scratch.file("b.toml", "name = '*.wasm'\ngrowth = 0"));
-    let diff = |by| {
-        let old = scratch.file("old.json", save(&dist, &[by]));
-        hints(["diff", &old, &dist, by, "--budget", &budget]).run()
+    let [old, new] = [OLD_WASM, NEW_WASM].map(|path| {
+        let bytes = crate::support::testdata(path.trim_start_matches("testdata/"));
+        let folder = &path[path.len() - 8..path.len() - 5];
+        scratch.file(&format!("{folder}/app.wasm"), &bytes);
+        (scratch.path(folder), bytes.len())
+    });
+    let budget = scratch.file(
+        "b.toml",
+        "[[budget]]\nname = '*.wasm'\ngrowth = '1 MB'\n[[budget]]\nname = 'calc'\ngrowth = 17",
+    );
+    let diff = |saved: &str, by| {
+        hints([
+            "diff",
+            &scratch.file("old.json", saved),
+            &new.0,
+            "--format=json",
+            "--budget",
+            &budget,
+            by,
+        ])
+        .run()
     };
-    let ran = diff("--by=owner");
+    let saved = save(&old.0, &["--by=owner"]);
+    let ran = diff(&saved, "--by=owner");
+    assert_eq!(
+        (ran.code, &ran.json()["budgets"][0]["actual"]),
+        (0, &(new.1 - old.1).into()),
+        "{}",
+        ran.stderr
+    );
+
+    // Without their list of files, nothing is guessed.
+    let mut bare: serde_json::Value = serde_json::from_str(&saved).unwrap();
+    bare["baseline"].as_object_mut().unwrap().remove("files");
+    let ran = diff(&bare.to_string(), "--by=owner");
     assert!(ran.code == 1 && ran.stderr.contains("not saved --by structure"), "{ran:?}");
-    assert_eq!(diff("--by=structure").code, 0);
+    assert!(diff(&save(&old.0, &[]), "--by=structure").stderr.contains("not saved --by owner"));
 }
 
 #[test]

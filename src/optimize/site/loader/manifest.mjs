@@ -70,8 +70,12 @@ const deployedMark = async (url, address, cache) => {
  * @param {URL} address
  */
 const startAfresh = async (address) => {
-  const names = [address, location.href, ...ownScripts().map(({ name }) => name)];
-  await Promise.all(names.map(async (name) => (await fetch(name, { cache: "reload" })).blob()));
+  for (const name of [address, location.href, ...ownScripts().map((timing) => timing.name)]) {
+    const reply = await fetch(name, { cache: "reload" });
+    // A host that is down has deployed nothing.
+    expect(reply.status < 500);
+    await reply.blob();
+  }
   // A page that was reloaded already must not go round in circles.
   if (performance.now() < 2 * PATIENCE_MS && scope.performance.navigation?.type === 0) await new Promise(() => location.reload());
 };

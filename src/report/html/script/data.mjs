@@ -111,7 +111,10 @@ export function group(around, start, count) {
   });
   const name = `(${children.length.toLocaleString("en")} more)`;
   const [parent, from] = [owner(around), (around.from ?? 0) + start];
-  return sumUp({ ...around, parent, from, children, name, joint: null, kind: "", mark: null, cells });
+  const run = sumUp({ ...around, parent, from, children, name, joint: null, kind: "", mark: null, cells });
+  // Where each item has a mark of its own, one colour for all of them would claim too much.
+  const isMixed = !run.alarms && children.some(({ mark }) => mark !== children[0].mark);
+  return isMixed ? { ...run, colour: null } : run;
 }
 
 /** @type {(item: Item) => string} */

@@ -38,10 +38,12 @@ function spellings(kind, name, outer) {
   const joint = ["::", ".", " "].find((joint) => inside.startsWith(joint));
   const own = joint && inside.slice(joint.length);
   const all = [name, ...(own ? [own] : []), ...(own && ["method", "field"].includes(kind) ? [`${outer}::${own}`] : [])];
-  if (!["method", "function", "export"].includes(kind)) return all;
+  const scopes = kind === "type" ? name.split("::", MAX_LEVELS).map((_, at, parts) => parts.slice(0, at + 1).join("::")) : [];
+  const withoutArity = (/** @type {string} */ spelling) => spelling.replace(/`\d+$/, "");
+  if (!["method", "function", "export"].includes(kind)) return [...scopes, ...all, ...all.map(withoutArity)];
   return all.flatMap((spelling) => {
     const bare = beforeBrackets(spelling.replace(/ const$/, ""), "(", ")");
-    return [spelling, bare, beforeBrackets(bare ?? spelling, "<", ">")];
+    return [spelling, bare, beforeBrackets(bare ?? spelling, "<", ">") ?? withoutArity(spelling)];
   });
 }
 
@@ -51,27 +53,33 @@ const isMadeUp = (kind, name) => (kind === "function" ? name.startsWith("func[")
 /** @type {(aliases: Alias[]) => string | undefined} */
 const outerOf = (aliases) => aliases.findLast(({ kind }) => kind === "type" || PACKAGES.includes(kind))?.name;
 
-/** @type {(text: string) => (path: string) => boolean} */
-function pathMatcher(text) {
-  const path = text.replace(/^(\.\/)+/, "").replace(/\/+$/, "");
-  const [end, onTheWay] = ["", "/*"].map((below) => compileGlob(`${text.startsWith("./") ? "" : "*"}/${path}${below}`));
-  return (whole) => end.test(`/${whole}`) || onTheWay.test(`/${whole}`);
+/** @type {(glob: string) => string[]} One glob for each choice in a list, and for two stars with and without a folder. */
+function alternatives(glob) {
+  const list = /^([^{]*)\{([^}]*,[^}]*)\}(.*)$/s.exec(glob);
+  if (list) return list[2].split(",").flatMap((choice) => alternatives(list[1] + choice.trim() + list[3]));
+  return glob.includes("/**/") ? ["/", "/*/"].flatMap((folder) => alternatives(glob.replace("/**/", folder))) : [glob];
+}
+
+/** @type {(glob: string) => RegExp[]} They match a path with a slash before it. */
+function pathPatterns(glob) {
+  const path = glob.replace(/^\.?\//, "");
+  return ["", "/*"].map((below) => compileGlob(`${path === glob ? "*" : ""}/${path.replace(/\/+$/, "")}${below}`));
 }
 
 /** @type {(text: string) => (item: Item, name: string) => boolean} `name` is the item's qualified one. */
 export function globMatcher(text) {
   // A profiler writes `<a::B>::f::{closure#0}` for `a::B::f::{{closure}}`.
   const respelled = text.replace(/^<([^ <>]+::[^ <>]+)>::/, "$1::").replace(/\{closure#\d+\}/g, "{{closure}}");
-  const [patterns, selectsPath] = [[...new Set([text, respelled])].map(compileGlob), pathMatcher(text)];
-  const matches = (/** @type {string | undefined} */ name) =>
-    name !== undefined && !text.startsWith("./") && patterns.some((pattern) => pattern.test(name));
+  const globs = [...new Set([text, respelled, ...alternatives(text.replace(/^(\*\*\/)+/, ""))])];
+  const [patterns, paths] = [globs.filter((glob) => !glob.startsWith("./")).map(compileGlob), globs.flatMap(pathPatterns)];
+  const matches = (/** @type {string | undefined} */ name) => name !== undefined && patterns.some((pattern) => pattern.test(name));
   const takesMadeUp = text.startsWith("(") || text.includes("func[") || text === "*";
   /** @type {(kind: string, name: string, outer?: string) => boolean} */
   const answers = (kind, name, outer = "") => (takesMadeUp || !isMadeUp(kind, name)) && spellings(kind, name, outer).some(matches);
   // Many items share a list of aliases.
   const byList = page.aliases.map((list) => list.some(({ kind, name }, at) => answers(kind, name, outerOf(list.slice(0, at)))));
   return ({ kind, parent, aliases }, name) => {
-    if (kind === "file" || kind === "folder") return selectsPath(name) || matches(name);
+    if (kind === "file" || kind === "folder") return paths.some((path) => path.test(`/${name}`)) || matches(name);
     return byList[aliases] || answers(kind, name, outerOf(page.aliases[aliases]) ?? (parent?.parent ? qualified(parent) : ""));
   };
 }
