@@ -21,6 +21,13 @@ impl Reader {
         }
     }
 
+    pub fn role(&self) -> Role {
+        match self {
+            Reader::Host(_) => Role::Decoder,
+            Reader::Guest(format) => format.role,
+        }
+    }
+
     /// Whether it opens entries of this name, which is in lower case.
     fn lists(&self, name: &str) -> bool {
         match self {
@@ -97,6 +104,12 @@ fn host_reader(session: &Reading, input: &Input) -> Result<Option<Reader>, Fault
 pub fn listing<'a>(readers: &'a [Reader], path: &str) -> Vec<&'a Reader> {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
     readers.iter().filter(|reader| reader.lists(&name)).collect()
+}
+
+/// The one of these readers that a name stands for. The others read wrappings of its files.
+pub fn meant<'a>(listing: &[&'a Reader]) -> Option<&'a Reader> {
+    let of = |role| listing.iter().find(|reader| reader.role() == role).copied();
+    [Role::Decoder, Role::Archive, Role::Compression].into_iter().find_map(of)
 }
 
 /// Whether the user would expect a file of this name to be read.

@@ -2,6 +2,7 @@
 
 use super::archive::Archive;
 use super::claim::{self, Reader};
+use super::pieces;
 use super::reading::Reading;
 use super::scope::Scope;
 use crate::disk::{INTO, shown, splits};
@@ -19,7 +20,20 @@ pub enum Located {
 
 /// Opens a path that the user named. Unlike a file that a walk met, it may be a folder or a pipe.
 pub fn named(session: &Arc<Reading>, path: &Path, with: &[PathBuf]) -> Result<Located, Fault> {
-    named_in(session, path, scope(session, with)?)
+    whole_or(named_in, session, path, scope(session, with)?)
+}
+
+/// The first piece of a file stands for all of it. Any other path goes to `open`.
+fn whole_or(
+    open: impl Fn(&Arc<Reading>, &Path, Arc<Scope>) -> Result<Located, Fault>,
+    session: &Arc<Reading>,
+    path: &Path,
+    scope: Arc<Scope>,
+) -> Result<Located, Fault> {
+    match pieces::join_beside(session, path)? {
+        Some(whole) => Ok(Located::File(whole, scope)),
+        None => open(session, path, scope),
+    }
 }
 
 fn named_in(session: &Arc<Reading>, path: &Path, scope: Arc<Scope>) -> Result<Located, Fault> {
@@ -45,7 +59,7 @@ fn named_in(session: &Arc<Reading>, path: &Path, scope: Arc<Scope>) -> Result<Lo
 
 /// Opens a path of a batch: a regular file or an entry of one. A pipe is refused, since it could stall the batch.
 pub fn listed(session: &Arc<Reading>, path: &Path, with: &[PathBuf]) -> Result<Located, Fault> {
-    regular(session, path, scope(session, with)?)
+    whole_or(regular, session, path, scope(session, with)?)
 }
 
 /// As [`named`], but refuses a folder and attaches the companions.

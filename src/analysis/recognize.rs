@@ -6,7 +6,7 @@ use super::found::Found;
 use super::sniff::{self, Sniffed, sniff};
 use super::walk::{Place, Walk};
 use crate::model::{Hides, Problem, Report, Want};
-use crate::sandbox::{Fault, HEAD_BYTES, Input};
+use crate::sandbox::{Fault, HEAD_BYTES, Input, Role};
 
 #[allow(clippy::large_enum_variant, reason = "it is matched at once, for each entry")]
 pub enum Outcome {
@@ -48,7 +48,7 @@ impl Walk<'_> {
             Detected::Namesake if self.request.deep => claim::by_bytes(self.session, &input)?,
             detected => detected,
         };
-        match (detected, listing.first()) {
+        match (detected, claim::meant(&listing)) {
             (Detected::Claimed(reader, label), _) => {
                 report.format = label;
                 Ok(Outcome::Read(self.read(&reader, input, place)?))
@@ -57,8 +57,9 @@ impl Walk<'_> {
             (Detected::Namesake, _) if self.goes_by_name(archive, index) => {
                 Ok(Outcome::Sized(Some(Hides::Anything)))
             }
-            (Detected::Namesake | Detected::Unclaimed, _) => {
+            (Detected::Namesake | Detected::Unclaimed, reader) => {
                 let sniffed = sniff(self.session, &input)?;
+                self.check_not_lost(&input, &sniffed, reader)?;
                 let is_expected = archive.may_be_program(index) && sniffed.is_sure;
                 self.by_bytes(sniffed, || Ok(input), is_expected, place, report)
             }
@@ -81,13 +82,49 @@ impl Walk<'_> {
         if self.goes_by_name(archive, index) {
             return Ok(Outcome::Sized(Some(Hides::Anything)));
         }
-        let sniffed = match archive.head(self.session, index) {
-            Ok(head) => sniff(self.session, &head)?,
+        let head = match archive.head(self.session, index) {
+            Ok(head) => head,
             Err(Fault::Invalid(problem)) => return Ok(self.given_up(problem, report)),
             Err(fault) => return Err(fault),
         };
+        let sniffed = sniff(self.session, &head)?;
+        self.check_not_lost(&head, &sniffed, None)?;
         let is_expected = sniffed.is_sure && archive.may_be_program(index);
         self.by_bytes(sniffed, || archive.open(self.session, index), is_expected, place, report)
+    }
+
+    /// A check fails for an entry whose ending is loose, if no file with that ending is so.
+    fn check_not_lost(
+        &self,
+        input: &Input,
+        sniffed: &Sniffed,
+        reader: Option<&Reader>,
+    ) -> Result<(), Fault> {
+        match sniffed.is_lost && self.request.want == Want::Check {
+            true => Err(misnamed(input, reader)?),
+            false => Ok(()),
+        }
+    }
+
+    /// Holds the content of a compressed file, which no reader takes, to the rules for a plain file
+    /// of its name. Those are stricter for a whole input than for an entry.
+    pub(super) fn unclaimed_content(
+        &self,
+        content: &Input,
+        detected: &Detected,
+        is_entry: bool,
+    ) -> Result<Sniffed, Fault> {
+        let readers = claim::all_readers(self.session)?;
+        // The name still has an ending of a compression if that was not the one that it has.
+        let reader = claim::meant(&claim::listing(&readers, &content.name))
+            .filter(|reader| reader.role() != Role::Compression);
+        let sniffed = sniff(self.session, content)?;
+        match (is_entry, detected, reader) {
+            (false, ..) => check_name(content, detected, &sniffed, reader)?,
+            (true, Detected::Unclaimed, Some(_)) => return Err(misnamed(content, reader)?),
+            (true, ..) => self.check_not_lost(content, &sniffed, reader)?,
+        }
+        Ok(sniffed)
     }
 
     /// Reads a file for its first bytes. An app may hold damaged samples, and data that only starts
@@ -146,22 +183,33 @@ impl Walk<'_> {
         report: &mut Report,
     ) -> Result<(), Fault> {
         let readers = claim::all_readers(self.session)?;
-        let reader = claim::listing(&readers, &input.name).first().copied();
+        let reader = claim::meant(&claim::listing(&readers, &input.name));
         let sniffed = sniff(self.session, input)?;
-        let is_wrong = |_| {
-            let head = input.source.read(0, HEAD_BYTES);
-            matches!(detected, Detected::Unclaimed)
-                || head.is_ok_and(|head| sniff::is_never_meant(&head))
-        };
-        if sniffed.is_stand_in || reader.is_some_and(is_wrong) {
-            return Err(misnamed(input, reader)?);
-        }
+        check_name(input, detected, &sniffed, reader)?;
         let mistake = match claim::is_named_like_a_format(self.session, &input.name)? {
             true => claim::mistake(input)?.map(Problem::warning),
             false => None,
         };
         report.problems.extend(mistake.or(sniffed.closed.map(|(_, what)| no_decoder(&what))));
         Ok(())
+    }
+}
+
+/// Fails if the name of a whole input that no reader takes promises more.
+fn check_name(
+    input: &Input,
+    detected: &Detected,
+    sniffed: &Sniffed,
+    reader: Option<&Reader>,
+) -> Result<(), Fault> {
+    let is_wrong = |_| {
+        let head = input.source.read(0, HEAD_BYTES);
+        matches!(detected, Detected::Unclaimed)
+            || head.is_ok_and(|head| sniff::is_never_meant(&head))
+    };
+    match sniffed.is_stand_in || reader.is_some_and(is_wrong) {
+        true => Err(misnamed(input, reader)?),
+        false => Ok(()),
     }
 }
 

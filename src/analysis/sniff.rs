@@ -18,6 +18,8 @@ pub struct Sniffed {
     pub closed: Option<(Hides, String)>,
     /// Whether its name promises code or files, and a checkout or a download left something else.
     pub is_stand_in: bool,
+    /// Whether that is beyond doubt. An app may pass off its JSON as a library, but not an error page.
+    pub is_lost: bool,
 }
 
 /// `input` need hold no more than the first [`HEAD_BYTES`] of the file.
@@ -30,6 +32,7 @@ pub fn sniff(session: &Reading, input: &Input) -> Result<Sniffed, Fault> {
     let is_set = |key| facts.get(key) == Some(&Value::Flag(true));
     let (is_by_name, is_module) = (is_set("by_name"), wasm::is_wasm(&head));
     let is_stand_in = is_by_name && stand_in(&head).is_some();
+    let is_lost = is_by_name && (head.is_empty() || is_never_meant(&head));
     let is_harmless =
         head.is_empty() || is_by_name && !is_stand_in && text::decode_head(&head).is_some();
     let closed = facts.get("holds").zip(facts.get("what")).filter(|_| !is_harmless);
@@ -43,7 +46,8 @@ pub fn sniff(session: &Reading, input: &Input) -> Result<Sniffed, Fault> {
     });
     let is_readable =
         is_module || facts.get("readable").is_some() || claim::is_for_plugin(session, input)?;
-    Ok(Sniffed { is_readable, is_sure: is_module || is_set("readable"), closed, is_stand_in })
+    let is_sure = is_module || is_set("readable");
+    Ok(Sniffed { is_readable, is_sure, closed, is_stand_in, is_lost })
 }
 
 /// What a checkout or a download has left in the place of a file, if it starts so.

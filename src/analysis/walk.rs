@@ -8,11 +8,11 @@ use super::found::Found;
 use super::locate::Located;
 use super::native::{self, Copies, Native};
 use super::obfuscation;
+use super::pieces;
 use super::reading::Reading;
 use super::recognize::Outcome;
 use super::request::{Analysis, Request};
 use super::scope::Scope;
-use super::sniff::sniff;
 use super::tree::{self, Body, Costs, Part, Seat};
 use crate::model::{Hides, Model, Node, Problem, Report, Signal, Status, Survey, Want};
 use crate::sandbox::{Exceeded, Fault, Format, Input, Limit, Options, Role, Source};
@@ -20,6 +20,7 @@ use crate::wasm;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 pub struct Walk<'a> {
@@ -66,6 +67,11 @@ impl Walk<'_> {
                 report.size = input.source.size();
                 if self.request.digests && !self.request.want.is_tree() {
                     report.sha256 = Some(format!("{:x}", self.sha256(&input.source)?));
+                }
+                if let Some(first) = pieces::first_beside(Path::new(self.root)) {
+                    let message = format!("it is a piece of a file that is read through {first}");
+                    report.problems.push(Problem::warning(message));
+                    return Ok(report.clone().into());
                 }
                 let detected = claim::by_bytes(self.session, &input)?;
                 let Detected::Claimed(reader, label) = detected else {
@@ -261,9 +267,10 @@ impl Walk<'_> {
     fn compressed(&self, format: &Format, input: &Input, place: Place) -> Result<Found, Fault> {
         let (content, damage) = claim::decompress(self.session, format, input)?;
         let size = content.source.size();
-        let read = match claim::by_bytes(self.session, &content)? {
+        let detected = claim::by_bytes(self.session, &content)?;
+        let read = match &detected {
             Detected::Claimed(reader, label) => {
-                Some(self.read(&reader, content.clone(), place).map(|found| (found, label)))
+                Some(self.read(reader, content.clone(), place).map(|found| (found, label.clone())))
             }
             Detected::Namesake | Detected::Unclaimed => None,
         };
@@ -271,7 +278,8 @@ impl Walk<'_> {
             (None | Some(Err(Fault::Invalid(_))), Some(damage)) => Err(Fault::Invalid(damage)),
             (None, None) => {
                 let mut problems = Vec::new();
-                let hides = self.closed(sniff(self.session, &content)?, &mut problems);
+                let sniffed = self.unclaimed_content(&content, &detected, place.path.is_some())?;
+                let hides = self.closed(sniffed, &mut problems);
                 let body = Body::Opaque { size, hides };
                 let mut found = Found { body, content: Some(None), ..Found::default() };
                 found.add_problems(problems, place.path, &self.session.account)?;

@@ -35,6 +35,7 @@ const CPIO: Kind = (Files, "a cpio archive");
 const DISK: Kind = (Files, "the image of a disk");
 const INSTALLER: Kind = (Files, "a Windows installer");
 const OLD_BUNDLE: Kind = (Files, "a Unity bundle of an old kind");
+const PACKED: Kind = (Files, "encrypted, or packed in an unknown way");
 const PIECE: Kind = (Files, "a piece of a file that was cut up");
 const ART: Kind = (Code, "code that Android has prepared for a device");
 const STORE: Kind = (Code, "a store of .NET assemblies");
@@ -112,10 +113,9 @@ const ENDINGS: &[(&[&str], Kind)] = &[
     (&[".cab"], CABINET),
     (&[".msi", ".msm", ".msp"], INSTALLER),
     (&[".dmg", ".iso", ".img", ".vhd", ".vmdk"], DISK),
-    (
-        &[".obb", ".apkm", ".apks", ".xapk", ".ipa"],
-        (Files, "encrypted, or packed in an unknown way"),
-    ),
+    (&[".obb", ".apkm", ".apks", ".xapk", ".ipa"], PACKED),
+    (&[".whl", ".conda", ".gem", ".crate", ".snupkg", ".klib", ".unitypackage"], PACKED),
+    (&[".deb", ".udeb", ".ipk", ".rpm", ".appx", ".msix", ".vsix", ".xpi", ".crx"], PACKED),
     (&[".pak", ".ucas"], (Files, "a package of resources")),
     (&[".unity3d", ".assetbundle", ".bundle", ".ab"], (Files, "an encrypted or unknown bundle")),
     (&[".odex", ".vdex", ".oat"], ART),

@@ -1,7 +1,9 @@
 //! What is in an archive is read whatever its name, or else is known not to have been read.
 
 mod checksums;
+mod jars;
 mod libraries;
+mod stand_ins;
 mod unity;
 mod unnamed;
 

@@ -166,3 +166,28 @@ fn a_bundle_in_pieces_is_one_container() {
         budgeted(&["testdata/unity/game.bundle"], "Texture2D")
     );
 }
+
+#[test]
+fn a_batch_reports_the_whole_file_on_the_line_of_its_first_piece() {
+    let (scratch, bundle) = (Scratch::new(), testdata("unity/game.bundle"));
+    for (number, piece) in bundle.chunks(bundle.len().div_ceil(4)).enumerate() {
+        scratch.file(&format!("data.unity3d.split{number}"), piece);
+    }
+    let whole = hints(["batch", "testdata/unity/game.bundle"]).succeeds().json();
+    let lines = hints(["batch", scratch.root()]).succeeds().json_lines();
+    for field in ["status", "format", "size", "facts"] {
+        assert_eq!(lines[0][field], whole[field]);
+    }
+    assert_eq!(Vec::from_iter(lines[1..].iter().map(|line| &line["status"])), ["unknown"; 3]);
+
+    let failure = || hints(["batch", scratch.root()]).exits(1).text();
+    let piece = scratch.path("data.unity3d.split2");
+    std::fs::remove_file(&piece).unwrap();
+    assert!(failure().contains("data.unity3d.split2: it is missing"));
+    #[cfg(unix)]
+    {
+        let outside = Scratch::new();
+        std::os::unix::fs::symlink(outside.file("other", "text"), &piece).unwrap();
+        assert!(failure().contains("data.unity3d.split2: it is a link"), "{}", failure());
+    }
+}

@@ -77,8 +77,9 @@ fn what_nothing_reads_is_known_by_its_bytes_or_else_by_its_name() {
     for archive in [zip(&entries), stored_zip(&entries)] {
         assert_eq!(unread(&scratch.file("a.zip", archive)), expected);
     }
-    let warnings = hints(["check", &scratch.path("a.zip"), "--format=json"]).succeeds().json();
-    assert_eq!(warnings["problems"].as_array().unwrap().len(), expected.len());
+    let report = hints(["check", &scratch.path("a.zip"), "--format=json"]).exits(1).json();
+    // The empty library hides nothing, but is an error.
+    assert_eq!(report["problems"].as_array().unwrap().len(), expected.len() + 1);
     let twice = scratch.file("b.zip", zip(&[("a.gz", &gzip(&files[0].1))]));
     assert_eq!(unread(&twice), ["a.gz: anything"]);
 }

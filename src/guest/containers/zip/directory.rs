@@ -108,6 +108,8 @@ fn zip64(input: &dyn Input, end: u64) -> Option<(u64, u64, u64)> {
 pub struct Record {
     /// The path, with `/` between its parts.
     pub path: String,
+    /// Whether the name is stored as valid UTF-8.
+    pub is_utf8: bool,
     pub method: u16,
     pub encrypted: bool,
     /// Whether the entry is a symbolic link, whose content is the path of its target.
@@ -147,6 +149,7 @@ impl Record {
         let path = path(name, extra, system);
         Ok(Record {
             path,
+            is_utf8: str::from_utf8(name).is_ok(),
             method,
             encrypted: flags & 1 != 0,
             is_link,

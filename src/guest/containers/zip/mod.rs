@@ -1,6 +1,7 @@
 //! zip, and the formats that are one, such as jar, apk and nupkg.
 
 mod directory;
+mod jar;
 mod verify;
 
 use super::deflate::inflate;
@@ -81,7 +82,7 @@ impl Format for Zip {
         Ok(page)
     }
 
-    /// The view `verify` has no text, and a problem for each entry whose checksum is wrong.
+    /// The view `verify` has no text, and a problem for each entry that is damaged, or that Java refuses.
     fn render(
         &self,
         input: &dyn Input,
