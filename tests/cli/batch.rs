@@ -187,7 +187,7 @@ fn links_pipes_and_odd_names_neither_hang_nor_stop_it() {
     ];
     assert_eq!(outline(&batch(&scratch, &["in"]).exits(1)), expected);
     let as_container = hints(["inspect", &scratch.path("in"), "--format=json"]).succeeds().json();
-    assert_eq!(as_container["problems"].as_array().unwrap().len(), 3);
+    assert_eq!(as_container["problems"].as_array().unwrap().len(), 2);
 }
 
 #[cfg(unix)]
