@@ -57,10 +57,12 @@ impl Glob {
     pub fn alternatives(text: &str) -> Vec<String> {
         let (mut done, mut open) = (Vec::new(), vec![text.trim_start_matches("**/").to_owned()]);
         while let Some(glob) = open.pop() {
-            let list = glob
-                .split_once('{')
-                .and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
-            let list = list.filter(|(_, (inside, _))| inside.contains(','));
+            // An inner list comes first.
+            let list = glob.match_indices('{').find_map(|(at, _)| {
+                let (inside, after) = glob[at + 1..].split_once('}')?;
+                (inside.contains(',') && !inside.contains('{'))
+                    .then_some((&glob[..at], (inside, after)))
+            });
             match (list, glob.split_once("/**/")) {
                 _ if done.len() + open.len() > MAX_ALTERNATIVES => done.push(glob),
                 (Some((before, (inside, after))), _) => open.extend(
@@ -173,7 +175,7 @@ mod tests {
                 "file",
                 "a.js.map",
                 "",
-                "**/*.map *.{ts,map} /a.js.map {a,b}.{c,js}.*",
+                "**/*.map *.{ts,map} /a.js.map {a,b}.{c,js}.* *.{ts,{map,x}}",
                 "*/a.js.map *.{ts,js}",
             ),
             ("file", "x/a.js", "", "x/**/*.js **/x/** /x", "/a.js y/**/*.js"),
@@ -185,6 +187,7 @@ mod tests {
                 "core::f core::fmt::F",
             ),
             ("type", "A.Set`1", "A", "A.Set Set A.Set`1", "A.Set`2 A.Se"),
+            ("method", "A.Set`1.Add(T)", "A.Set`1", "A.Set.* A.Set::Add", "A.Set`2.*"),
             ("folder", "a/b/", "", "b/ a/b a/*", "c/ a/b/c"),
         ] {
             assert_eq!(yes.split(' ').find(|it| !selects(it, kind, name, parent)), None, "{name}");

@@ -22,6 +22,10 @@ pub fn any_spelling(
     {
         return true;
     }
+    // .NET ends the name of a generic type in the number of its parameters.
+    if name.contains('`') && any_spelling(kind, &without_arity(name), &without_arity(outer), test) {
+        return true;
+    }
     let inside = name.strip_prefix(outer).filter(|_| !outer.is_empty()).unwrap_or_default();
     let own = ["::", ".", " "].iter().find_map(|joint| inside.strip_prefix(joint));
     // .NET writes `Type::Member`.
@@ -32,11 +36,14 @@ pub fn any_spelling(
         let call = spelling.strip_suffix(" const").unwrap_or(spelling);
         let bare = before_brackets(call, '(', ')').filter(|_| is_code);
         let generic = before_brackets(bare.unwrap_or(spelling), '<', '>').filter(|_| is_code);
-        // .NET ends the name of a generic type in the number of its parameters.
-        let arity = spelling.rsplit_once('`').filter(|(_, count)| count.parse::<u16>().is_ok());
-        let generic = generic.or(arity.map(|(bare, _)| bare));
         test(spelling) || bare.is_some_and(&mut *test) || generic.is_some_and(&mut *test)
     })
+}
+
+fn without_arity(name: &str) -> String {
+    let (first, rest) = name.split_once('`').unwrap_or((name, ""));
+    let rest = rest.split('`').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
+    [first].into_iter().chain(rest).collect()
 }
 
 /// A name without the parameters or the type arguments at its end, if it has any.

@@ -128,3 +128,14 @@ fn each_awkward_archive_gives_its_classes() {
         assert_sums(&hints(["size", &scratch.path(name), "--format=json"]).run().json()["tree"]);
     }
 }
+
+#[test]
+fn the_signatures_of_the_compiler_are_not_held_to_the_rules_of_a_jvm() {
+    // Without its `Code` attributes, a class is as those in the JDK's `ct.sym` are.
+    let mut class = testdata("jvm/Cart.class");
+    let at = class.windows(6).position(|bytes| bytes == b"\0\x04Code").unwrap();
+    class[at + 2] = b'N';
+    for (name, code) in [("Cart.sig", 0), ("Cart.class", 1)] {
+        assert_eq!(hints(["check", "-"]).feed(&zip(&[(name, &class)])).code, code, "{name}");
+    }
+}

@@ -62,6 +62,8 @@ impl Format for ClassFile {
         match want {
             Want::Facts => {}
             Want::Check if class.major > version::NEWEST => {}
+            // The compiler keeps the API of earlier releases as classes without code, which no JVM loads.
+            Want::Check if input.name().ends_with(".sig") => {}
             Want::Check => check::class(&class, &mut model),
             Want::Structure => describe::structure(&class, &tally, &mut model),
             Want::Owners => describe::owners(&class, options, &mut model),

@@ -111,6 +111,7 @@ fn glob_pages(scratch: &Scratch) {
         "*Coll*List`1",
         "Playe?",
         "*.Lis?",
+        "*.List.*",
         "System.Collection?",
         "Updat?",
         "*.wasm",

@@ -26,6 +26,9 @@ function beforeBrackets(name, opening, closing) {
   return undefined;
 }
 
+/** @type {(name: string) => string} */
+const withoutArity = (name) => name.replace(/`\d*/g, "");
+
 /** @type {(kind: string, name: string, outer: string) => (string | undefined)[]} */
 function spellings(kind, name, outer) {
   if (PACKAGES.includes(kind) || kind === "source") {
@@ -38,13 +41,14 @@ function spellings(kind, name, outer) {
   const joint = ["::", ".", " "].find((joint) => inside.startsWith(joint));
   const own = joint && inside.slice(joint.length);
   const all = [name, ...(own ? [own] : []), ...(own && ["method", "field"].includes(kind) ? [`${outer}::${own}`] : [])];
+  /** @type {(string | undefined)[]} */
   const scopes = kind === "type" ? name.split("::", MAX_LEVELS).map((_, at, parts) => parts.slice(0, at + 1).join("::")) : [];
-  const withoutArity = (/** @type {string} */ spelling) => spelling.replace(/`\d+$/, "");
-  if (!["method", "function", "export"].includes(kind)) return [...scopes, ...all, ...all.map(withoutArity)];
-  return all.flatMap((spelling) => {
+  if (name.includes("`")) scopes.push(...spellings(kind, withoutArity(name), withoutArity(outer)));
+  if (!["method", "function", "export"].includes(kind)) return [...scopes, ...all];
+  return scopes.concat(all.flatMap((spelling) => {
     const bare = beforeBrackets(spelling.replace(/ const$/, ""), "(", ")");
-    return [spelling, bare, beforeBrackets(bare ?? spelling, "<", ">") ?? withoutArity(spelling)];
-  });
+    return [spelling, bare, beforeBrackets(bare ?? spelling, "<", ">")];
+  }));
 }
 
 /** @type {(kind: string, name: string) => boolean} */
@@ -55,7 +59,7 @@ const outerOf = (aliases) => aliases.findLast(({ kind }) => kind === "type" || P
 
 /** @type {(glob: string) => string[]} One glob for each choice in a list, and for two stars with and without a folder. */
 function alternatives(glob) {
-  const list = /^([^{]*)\{([^}]*,[^}]*)\}(.*)$/s.exec(glob);
+  const list = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(glob);
   if (list) return list[2].split(",").flatMap((choice) => alternatives(list[1] + choice.trim() + list[3]));
   return glob.includes("/**/") ? ["/", "/*/"].flatMap((folder) => alternatives(glob.replace("/**/", folder))) : [glob];
 }
