@@ -3,25 +3,10 @@
 //! Class files carry no mark of that, and one short name proves nothing. But obfuscators count from
 //! `a` in each package and in each class, which people do not, so a package as a whole tells.
 
-use super::mapping::{Mapping, qualified};
+use super::mapping::{Mapping, has_short_name, is_short, qualified};
 use super::tree::{Body, Part};
 use crate::model::{Hides, Node, Unread};
 use std::collections::BTreeMap;
-
-/// After these come longer names, which only a package of thousands of classes needs.
-const MAX_LETTERS: usize = 2;
-
-/// Whether an obfuscator may have given out this name. The second letter may be a digit in R8's.
-pub fn is_short(name: &str) -> bool {
-    (1..=MAX_LETTERS).contains(&name.len())
-        && name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
-}
-
-/// Whether a class, or one that it is nested in, has such a name. Android's tools make a class `R`.
-pub fn has_short_name(class: &str) -> bool {
-    class.rsplit('.').next().unwrap_or(class).split('$').any(|it| is_short(it) && it != "R")
-}
 
 /// What the classes of one package look like.
 #[derive(Default)]

@@ -5,12 +5,16 @@
 
 #[path = "../../../src/analysis/mapping/file.rs"]
 mod file;
+#[path = "../../../src/analysis/mapping/hash.rs"]
+mod hash;
 #[path = "../../../src/analysis/mapping/line.rs"]
 mod line;
 #[path = "../../../src/analysis/mapping/members.rs"]
 mod members;
 #[path = "../../../src/model/problem.rs"]
 mod model;
+#[path = "../../../src/analysis/mapping/short.rs"]
+mod short;
 
 use line::Line;
 use members::{Fit, Stored};

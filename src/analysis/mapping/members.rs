@@ -2,7 +2,7 @@
 
 use super::file::Mapping;
 use super::line::{Line, Member, Signature, residual_descriptor};
-use crate::analysis::obfuscation::is_short;
+use super::short::is_short;
 use std::collections::{HashMap, HashSet};
 
 /// A field or a method as its decoder names it, such as `a(b.c, int)` with `(Lb/c;I)V`.

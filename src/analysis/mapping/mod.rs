@@ -8,6 +8,8 @@ mod hash;
 mod line;
 mod members;
 mod restore;
+mod short;
 
 pub use file::Mapping;
 pub use restore::qualified;
+pub use short::{has_short_name, is_short};

@@ -2,7 +2,7 @@
 
 use super::file::Mapping;
 use super::members::{Fit, Stored};
-use crate::analysis::obfuscation::has_short_name;
+use super::short::has_short_name;
 use crate::model::{Facts, Item, Model, Node, Pairs, Problem, Signal, Value};
 use std::mem::take;
 
