@@ -126,7 +126,8 @@ function judge(spec, engine, site, plain, optimized) {
     const files = optimized.sent.map(({ file }) => file).filter((file) => file.startsWith(site.optimized + sep));
     const hasPart = files.some((file) => basename(file).includes(".first-"));
     if (!hasPart && engine === "chromium") return "no first part was sent";
-    if (hasPart && files.some((file) => site.originals.includes(file))) return "the original was sent too";
+    const mayHaveBoth = spec.sendsBothIn?.includes(engine);
+    if (hasPart && !mayHaveBoth && files.some((file) => site.originals.includes(file))) return "the original was sent too";
   }
   const count = (text) => optimized.sent.filter(({ path }) => path.includes(text)).length;
   return spec.checkSent?.({ engine, count }) || undefined;

@@ -140,5 +140,7 @@ fn take_out_data(layout: &Layout, extension: &mut Extension) -> Result<Vec<Splic
 /// Debug data holds the offsets of the whole module, so it stays with the original alone. Each
 /// later part gets the names of its own functions.
 pub fn is_for_debugging(section: &Section) -> bool {
-    section.name == Some("name") || crate::wasm::Attachment::of(section).is_some()
+    // A site's scripts may read the build id, as those that report errors do.
+    let is_attachment = crate::wasm::Attachment::of(section).is_some();
+    section.name == Some("name") || is_attachment && section.name != Some("build_id")
 }
