@@ -43,13 +43,10 @@ impl Glob {
     /// A glob as it was typed, and each simple one that it stands for. A profiler writes a Rust name as its mangling has it.
     pub fn spellings(text: &str) -> Vec<String> {
         let mut all = Glob::alternatives(text);
-        all.extend(
-            [text.into()]
-                .into_iter()
-                .filter(|text| !all.contains(text))
-                .chain(respell(text))
-                .collect::<Vec<_>>(),
-        );
+        if !all.iter().any(|it| it == text) {
+            all.push(text.into());
+        }
+        all.extend(respell(text));
         all
     }
 

@@ -1,6 +1,7 @@
 //! Gives an item of `list` the owners that it has in a size tree, so that a glob selects the same in both.
 
 use super::Glob;
+use super::brackets::outside_brackets;
 use crate::model::items::Listed;
 use crate::model::outline::Reached;
 use crate::model::{Alias, Attribute, Value};
@@ -44,12 +45,7 @@ pub fn selects_item(
 
 /// The places of the dots that no bracket encloses.
 fn dots(name: &str) -> impl Iterator<Item = usize> {
-    let mut depth = 0_usize;
-    name.bytes().enumerate().filter_map(move |(at, byte)| {
-        depth += usize::from(b"<([".contains(&byte));
-        depth = depth.saturating_sub(b">)]".contains(&byte).into());
-        (byte == b'.' && depth == 0).then_some(at)
-    })
+    outside_brackets(name).filter(|&at| name[at..].starts_with('.'))
 }
 
 fn package_of(type_name: &str) -> Vec<Alias> {

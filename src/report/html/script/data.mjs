@@ -122,7 +122,7 @@ export function qualified({ parent, joint, name }) {
   return joint === null || !parent ? name : qualified(parent).slice(0, MAX_SCOPE) + joint + name;
 }
 
-/** @type {(item: Item) => boolean} Whether its name is one such as `(default package)`, which the input does not have. */
+/** @type {(item: {name: string}) => boolean} Whether its name is one such as `(default package)`, which the input does not have. */
 export const isRemark = ({ name }) => /^\([^(]*\)$/.test(name);
 
 /** @type {(item: Item) => Item[]} From the root to the item. */

@@ -1,6 +1,6 @@
 // Whether a glob selects an item. `src/names` has the same rules for `--filter`, and a test holds these to them.
 
-import { page, qualified } from "./data.mjs";
+import { isRemark, page, qualified } from "./data.mjs";
 
 /** @import { Alias, Item } from "./data.mjs" */
 
@@ -52,7 +52,7 @@ function spellings(kind, name, outer) {
 }
 
 /** @type {(kind: string, name: string) => boolean} */
-const isMadeUp = (kind, name) => (kind === "function" ? name.startsWith("func[") : PACKAGES.includes(kind) && /^\([^(]*\)$/.test(name));
+const isMadeUp = (kind, name) => (kind === "function" ? name.startsWith("func[") : PACKAGES.includes(kind) && isRemark({ name }));
 
 /** @type {(aliases: Alias[]) => string | undefined} */
 const outerOf = (aliases) => aliases.findLast(({ kind }) => kind === "type" || PACKAGES.includes(kind))?.name;
