@@ -99,8 +99,9 @@ const CHROMIUM_FLAGS = [
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
 ];
 
-async function chromium(home) {
-  const child = start("chromium", [...CHROMIUM_FLAGS, `--user-data-dir=${home}`], home);
+async function chromium(home, { baselineOnly } = {}) {
+  const flags = [...CHROMIUM_FLAGS, ...(baselineOnly ? ["--js-flags=--liftoff-only"] : [])];
+  const child = start("chromium", [...flags, `--user-data-dir=${home}`], home);
   const send = await connect(child);
   async function newTab() {
     const { targetId } = await send("Target.createTarget", { url: "about:blank" });
@@ -159,9 +160,10 @@ const FIREFOX_PREFERENCES = {
   "fission.autostart": false,
 };
 
-async function firefox(home) {
+async function firefox(home, { baselineOnly } = {}) {
+  const preferences = { ...FIREFOX_PREFERENCES, "javascript.options.wasm_optimizingjit": !baselineOnly };
   const line = ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`;
-  fs.writeFileSync(join(home, "user.js"), Object.entries(FIREFOX_PREFERENCES).map(line).join(""));
+  fs.writeFileSync(join(home, "user.js"), Object.entries(preferences).map(line).join(""));
   const args = ["--headless", "--no-remote", "--remote-debugging-port=0", "--profile", home];
   // Without this variable, a release build ignores the server of settings that is named above.
   const child = start("firefox-esr", args, home, { MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" });
@@ -205,12 +207,13 @@ async function freePort() {
 
 let display;
 
-async function webkit(home) {
+async function webkit(home, { baselineOnly } = {}) {
   display ??= (async () => {
     const server = start("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"], home);
     return `:${await started(server, () => server.output.match(/^(\d+)\n/m)?.[1])}`;
   })();
   const variables = { DISPLAY: await display, WEBKIT_DISABLE_COMPOSITING_MODE: "1", NO_AT_BRIDGE: "1" };
+  if (baselineOnly) Object.assign(variables, { JSC_useWasmIPInt: "0", JSC_useOMGJIT: "0" });
   const port = await freePort();
   const child = start("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], home, variables);
   async function send(method, path, body) {
@@ -244,5 +247,5 @@ async function webkit(home) {
   return { newTab, stop: () => stop(child) };
 }
 
-/** Each starts a browser that keeps its files in the given folder. */
+/** Each starts a browser that keeps its files in the given folder. With `baselineOnly`, all Wasm code is that of one compiler. */
 export const ENGINES = { chromium, firefox, webkit };

@@ -100,13 +100,14 @@ function visit(spec, engine, { site, next }, side) {
     const host = new Host();
     Object.assign(host, { root: site[side], releases: folders(side), plain: folders("plain") }, spec.host);
     await host.listen();
+    const kind = spec.baselineOnly ? "baseline" : "usual";
     try {
-      lane.browser ??= await ENGINES[engine](newFolder(engine));
+      lane[kind] ??= await ENGINES[engine](newFolder(engine), spec);
       const timeout = sleep(VISIT_PATIENCE_MS).then(() => Promise.reject(new Error("the browser does not answer")));
-      return await Promise.race([takeSteps(spec, engine, lane.browser, host), timeout]);
+      return await Promise.race([takeSteps(spec, engine, lane[kind], host), timeout]);
     } catch (error) {
-      lane.browser?.stop();
-      lane.browser = undefined;
+      lane[kind]?.stop();
+      lane[kind] = undefined;
       return { failure: error.message, errors: [], sent: host.sent };
     } finally {
       host.close();

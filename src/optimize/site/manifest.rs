@@ -14,6 +14,8 @@ pub struct Manifest {
     version: u32,
     pub mark: String,
     pub original: Original,
+    /// Glue fits the original of any build for which this digest is the same.
+    scripts: String,
     pub parts: Vec<Part>,
     /// Whether other engines would gain nothing, or would give a function two identities.
     pub only_chromium: bool,
@@ -46,7 +48,12 @@ pub struct Rewritten {
 }
 
 impl Manifest {
-    pub fn new(original: &[u8], rewritten: &Rewritten, warm_up: Option<&NewFile>) -> Self {
+    pub fn new(
+        original: &[u8],
+        scripts: String,
+        rewritten: &Rewritten,
+        warm_up: Option<&NewFile>,
+    ) -> Self {
         let Rewritten { parts, mark, refers_across } = rewritten;
         let has_rest = parts.iter().any(|(role, _)| matches!(role, Role::Rest { .. }));
         let beside = |file: &NewFile| url(split_name(&file.path).1);
@@ -60,6 +67,7 @@ impl Manifest {
             mark: mark.clone(),
             only_chromium: !has_rest || *refers_across,
             original: Original { bytes: original.len() as u64, integrity: integrity(original) },
+            scripts,
             parts: parts.iter().map(part).collect(),
             warm_up: warm_up.map(beside),
             names: NAMES,

@@ -169,8 +169,8 @@ impl Original<'_> {
             let early = places
                 .parted
                 .iter()
-                .filter(|it| it.starts_early() || it.is_cached_by_page())
-                .find(is_needed);
+                .filter(is_needed)
+                .find(|it| it.starts_early() || it.runs_in_workers());
             let scripts = [("loader", places.of_page(path)), ("early", early.map(early_start))];
             let file = |(kind, script): (&str, Option<String>)| {
                 let bytes = script?.into_bytes();

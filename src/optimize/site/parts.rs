@@ -4,7 +4,7 @@ use super::choose::{self, Settings};
 use super::manifest::{Manifest, Rewritten};
 use super::reference::{NAME_DIGITS, split_name};
 use super::safety::{self, Allowed};
-use super::signs::ends_workers;
+use super::signs::{code, ends_workers};
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
@@ -65,7 +65,7 @@ impl<'a> Parted<'a> {
         let rewritten = rewrite(original, &binary, &recorded.profile, &levers, &settings)
             .map_err(|refusal| unsafe_to_change(refusal.problem))?;
         let warm_up = levers.contains(&Lever::WarmUp).then(|| warm_up_script(original));
-        let manifest = Manifest::new(bytes, &rewritten, warm_up.as_ref());
+        let manifest = Manifest::new(bytes, digest_of_scripts(site), &rewritten, warm_up.as_ref());
         let files = rewritten.parts.into_iter().map(|(_, file)| file);
         let files = files.chain(warm_up).chain([manifest.file(original)]).collect();
         Ok(Parted { original, levers, is_certain, allowed, manifest, files })
@@ -73,6 +73,10 @@ impl<'a> Parted<'a> {
 
     pub fn starts_early(&self) -> bool {
         self.levers.contains(&Lever::EarlyStart)
+    }
+
+    pub fn runs_in_workers(&self) -> bool {
+        self.allowed.iter().any(|it| it.carrier.worker().is_some())
     }
 
     /// Whether a page fetches the rest into the cache, since a worker's own download ends with the worker.
@@ -90,6 +94,11 @@ impl<'a> Parted<'a> {
             whole_bytes: self.manifest.whole().map(|whole| whole.bytes),
         }
     }
+}
+
+fn digest_of_scripts(site: &Original) -> String {
+    let each = String::from_iter(code(site).map(|(_, text)| digest(text)));
+    format!("{:.NAME_DIGITS$}", digest(each.as_bytes()))
 }
 
 fn rewrite(

@@ -5,7 +5,7 @@
 
 use super::signs::{
     Reach, captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
-    service_worker_registrar, service_worker_with,
+    service_worker_registrar, service_worker_with, unrecorded_worker,
 };
 use super::{Original, digests, is_page, is_script};
 use crate::model::is_named_by_content;
@@ -70,6 +70,12 @@ pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowe
     if let Some(script) = service_worker_registrar(site).filter(|_| !is_named_by_content(file)) {
         return Err(format!(
             "{script} registers a service worker, and since the module's name has no hash, cached glue could then meet a later build"
+        ));
+    }
+    // On the plain site such a worker finds the module in the cache, even after a deploy has removed it.
+    if let Some(script) = unrecorded_worker(site).filter(|_| !site.has_other_modules) {
+        return Err(format!(
+            "{script} is a worker that may ask for it, and the recording never started that; record a visit that does"
         ));
     }
     let mut alike: BTreeMap<_, Vec<&Use>> = BTreeMap::new();

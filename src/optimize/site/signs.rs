@@ -99,6 +99,23 @@ pub fn receiver<'s>(site: &'s Original, module: &SiteModule, reach: Reach) -> Op
     code(site).find(receives).map(|(path, _)| path)
 }
 
+/// The script of a worker that the recording never started, and that fetches and compiles a module.
+pub fn unrecorded_worker<'s>(site: &'s Original) -> Option<&'s str> {
+    let requests = || site.profile.pages.iter().flat_map(|page| &page.requests);
+    let starters = Vec::from_iter(code(site).filter(|(_, text)| has(text, &["Worker("])));
+    let is_one = |&(path, text): &(&str, &[u8])| {
+        let is_named =
+            |(other, text): &(&str, &[u8])| *other != path && has(text, &[split_name(path).1]);
+        is_script(path)
+            && has(text, &["fetch("])
+            && has(text, &["WebAssembly.instantiate", "WebAssembly.compile"])
+            && has(text, &["onmessage", "onconnect", "\"message\"", "'message'", "`message`"])
+            && requests().all(|request| request.file != path)
+            && starters.iter().any(is_named)
+    };
+    code(site).find(is_one).map(|(path, _)| path)
+}
+
 /// Unity's loader measures the bytes for its progress bar, and looks only at the first few, which a
 /// stand-in has too. It keeps them for its own glue, which compiles them once.
 pub fn is_unitys(site: &Original, seen: &Use) -> bool {

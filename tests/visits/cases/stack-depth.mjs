@@ -32,9 +32,6 @@ export default {
     return later();
   },
   gives: (value) => value?.depth > 1000,
-  // Outside Chromium, the plain site itself reaches from 14,000 to 110,000 levels, as its optimized code arrives sooner or later.
-  // So a fixed depth is enough there too.
-  agrees: (value, plain, engine) =>
-    value?.depth > Math.min(0.9 * plain.depth, { firefox: 13_000, webkit: 18_000 }[engine] ?? Infinity) &&
-    value.error === plain.error,
+  baselineOnly: true,
+  agrees: (value, plain) => value?.depth > 0.9 * plain.depth && value.error === plain.error,
 };

@@ -2,7 +2,8 @@
 //
 // Joins and minifies the modules of this folder into loader.min.js, which is committed so that installing needs no Node.
 // Each line of that is one function, which `mod.rs` adds a call to. There is a line for each carrier with each choice of
-// the optional pieces, and the last is the early start. With --check, this script only fails if the file is stale.
+// the optional pieces, and the last two are the early start, without and with what it does for workers.
+// With --check, this script only fails if the file is stale.
 import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -73,7 +74,7 @@ for (const CARRIER of CARRIERS) {
     minified += await minify(whole, { LOADER_ID, CARRIER, ...pieces });
   }
 }
-minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag" });
+for (const WITH_WORKERS of [false, true]) minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag", WITH_WORKERS });
 
 if (!process.argv.includes("--check")) writeFileSync(RESULT, minified);
 else if (readFileSync(RESULT, "utf8") !== minified) throw new Error(`${RESULT} is stale; run ${import.meta.filename}`);

@@ -2,6 +2,7 @@
 // loader takes over from there. A page whose module runs in workers has this script even if it does not start early.
 
 import { place, tag } from "./given.mjs";
+import { CHANNEL, YOUNG_MS, reloadIfYoung, renew } from "./afresh.mjs";
 import { PATIENCE_MS, canWait, ignore, isChromium, isControlled, isFromCache, sleep, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
 
@@ -27,5 +28,10 @@ if (isChromium || !manifest.onlyChromium) {
   // A visitor who had this very script has the parts too, and to read them twice would only cost time.
   const build = isOfUse && !isFromCache(timingOf(src)) ? begin(manifest, url, true) : undefined;
   // Outside Chromium, a page would download once more what its worker is still getting, so it waits.
-  if (forCache) (build?.ready ?? sleep(PATIENCE_MS)).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
+  if (WITH_WORKERS && forCache) (build?.ready ?? sleep(PATIENCE_MS)).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
+}
+if (WITH_WORKERS) {
+  const workers = new BroadcastChannel(CHANNEL);
+  workers.onmessage = () => renew().then(reloadIfYoung, ignore);
+  sleep(YOUNG_MS).then(() => workers.close());
 }

@@ -6,6 +6,8 @@ export interface Manifest {
   /** Tells this build's first part from any other. */
   mark: string;
   original: { bytes: number; integrity: string };
+  /** A digest of the site's scripts and pages. Glue fits the original of any build that has the same. */
+  scripts: string;
   parts: Part[];
   /** Whether other engines would gain nothing, or would give a function two identities. */
   onlyChromium: boolean;
@@ -70,6 +72,8 @@ declare global {
   const WITH_HANDOVER: boolean;
   const WITH_STAND_INS: boolean;
   const WITH_OTHERS: boolean;
+  /** Only the early start has this one. */
+  const WITH_WORKERS: boolean;
   /** The loader is at the head of a script, or has a tag of its own, from which it may also go into workers' Blobs. */
   const CARRIER: "script" | "tag" | "tag and blobs";
   /** The argument of the loader. */

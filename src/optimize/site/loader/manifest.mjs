@@ -4,7 +4,8 @@
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
 // Where that does not hold, the glue gets the original.
 
-import { Module, PATIENCE_MS, POLL_MS, expect, ignore, isChromium, isFromCache, isUsable, resources, scope, sleep, timingOf } from "./base.mjs";
+import { CHANNEL, ownScripts, reloadIfYoung, renew } from "./afresh.mjs";
+import { Module, PATIENCE_MS, POLL_MS, expect, ignore, isChromium, isFromCache, isPage, isUsable, sleep, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
 
 /** @param {any} reply */
@@ -40,13 +41,11 @@ export const sectionOf = (module, name) =>
 /** @type {(reply: any) => Promise<import("./given.mjs").Manifest>} */
 const read = async (reply) => JSON.parse(sectionOf(await compiled(reply), "hints.manifest"));
 
-const ownScripts = () => resources().filter(({ name }) => name.startsWith(location.origin) && /js($|\?)/.test(name));
-
 /**
- * Gives the mark of the build that the host has now, if it says. It rejects if the manifest cannot stand for the module.
- * @type {(url: URL, address: URL, cache: RequestCache | undefined) => Promise<string | undefined>}
+ * Gives the manifest that the host has now, if it says. It rejects if a manifest cannot stand for the module.
+ * @type {(url: URL, address: URL, cache: RequestCache | undefined) => Promise<import("./given.mjs").Manifest | void>}
  */
-const deployedMark = async (url, address, cache) => {
+const deployedManifest = async (url, address, cache) => {
   // A tag may be newer than the glue. An original in the cache then belongs to that glue.
   const hasTag = CARRIER !== "script";
   const [manifest, original, stored] = /** @type {any[]} */ (await Promise.all([
@@ -58,35 +57,32 @@ const deployedMark = async (url, address, cache) => {
   // The timing of a request comes a little after its reply.
   for (let waited = 0; hasTag && original && !timingOf(url) && waited < PATIENCE_MS / 10; waited += POLL_MS) await sleep(POLL_MS);
   if (hasTag) expect(!isThere(isChromium && timingOf(url)?.transferSize === 0 ? original : stored));
-  const mark = (await read(manifest).catch(ignore))?.mark;
+  const deployed = await read(manifest).catch(ignore);
   // A host may have a rule for the module's very name. One that counts down from each file's time differs by a little.
-  if (mark) expect(isThere(original) && !original.redirected && Math.abs(lifetime(original) - lifetime(manifest)) <= lifetime(original) / 16);
-  return mark;
+  if (deployed) expect(isThere(original) && !original.redirected && Math.abs(lifetime(original) - lifetime(manifest)) <= lifetime(original) / 16);
+  return deployed;
 };
 
 /**
- * The cache has the scripts of a build whose code is gone, and they may not fit the original that the host has now.
- * So the cache gets the new ones, and a page that has only just opened starts again with those.
- * @param {URL} address
+ * The cache has the scripts of a build whose code is gone. So it gets the new ones, and the page starts again with those.
+ * This resolves if that cannot be done, and says whether the old scripts may have the original that the host has now.
+ * @type {(address: URL, old: import("./given.mjs").Manifest, deployed: import("./given.mjs").Manifest | void) => Promise<boolean>}
  */
-const startAfresh = async (address) => {
-  for (const name of [address, location.href, ...ownScripts().map((timing) => timing.name)]) {
-    const reply = await fetch(name, { cache: "reload" });
-    // A host that is down has deployed nothing.
-    expect(reply.status < 500);
-    await reply.blob();
-  }
-  // A page that was reloaded already must not go round in circles.
-  if (performance.now() < 2 * PATIENCE_MS && scope.performance.navigation?.type === 0) await new Promise(() => location.reload());
+const startAfresh = async (address, old, deployed) => {
+  await renew(address);
+  const fits = deployed?.scripts === old.scripts || deployed?.original.integrity === old.original.integrity;
+  if (!fits) await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(0), sleep(PATIENCE_MS)));
+  return fits;
 };
 
 /**
- * Gives the build, ready to start, and the reply for the manifest. It rejects if the glue must get the original.
- * @type {(url: URL, cache: RequestCache | undefined, warms: boolean) => Promise<[import("./builds.mjs").Build, Response]>}
+ * Gives the build, ready to start, and the reply for the manifest. It rejects if the glue must get the original,
+ * and gives nothing if the glue must not get even that.
+ * @type {(url: URL, cache: RequestCache | undefined, warms: boolean) => Promise<[import("./builds.mjs").Build, Response] | undefined>}
  */
 export const buildAt = async (url, cache, warms) => {
   const address = new URL(url.pathname.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
-  const deployed = deployedMark(url, address, cache);
+  const deployed = deployedManifest(url, address, cache);
   // A manifest that is cached beside an older original would outlive that, and its glue.
   if (CARRIER !== "script") await deployed;
   deployed.catch(ignore);
@@ -94,14 +90,14 @@ export const buildAt = async (url, cache, warms) => {
   const manifest = await read(reply);
   expect(manifest.version === 1 && (isChromium || !manifest.onlyChromium));
   const build = begin(manifest, url, warms);
-  const isCurrent = (await deployed) === build.mark;
+  const isCurrent = (await deployed)?.mark === build.mark;
   try {
     await build.ready;
     // A deploy may have removed parts that this visitor never got.
     if (!isCurrent) await Promise.all(build.rest.map(async (part) => expect(part.module ?? isThere(await download(part)))));
   } catch (cause) {
-    if (!isCurrent) await startAfresh(address);
-    throw cause;
+    if (isCurrent || (await startAfresh(address, manifest, await deployed))) throw cause;
+    return undefined;
   }
   return [build, reply];
 };

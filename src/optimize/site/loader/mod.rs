@@ -140,7 +140,7 @@ fn call(places: &[Place]) -> String {
     format!("{loader}({})", json!(places))
 }
 
-/// The script with which a page asks for a module at once, and gets the rest of it for its workers.
+/// The script with which a page asks for a module at once, and does for its workers what they cannot.
 pub fn early_start(parted: &Parted) -> String {
     let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
     let parts = parted.starts_early().then(|| Vec::from_iter(parted.manifest.needed()));
@@ -150,6 +150,7 @@ pub fn early_start(parted: &Parted) -> String {
     if parted.is_cached_by_page() {
         early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();
     }
-    let function = LOADERS.lines().last().expect("the last line is the early start");
+    let function = LOADERS.lines().nth_back(usize::from(!parted.runs_in_workers()));
+    let function = function.expect("the last two lines are the early start");
     format!("{COMMENT}{function}({})\n", json!([{"early": early}]))
 }

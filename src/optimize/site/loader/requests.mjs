@@ -4,7 +4,7 @@
 // glue reads it only to compile it. Such glue gets a stand-in: as many bytes as the original has, starting with a mark.
 
 import { endsWith, place } from "./given.mjs";
-import { builds, canWait, ignore, isControlled, isUsable, scope } from "./base.mjs";
+import { builds, canWait, expect, ignore, isControlled, isUsable, scope } from "./base.mjs";
 import { buildAt } from "./manifest.mjs";
 import { compiled, download } from "./builds.mjs";
 import { compiledAtOnce, fetchRest } from "./rest.mjs";
@@ -61,12 +61,12 @@ wrap(canWait && scope, "fetch", (call, args) => {
 
   const getsStandIn = WITH_STAND_INS && recorded.standIns && recorded.standIns--;
   const original = () => call(...args);
-  const parts = async () => {
-    const [build, given] = await buildAt(url, option("cache"), !recorded.isWarmed);
-    const body = async () => (getsStandIn ? standIn(build) : new Uint8Array(await (await original()).arrayBuffer()));
-    return lazyReply(build, url, given, body);
+  const replyFor = (/** @type {Awaited<ReturnType<typeof buildAt>>} */ found) => {
+    expect(found, `hints: ${url} has changed; reload`);
+    const body = async () => (getsStandIn ? standIn(found[0]) : new Uint8Array(await (await original()).arrayBuffer()));
+    return lazyReply(found[0], url, found[1], body);
   };
-  const either = () => parts().catch(original);
+  const either = () => buildAt(url, option("cache"), !recorded.isWarmed).then(replyFor, original);
   // Under a service worker, the parts serve only a visitor who is offline and got them before it was there.
   const answer = isControlled() ? original().then((/** @type {Response} */ reply) => (isUsable(reply) ? reply : either()), either) : either();
   return new Promise((resolve, reject) => {

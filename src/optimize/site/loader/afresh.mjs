@@ -1,0 +1,27 @@
+// Starts a page again whose cached scripts belong to a build that is gone.
+
+import { PATIENCE_MS, expect, resources, scope } from "./base.mjs";
+
+/** A worker cannot start again by itself, so it asks its page on a channel of this name. */
+export const CHANNEL = "hints";
+
+/** After so long a visitor may have done something that a reload would lose. */
+export const YOUNG_MS = 2 * PATIENCE_MS;
+
+export const ownScripts = () => resources().filter(({ name }) => name.startsWith(location.origin) && /js($|\?)/.test(name));
+
+/**
+ * Has the cache get this thread's scripts and these other files anew. It rejects if the host is down.
+ * @param {URL[]} others
+ */
+export const renew = async (...others) => {
+  for (const name of [...others, location.href, ...ownScripts().map((timing) => timing.name)]) {
+    const reply = await fetch(name, { cache: "reload" });
+    expect(reply.status < 500);
+    await reply.blob();
+  }
+};
+
+/** It never resolves if it reloads. A page that was reloaded already must not go round in circles. */
+export const reloadIfYoung = () =>
+  performance.now() < YOUNG_MS && scope.performance.navigation?.type === 0 && new Promise(() => location.reload());
