@@ -34,12 +34,15 @@ export const APP = wasm(`(module ${appFields()})`);
 /** `hot` gives 12, and `cold` 212. */
 export const NEXT_APP = wasm(`(module ${appFields(2)})`);
 
-/** A module that links only with glue that has this import. `hot` adds `amount` to it, and `cold` 100 more. */
+/**
+ * A module that links only with glue that has this import. `hot` adds `amount` to it, and `cold` 100 more.
+ * The code of both depends on `amount`, so that two releases share no part.
+ */
 export const importing = (name, amount) =>
   wasm(`(module
     (import "env" "${name}" (func $base (result i32)))
     (func $hot (export "hot") (result i32) (i32.add (call $base) (i32.const ${amount})))
-    (func $cold (export "cold") (result i32) (i32.add (call $hot) (i32.const 100))))`);
+    (func $cold (export "cold") (result i32) (i32.sub (i32.add (call $hot) (i32.const ${100 + amount})) (i32.const ${amount}))))`);
 
 export const integrity = (content) => `sha256-${hash("sha256", content, "base64")}`;
 
