@@ -7,7 +7,6 @@ of its functions are cut out of the module.
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from typing import Any
 
 import peers
 from measure import Command, in_turn
+from peers import output
 
 CRATES = 8
 CODE_SECTION = 10
@@ -41,10 +41,6 @@ def bodies(module: bytes) -> Iterator[range]:
         size, start = number(module, at)
         at = start + size
         yield range(start, at)
-
-
-def output(*command: str | Path) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
 def function_names(node: dict[str, Any]) -> Iterator[str]:

@@ -7,7 +7,6 @@ The part `first` also draws docs/first-result.svg. Every cell has the same numbe
 import gzip
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from functools import cache
@@ -16,7 +15,7 @@ from typing import Any
 
 import picture
 from measure import in_turn
-from peers import ROOT, TOOLS, hints
+from peers import ROOT, TOOLS, hints, output
 
 LARGE = ("swc", "biome", "canvaskit", "ffmpeg", "esbuild")
 OTHERS = ("sqljs", "pyodide", "pglite")
@@ -24,10 +23,6 @@ VISITS = 8
 UNTIL = "--until=window.ready"
 NODE = TOOLS / "node24/bin/node"
 SCRATCH = tempfile.TemporaryDirectory()
-
-
-def output(*command: str | Path) -> bytes:
-    return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
 
 @cache

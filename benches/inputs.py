@@ -31,6 +31,11 @@ def sections(module: bytes) -> Iterator[tuple[int, bytes]]:
         at = start + size
 
 
+def without_names(module: bytes) -> bytes:
+    kept = (section for section in sections(module) if section[0] != CUSTOM or not section[1].startswith(b"\x04name"))
+    return module[:8] + b"".join(bytes([kind]) + leb(len(payload)) + payload for kind, payload in kept)
+
+
 def grown_module(source: Path, times: int, target: Path) -> Path:
     """Repeats the functions as often as engines allow, and makes up the rest of the size with a custom section."""
     module = source.read_bytes()

@@ -19,6 +19,10 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True, cwd=ROOT, stdout=2)
 
 
+def output(*command: str | Path) -> bytes:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
 def lines(*command: str | Path) -> list[str]:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
 

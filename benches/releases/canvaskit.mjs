@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import CanvasKitInit from "canvaskit-wasm";
+
+const kit = await CanvasKitInit();
+const surface = kit.MakeSurface(400, 300);
+const canvas = surface.getCanvas();
+const paint = new kit.Paint();
+paint.setAntiAlias(true);
+paint.setShader(kit.Shader.MakeLinearGradient([0, 0], [400, 300], [kit.RED, kit.BLUE], null, kit.TileMode.Clamp));
+canvas.clear(kit.WHITE);
+for (let i = 0; i < 20; i++) canvas.drawCircle(20 * i, 15 * i, 25, paint);
+paint.setImageFilter(kit.ImageFilter.MakeBlur(3, 3, kit.TileMode.Decal, null));
+canvas.drawRRect(kit.RRectXY(kit.LTRBRect(200, 20, 380, 120), 12, 12), paint);
+paint.setStyle(kit.PaintStyle.Stroke);
+paint.setStrokeWidth(4);
+paint.setPathEffect(kit.PathEffect.MakeDash([10, 5]));
+canvas.drawPath(kit.Path.MakeFromSVGString("M10 280 C100 50 250 350 390 150"), paint);
+const image = kit.MakeImageFromEncoded(surface.makeImageSnapshot().encodeToBytes());
+canvas.drawImage(image, 10, 10);
+assert.equal(image.width(), 400);
