@@ -2,7 +2,7 @@
 
 import { PATIENCE_MS, expect, resources, scope } from "./base.mjs";
 
-/** A worker cannot start again by itself, so it asks its page on a channel of this name. */
+/** A worker cannot start again by itself, so it asks its page on a channel of this name, and lists its files. */
 export const CHANNEL = "hints";
 
 /** After so long a visitor may have done something that a reload would lose. */
@@ -10,12 +10,15 @@ export const YOUNG_MS = 2 * PATIENCE_MS;
 
 export const ownScripts = () => resources().filter(({ name }) => name.startsWith(location.origin) && /js($|\?)/.test(name));
 
+/** The files that hold this thread's code. */
+export const ownFiles = () => [location.href, ...ownScripts().map((timing) => timing.name)];
+
 /**
- * Has the cache get this thread's scripts and these other files anew. It rejects if the host is down.
- * @param {URL[]} others
+ * Has the cache get these files anew. It rejects if the host is down.
+ * @param {(string | URL)[]} files
  */
-export const renew = async (...others) => {
-  for (const name of [...others, location.href, ...ownScripts().map((timing) => timing.name)]) {
+export const renew = async (files) => {
+  for (const name of files) {
     const reply = await fetch(name, { cache: "reload" });
     expect(reply.status < 500);
     await reply.blob();

@@ -16,7 +16,7 @@ const STRICT = '"use strict";';
 const CARRIERS = ["script", "tag", "tag and blobs"];
 const PIECES = ["WITH_HANDOVER", "WITH_STAND_INS", "WITH_OTHERS"];
 /** Only the loader has properties of these names. All lines share their short names, since two may share a page. */
-const OWN_PROPERTIES = /^(first|data|rest|whole|ready|coming|compiledOriginal|written)$/;
+const OWN_PROPERTIES = /^(first|rest|whole|ready|coming|compiledOriginal|written)$/;
 const nameCache = { props: { props: {} } };
 const tool = createRequire(`${TOOLS}/js/`);
 

@@ -2,7 +2,7 @@
 // loader takes over from there. A page whose module runs in workers has this script even if it does not start early.
 
 import { place, tag } from "./given.mjs";
-import { CHANNEL, YOUNG_MS, reloadIfYoung, renew } from "./afresh.mjs";
+import { CHANNEL, YOUNG_MS, ownFiles, reloadIfYoung, renew } from "./afresh.mjs";
 import { PATIENCE_MS, canWait, ignore, isChromium, isControlled, isFromCache, sleep, timingOf } from "./base.mjs";
 import { begin } from "./builds.mjs";
 
@@ -19,6 +19,12 @@ const cacheForWorkers = async (urls) => {
   }
 };
 
+/**
+ * WebKit keeps a worker's script in memory, through a reload too, until its URL is loaded as a thing of another kind.
+ * @param {string} src
+ */
+const forget = (src) => Object.assign(new Image(), { src }).decode().catch(ignore);
+
 const { path, manifest, forCache } = /** @type {import("./given.mjs").Early} */ (place.early);
 const { src } = /** @type {HTMLScriptElement} */ (tag);
 const url = new URL(path, src);
@@ -32,6 +38,6 @@ if (isChromium || !manifest.onlyChromium) {
 }
 if (WITH_WORKERS) {
   const workers = new BroadcastChannel(CHANNEL);
-  workers.onmessage = () => renew().then(reloadIfYoung, ignore);
+  workers.onmessage = ({ data }) => Promise.all([renew(ownFiles()), ...data.map(forget)]).then(reloadIfYoung, ignore);
   sleep(YOUNG_MS).then(() => workers.close());
 }

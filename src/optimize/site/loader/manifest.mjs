@@ -4,7 +4,7 @@
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
 // Where that does not hold, the glue gets the original.
 
-import { CHANNEL, ownScripts, reloadIfYoung, renew } from "./afresh.mjs";
+import { CHANNEL, ownFiles, ownScripts, reloadIfYoung, renew } from "./afresh.mjs";
 import { Module, PATIENCE_MS, POLL_MS, expect, ignore, isChromium, isFromCache, isPage, isUsable, sleep, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
 
@@ -69,9 +69,9 @@ const deployedManifest = async (url, address, cache) => {
  * @type {(address: URL, old: import("./given.mjs").Manifest, deployed: import("./given.mjs").Manifest | void) => Promise<boolean>}
  */
 const startAfresh = async (address, old, deployed) => {
-  await renew(address);
+  await renew([address, ...ownFiles()]);
   const fits = deployed?.scripts === old.scripts || deployed?.original.integrity === old.original.integrity;
-  if (!fits) await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(0), sleep(PATIENCE_MS)));
+  if (!fits) await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(ownFiles()), sleep(PATIENCE_MS)));
   return fits;
 };
 
