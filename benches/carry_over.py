@@ -70,7 +70,7 @@ def called(profile: bytes) -> set[int]:
 def figures(hints: Path, pair: Pair) -> list[str]:
     _, old_profile = record(hints, pair, pair.old)
     module, profile = record(hints, pair, pair.new)
-    functions = json.loads(output(hints, "list", module, "--format=json"))["items"]
+    functions = json.loads(output(hints, "list", module, "--kind=function", "--format=json"))["items"]
 
     def size(indices: set[int]) -> int:
         return sum(function["bytes"] for function in functions if function["function"] in indices)

@@ -54,7 +54,7 @@ def main() -> None:
     hints = Path(sys.argv[1]) if sys.argv[1:] else peers.hints()
     path = Path(sys.argv[2]) if sys.argv[2:] else next(peers.TOOLS.glob("sites/automerge/assets/*.wasm"))
     module = path.read_bytes()
-    functions = json.loads(output(hints, "list", path, "--format=json"))["items"]
+    functions = json.loads(output(hints, "list", path, "--kind=function", "--format=json"))["items"]
     for method, compressor in COMPRESSORS.items():
         ours: Command = [hints, "size", path, "--by=crate", "--format=json", "--compressed", method]
         root, whole = json.loads(output(*ours))["tree"], len(output(*compressor, path))

@@ -30,7 +30,7 @@ impl HostFormat {
         threads: usize,
     ) -> Result<Model, Fault> {
         let describe = |bytes: &[u8]| (self.describe)(bytes, request);
-        match is_cheap(source.size(), request.want, account.limits.memory / threads as u64) {
+        match is_cheap(source.size(), request, account.limits.memory / threads as u64) {
             true => isolate::in_process(source, account, &describe),
             false => isolate::in_child(source, account, threads, &describe),
         }
@@ -39,10 +39,12 @@ impl HostFormat {
 
 /// Whether a file is certain to be read in a moment and in a small part of `memory`, so that it
 /// is not worth a process.
-fn is_cheap(size: u64, want: Want, memory: u64) -> bool {
-    match want {
+fn is_cheap(size: u64, request: &Request, memory: u64) -> bool {
+    match request.want {
         // Facts take linear time. The most that a byte is known to need is 50, in call targets.
-        Want::Facts => size <= (4 << 20).min(memory / 256),
+        Want::Facts if request.view.is_none() && !request.wasm.features => {
+            size <= (4 << 20).min(memory / 256)
+        }
         // Validating code and demangling names can take far more than that.
         _ => size <= 1024 && memory >= 64 << 20,
     }
@@ -53,7 +55,10 @@ pub const WASM: HostFormat = HostFormat {
     description: "WebAssembly modules and components",
     patterns: &["*.wasm"],
     claims: |source, _| Ok(wasm::is_wasm(&source.read(0, 8)?) && !webcil::is_wrapper(source)?),
-    describe: |bytes, request| wasm::describe(bytes, request.want, &request.wasm),
+    describe: |bytes, request| match &request.view {
+        Some(view) => wasm::render(bytes, view, &request.wasm),
+        None => wasm::describe(bytes, request.want, &request.wasm),
+    },
 };
 
 /// Whether the source is a JSON object that passes `test`. The keys may come in any order, so the

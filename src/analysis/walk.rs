@@ -187,14 +187,13 @@ impl Walk<'_> {
         let mut found = Found::default();
         let threads = if place.path.is_some() { self.cores.total } else { 1 };
         let mut model = match (reader, view) {
-            (Reader::Host(_), Some(_)) => Model::default(),
-            (Reader::Host(format), None) => {
+            (Reader::Host(_), Some(_)) if !self.shows_code(reader, place) => Model::default(),
+            (Reader::Host(format), _) => {
                 format.read(&input.source, self.request, &self.session.account, threads)?
             }
             (Reader::Guest(format), Some(view)) => {
                 let (text, problems) = self.session.render(format, input, view, options)?.unzip();
-                found.text = text;
-                Model { problems: problems.unwrap_or_default(), ..Model::default() }
+                Model { text, problems: problems.unwrap_or_default(), ..Model::default() }
             }
             (Reader::Guest(format), None) if format.name == native::DECODER => {
                 let Walk { session, request, copies, root, .. } = *self;
@@ -225,10 +224,18 @@ impl Walk<'_> {
         }
         // What `check` finds in a file that was read whole does not make the reading partial.
         found.partial = *want != Want::Check && model.problems.iter().any(Problem::is_error);
+        found.text = model.text;
         found.facts.0.insert(reader.name().into(), model.facts);
         found.add_problems(model.problems, place.path, &self.session.account)?;
         found.add_items(model.items, place.path, &self.session.account)?;
         Ok(found)
+    }
+
+    /// A Unity or Blazor build has its runtime in a module, which would bury the code that was asked
+    /// for. So of a module in a container, only functions that were selected are shown.
+    fn shows_code(&self, reader: &Reader, place: Place) -> bool {
+        reader.name() == wasm::FORMAT
+            && (place.path.is_none() || self.request.wasm.choice.functions.is_some())
     }
 
     /// Takes the size tree out of what a decoder said of a file.

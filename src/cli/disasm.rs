@@ -1,19 +1,23 @@
 //! `hints disasm`.
 
 use super::analyzer::{AnalyzerOpts, tell_problems};
-use super::exit_code;
 use super::output::Output;
+use super::{exit_code, symbols};
 use crate::analysis::Request;
-use crate::model::Want;
+use crate::model::{Status, Want};
+use crate::optimize::SiteProfile;
 use crate::report::escape;
-use anyhow::{Result, bail};
+use crate::wasm::{Choice, Selector};
+use anyhow::{Context, Result, bail, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-/// Print the code of methods, or the declarations of types
+/// Print the code of functions and methods, or the declarations of types
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  hints disasm app.wasm --method 'parse_*' --profile app.profile
   hints disasm app.jar --method 'shop.Cart.total*'
   hints disasm App.dll --method Main --stack
   hints disasm App.dll --method Main --format dot | dot -Tsvg > main.svg
@@ -21,7 +25,8 @@ Examples:
 pub struct Opts {
     /// A file, a folder, an entry such as app.jar!/A.class, or - for standard input
     path: PathBuf,
-    /// Only the methods that match, by full or simple name, with or without parameters
+    /// Only the methods that match, by full or simple name, with or without parameters.
+    /// For Wasm also an index, such as 7 or 10-20
     #[arg(long, value_name = "GLOB")]
     method: Option<String>,
     /// Only the types that match, by full or simple name
@@ -30,6 +35,12 @@ pub struct Opts {
     /// Show the depth of the stack before each instruction
     #[arg(long)]
     stack: bool,
+    /// Take the names of Wasm functions from a symbol map, or from the same build with its names
+    #[arg(long, value_name = "FILE")]
+    symbols: Option<PathBuf>,
+    /// Show how often each Wasm function, branch and call ran, by this file of `hints record`
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// What to print
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -59,12 +70,24 @@ impl Opts {
         for (key, value) in [("method", &self.method), ("type", &self.owner), ("stack", &stack)] {
             request.options.extend(value.clone().map(|value| (key.into(), value)));
         }
+        Arc::make_mut(&mut request.wasm).choice = self.choice()?;
+        let request = symbols::add(&self.analyzer.input, self.symbols.as_slice(), request)?;
+        ensure!(
+            self.symbols.is_none() || request.wasm.symbols.is_some(),
+            "--symbols takes only the names of a Wasm module here"
+        );
         let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
         let (path, ok) = (&analysis.report.path, tell_problems(&analysis.report));
+        ensure!(
+            analysis.report.status != Status::Ok
+                || !request.wasm.went_unused(&analysis.report.facts),
+            "{path}: it has no Wasm module, which --profile and --symbols need"
+        );
         match analysis.text.as_deref() {
             None | Some("") if !ok => {}
             None => bail!(
-                "{path}: there is no {what} of anything in it; that takes class files or .NET assemblies"
+                "{path}: there is no {what} of anything in it; that takes class files, .NET assemblies \
+                 or a Wasm module, which in a folder or an archive needs --method"
             ),
             Some("") => bail!(
                 "{path}: nothing matches; `hints list` shows the names, in which letter case counts"
@@ -72,5 +95,18 @@ impl Opts {
             Some(text) => self.output.data(|out| out.write_all(escape::lines(text).as_bytes()))?,
         }
         Ok(exit_code(ok))
+    }
+
+    fn choice(&self) -> Result<Choice> {
+        // What is no valid selector may still be the name of a method.
+        let select = |text: &String| text.parse().unwrap_or_else(|_| Selector::Glob(text.clone()));
+        let (functions, owner) = (self.method.as_ref().map(select), self.owner.clone());
+        let mut choice = Choice { functions, owner, stack: self.stack, profile: None };
+        if let Some(path) = &self.profile {
+            let file = self.analyzer.input.open(path)?;
+            let profile = SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
+            choice.profile = Some(Arc::new(profile));
+        }
+        Ok(choice)
     }
 }

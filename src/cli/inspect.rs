@@ -8,6 +8,7 @@ use crate::report::{self, inspect, lines};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// Say what a file is, and give its facts
 #[derive(clap::Args)]
@@ -40,7 +41,9 @@ pub enum Format {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        let (analyzer, request) = (self.analyzer.analyzer()?, self.analyzer.request(Want::Facts));
+        let (analyzer, mut request) =
+            (self.analyzer.analyzer()?, self.analyzer.request(Want::Facts));
+        Arc::make_mut(&mut request.wasm).features = true;
         let reports: Vec<Report> =
             self.paths.iter().map(|path| analyzer.analyze(path, &request).report).collect();
         match self.format {

@@ -19,6 +19,7 @@ use std::sync::Arc;
 #[command(after_help = "\
 Examples:
   hints list app.wasm
+  hints list app.wasm --kind import,export
   hints list data.unity3d --kind asset
   hints list app.jar --kind method --filter 'com.example.*' --format csv")]
 pub struct Opts {

@@ -31,10 +31,12 @@ pub struct Model {
     pub items: Items,
     /// The companions whose bytes `nodes` accounts for, besides the file's own.
     pub covers: Vec<String>,
+    /// The view that was asked for, if the reader has it.
+    pub text: Option<String>,
 }
 
 impl Model {
-    /// About how many bytes its problems, nodes and items take.
+    /// About how many bytes its problems, nodes, items and text take.
     pub fn weight(&self) -> usize {
         fn node(of: &Node) -> usize {
             size_of::<Node>()
@@ -47,6 +49,7 @@ impl Model {
         let problems = self.problems.iter().map(|of| size_of::<Problem>() + of.message.len());
         let covers = self.covers.iter().map(|path| size_of::<String>() + path.len());
         self.items.weight()
+            + self.text.as_ref().map_or(0, String::len)
             + self.nodes.iter().map(node).chain(problems).chain(covers).sum::<usize>()
     }
 }

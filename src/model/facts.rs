@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +85,15 @@ impl Signal {
 /// It is shown only where they disagree on `KEY`.
 const HIGHEST: &str = "highest_";
 
+/// A label under this key is a sorted list with commas, or [`NONE`]. A container has all that its entries have.
+const SET: &str = "features";
+const NONE: &str = "none";
+
+fn set(members: BTreeSet<&str>) -> String {
+    let members = Vec::from_iter(members.into_iter().filter(|member| *member != NONE));
+    if members.is_empty() { NONE.into() } else { members.join(",") }
+}
+
 /// The numbers in a label, such as 1 and 4 in `1.4`.
 fn version(label: &str) -> Vec<u64> {
     label.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
@@ -97,6 +106,11 @@ pub struct Pairs(pub Vec<(Cow<'static, str>, Value)>);
 impl Pairs {
     pub fn push(&mut self, key: &'static str, value: Value) {
         self.0.push((key.into(), value));
+    }
+
+    /// Says what a file needs of whatever runs it.
+    pub fn push_features(&mut self, features: &[String]) {
+        self.push(SET, Value::Label(set(features.iter().map(String::as_str).collect())));
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -152,6 +166,9 @@ impl Pairs {
                     *mine = both
                         .max_by_key(|label| (version(label), label.clone()))
                         .unwrap_or_default();
+                }
+                (Some((_, Value::Label(mine))), Value::Label(label)) if key == SET => {
+                    *mine = set(mine.split(',').chain(label.split(',')).collect());
                 }
                 (Some((_, mine)), value) if *mine != value => *mine = Value::Mixed,
                 _ => {}

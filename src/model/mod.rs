@@ -4,6 +4,7 @@ mod alias;
 pub mod bench;
 #[cfg(feature = "cli")]
 pub mod budget;
+pub mod code;
 mod description;
 pub mod diff;
 mod estimates;

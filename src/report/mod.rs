@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod budget;
+pub mod code;
 pub mod csv;
 pub mod diff;
 mod document;

@@ -39,6 +39,7 @@ pub fn model(
 ) -> Result<Model, Fault> {
     let model = result.map_err(|problem| invalid(problem, account))?;
     let model = Model {
+        text: None,
         facts: pairs(model.facts)?,
         problems: model.problems.into_iter().map(problem).collect(),
         nodes: tree(model.nodes, ranges)?,

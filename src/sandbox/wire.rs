@@ -32,7 +32,7 @@ macro_rules! structs {
 }
 
 structs! {
-    Model { facts, problems, nodes, items, covers }
+    Model { facts, problems, nodes, items, covers, text }
     Node { name, kind, bytes, stored, compressed, ran, count, index, notes, aliases, grade, ranges, digest, is_estimate, children }
     Item { kind, name, bytes, attributes }
     Problem { severity, entry, offset, message }

@@ -1,7 +1,7 @@
 //! The proposals that some of today's engines refuse unless a flag turns them on.
 
 use super::validate::{Verdict, validate, validate_with};
-use super::{Binary, Module, Result};
+use super::{Binary, Module, Result, features};
 use crate::model::Problem;
 use Engine::*;
 use wasm_encoder::SectionId;
@@ -82,9 +82,7 @@ impl Obstacle {
     }
 
     fn proposal(feature: Features, binary: &Binary) -> Self {
-        // The spelling is that of `wasm-tools validate --features`.
-        let name = feature.iter_names().map(|(name, _)| name).collect::<String>();
-        let what = format!("needs the proposal {}", name.to_lowercase().replace('_', "-"));
+        let what = format!("needs the proposal {}", features::names(feature).concat());
         match OF_MODULES.iter().find(|(it, _)| *it == feature) {
             Some((_, refusers)) => Obstacle::new(what, refusers, binary),
             None => Obstacle { what, refused_by: vec![Wasmtime], is_fatal: true },

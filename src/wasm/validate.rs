@@ -106,7 +106,7 @@ fn invalid(problem: Problem) -> Problem {
 }
 
 /// Puts a digest in the place of each name that is too long for wasmparser.
-fn shorten_names(file: &[u8], module: &Module, splices: &mut Vec<Splice>) -> Result<()> {
+pub fn shorten_names(file: &[u8], module: &Module, splices: &mut Vec<Splice>) -> Result<()> {
     for section in module.sections.iter().filter(|section| section.range.len() > MAX_NAME_BYTES) {
         if section.name.is_some_and(|name| name.len() > MAX_NAME_BYTES) {
             splices.push(custom_section(section.range.clone(), "", &[]));

@@ -22,6 +22,7 @@ mod hints_read;
 mod hints_sources;
 mod il2cpp;
 mod install;
+mod interface;
 mod jit_profile;
 mod jvm;
 mod layers;

@@ -82,8 +82,11 @@ fn descriptors_and_fifos_are_added_to_and_links_stay_links() {
         done
         ln -s later link; hints strip in/app.wasm -o link; test -L link; cmp later in/app.wasm
         cat log";
-    let line = shell(scratch.root(), "hints batch in/app.wasm").succeeds().text();
-    assert_eq!(shell(scratch.root(), script).succeeds().text(), format!("old\n{}", line.repeat(6)));
+    let lines = ["inspect", "batch"].map(|command| {
+        let script = format!("hints {command} in/app.wasm --format json");
+        shell(scratch.root(), &script).succeeds().text().repeat(3)
+    });
+    assert_eq!(shell(scratch.root(), script).succeeds().text(), format!("old\n{}", lines.concat()));
     let ran = shell(scratch.root(), "hints batch in --resume -o fifo").exits(2);
     assert!(ran.stderr.contains("needs a regular file"), "{}", ran.stderr);
 }

@@ -121,6 +121,63 @@ fn each_proposal_has_a_sample_that_needs_it() {
     assert_eq!(untried, WasmFeatures::empty());
 }
 
+/// What `inspect` says that a file uses.
+fn features(path: &str, file: &[u8]) -> Vec<String> {
+    let report = hints(["inspect", path, "--format=json"]).feed(file).json();
+    let names = report["facts"]["wasm"]["features"].as_str().unwrap_or_else(|| panic!("{report}"));
+    names.split(',').filter(|name| *name != "none").map(String::from).collect()
+}
+
+#[test]
+fn inspect_names_the_features_that_each_sample_needs() {
+    let modules = MODULES.iter().map(|(name, inside, _)| (*name, module(inside)));
+    let components = COMPONENTS.iter().map(|(name, inside, _)| (*name, component(inside)));
+    let feature = |name: &str| WasmFeatures::from_name(&name.to_uppercase().replace('-', "_"));
+    for (name, file) in modules.chain(components) {
+        let found = features("-", &file);
+        let all = found.iter().fold(WasmFeatures::MVP, |all, it| all | feature(it).unwrap());
+        let takes = |it| Validator::new_with_features(it).validate_all(&file).is_ok();
+        assert!(all.contains(feature(name).unwrap()) && takes(all), "{name}: {found:?}");
+        assert!(found.iter().all(|it| !takes(all - feature(it).unwrap())), "{name}: {found:?}");
+    }
+}
+
+#[test]
+fn a_folder_needs_what_its_modules_do_and_an_invalid_one_says_so() {
+    let scratch = Scratch::new();
+    scratch.file("a.wasm", module("(func return_call 0)"));
+    scratch.file("b.wasm", module(""));
+    scratch.file("c.wasm", module("(func (param v128))"));
+    assert_eq!(features(scratch.root(), &[]), ["simd", "tail-call"]);
+    let report = hints(["inspect", "-", "--format=json"]).feed(&module("(func drop)")).json();
+    assert_eq!(report["facts"]["wasm"]["features"], Value::Null);
+    assert!(report["problems"][0]["message"].as_str().unwrap().contains("features are unknown"));
+}
+
+/// Binaryen has a validator of its own, and so is a second opinion.
+#[test]
+#[ignore = "needs Binaryen and the real sites"]
+fn binaryen_takes_real_modules_with_their_features_and_not_with_fewer() {
+    let paths = ["sqljs/sql-wasm", "tree-sitter/web-tree-sitter", "pglite/initdb"];
+    for path in paths.map(|path| tool(&format!("sites/{path}.wasm"))) {
+        let flag = |name: &String| match &**name {
+            "mutable-global" => "--enable-mutable-globals".into(),
+            "saturating-float-to-int" => "--enable-nontrapping-float-to-int".into(),
+            "sign-extension" => "--enable-sign-ext".into(),
+            name => format!("--enable-{name}"),
+        };
+        let flags = Vec::from_iter(features(&path, &[]).iter().map(flag));
+        let takes = |without: Option<&String>| {
+            let mut command = Command::new(tool("wabt/bin/wasm-opt"));
+            command.args([&path, "--mvp-features"]);
+            command.args(flags.iter().filter(|flag| Some(*flag) != without));
+            command.output().unwrap().status.success()
+        };
+        assert!(!flags.is_empty() && takes(None), "{path}: {flags:?}");
+        assert_eq!(flags.iter().find(|flag| takes(Some(flag))), None, "{path}");
+    }
+}
+
 #[test]
 fn check_names_the_proposal_and_the_engines_that_refuse_it() {
     for (name, inside, refusers) in MODULES {

@@ -1,5 +1,6 @@
 //! What a module did in one or more runs. `docs/profile-format.md` describes the file.
 
+mod counts;
 mod describe;
 pub mod evidence;
 mod file;

@@ -1,10 +1,12 @@
 //! A Wasm file in the neutral model.
 
+mod disasm;
 mod generics;
 mod graph;
 mod heat;
 #[cfg(feature = "cli")]
 mod instances;
+mod interface;
 mod linked;
 #[cfg(feature = "cli")]
 mod overview;
@@ -12,6 +14,7 @@ mod owners;
 mod size;
 mod symbols;
 
+pub use disasm::{Choice, Counted, Counts};
 pub use heat::Heat;
 #[cfg(feature = "cli")]
 pub use instances::pair_instances;
@@ -30,7 +33,7 @@ use crate::wasm::hints::module_hints::Hints;
 use crate::wasm::hints::sections::{Kind, decode};
 use crate::wasm::limits::MAX_DESCRIBED;
 use crate::wasm::module::Module;
-use crate::wasm::{Findings, Result, Rewritten, Selector, proposals};
+use crate::wasm::{Findings, Result, Rewritten, Selector, features, proposals, within};
 use std::sync::Arc;
 
 /// The name of the format, which keys its facts.
@@ -50,6 +53,10 @@ pub struct Extras {
     pub aliases: bool,
     /// In a size tree, grade each function by how much it ran.
     pub heat: Option<Arc<dyn Heat>>,
+    /// Among the facts, give the proposals that it uses, which takes a pass over all the code.
+    pub features: bool,
+    /// What a view shows.
+    pub choice: Choice,
 }
 
 impl Extras {
@@ -61,6 +68,7 @@ impl Extras {
     /// Whether something is asked, and an input with these facts has no module to answer it.
     pub fn went_unused(&self, facts: &Facts) -> bool {
         let asks = self.reads_calls() || self.symbols.is_some() || self.heat.is_some();
+        let asks = asks || self.choice.profile.is_some();
         asks && !facts.0.contains_key(FORMAT)
     }
 }
@@ -118,7 +126,18 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     if let Some(selector) = &extras.why {
         model.items = graph::why(&binary, selector, &mut findings)?.into_iter().collect();
     }
+    if want == Want::Items
+        && extras.why.is_none()
+        && let Err(problem) = interface::add(&mut model.items, &binary)
+    {
+        findings.push(within("not all imports and exports are listed", problem));
+    }
     model.facts = facts(&binary, hinted);
+    match extras.features.then(|| features::used(&binary)) {
+        Some(Ok(used)) => model.facts.push_features(&features::names(used)),
+        Some(Err(problem)) => findings.push(within("its features are unknown", problem)),
+        None => {}
+    }
     if want.is_tree() || want == Want::Items {
         signal_missing_names(&binary, extras, &mut model.facts);
     }
@@ -132,6 +151,22 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         model.problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
     }
     Ok(model)
+}
+
+/// The code of the chosen functions, as the view `graph` or else as a listing.
+#[cfg(feature = "cli")]
+pub fn render(bytes: &[u8], view: &str, extras: &Extras) -> Result<Model> {
+    use crate::report::code;
+    let binary = Binary::parse(bytes)?;
+    let (mut model, mut findings) = (Model::default(), Findings::default());
+    if let Some(symbols) = &extras.symbols {
+        symbols.apply(&binary, &mut findings)?;
+    }
+    signal_missing_names(&binary, extras, &mut model.facts);
+    let write = if view == "graph" { code::dot } else { code::text };
+    let text = model.text.insert(String::new());
+    disasm::disassemble(&binary, &extras.choice, &mut findings, |routine| write(text, &routine))?;
+    Ok(Model { problems: findings.into_problems(), ..model })
 }
 
 /// Tells the host if most functions have no names, and if Go's runtime may have them.

@@ -1,6 +1,7 @@
 //! `hints disasm` on class files.
 
 mod jdk;
+mod wasm;
 
 use crate::support::{Run, hints, snapshot, testdata};
 
@@ -35,7 +36,7 @@ fn a_name_that_list_or_disasm_prints_selects_its_method() {
 fn an_empty_result_says_why() {
     let ran = hints(["disasm", JAR, "--method=absent"]).exits(1);
     assert!(ran.stderr.contains("nothing matches"), "{}", ran.stderr);
-    let ran = hints(["disasm", "testdata/wasm/plain.wasm"]).exits(1);
+    let ran = hints(["disasm", "testdata/pgo/filter.profile"]).exits(1);
     assert!(ran.stderr.contains("there is no disassembly of anything in it"), "{}", ran.stderr);
 }
 

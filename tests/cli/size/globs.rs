@@ -101,7 +101,8 @@ fn a_function_answers_to_its_exports_and_one_with_no_name_to_no_letter() {
     let path = scratch.file("m.wasm", wat::parse_str(text).unwrap());
     for (glob, bytes) in [("malloc", 3), ("f*", 0), ("func[1]", 5)] {
         assert_eq!(filtered(&["size", &path, "--by=function"], glob), bytes, "{glob}");
-        let listed = hints(["list", &path, "--format=json", "--filter", glob]).succeeds();
+        let listed =
+            hints(["list", &path, "--kind=function", "--format=json", "--filter", glob]).succeeds();
         assert_eq!(sum(&listed.json()["items"], "bytes"), bytes, "{glob}");
         assert!(!listed.text().contains("aliases"));
         let why = hints(["size", &path, "--why", glob]).run();

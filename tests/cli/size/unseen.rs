@@ -71,7 +71,9 @@ fn each_file_of_several_builds_counts_once_and_a_guess_is_told() {
 fn the_engine_of_a_unity_build_opens_by_the_names_of_its_module() {
     let scratch = Scratch::new();
     let functions =
-        hints(["list", "testdata/il2cpp/Build/Game.wasm", "--format=json"]).succeeds().json();
+        hints(["list", "testdata/il2cpp/Build/Game.wasm", "--kind=function", "--format=json"])
+            .succeeds()
+            .json();
     let line = |item: &serde_json::Value| format!("{}:__ZN5physx2Sc4stepEv\n", item["function"]);
     let symbols: String = functions["items"].as_array().unwrap().iter().map(line).collect();
     let symbols = scratch.file("symbols", symbols);
