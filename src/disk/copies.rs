@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
     /// copies are made anew with it. One that cannot be made is removed.
     pub fn add_served(
         &mut self,
-        destination: Destination,
+        mut destination: Destination,
         content: impl FnOnce(&mut Out) -> io::Result<()> + 'a,
     ) -> Result<()> {
         let has_suffix = |suffix| destination.path().is_some_and(|path| ends_with(path, suffix));
@@ -120,6 +120,7 @@ impl<'a> Writer<'a> {
             let copy = Destination::at(&copy).editing(&copy);
             self.add(copy, move |out| out.write_all(&encoding.encode_best(&plain)))?;
         }
+        destination.size = None;
         self.add(destination, move |out| match own {
             Some(own) if is_for_unity => out.write_all(&own.encode_for_unity(&plain)),
             Some(own) => out.write_all(&own.encode_best(&plain)),

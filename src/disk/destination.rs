@@ -57,6 +57,7 @@ pub struct Destination {
     pub(super) kind: Kind,
     edited: Vec<PathBuf>,
     pub(super) input_encoding: Option<Encoding>,
+    pub(super) size: Option<u64>,
 }
 
 /// What a path leads to.
@@ -105,6 +106,11 @@ impl Destination {
     pub fn compressed_like(self, compression: Option<&str>) -> Self {
         let input_encoding = Encoding::ALL.into_iter().find(|it| Some(it.name()) == compression);
         Destination { input_encoding, ..self }
+    }
+
+    /// It will have this many bytes, unless it is compressed.
+    pub fn sized(self, size: u64) -> Self {
+        Destination { size: Some(size), ..self }
     }
 
     /// The path that the user gave, unless the output goes to standard output.

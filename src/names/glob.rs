@@ -40,6 +40,12 @@ impl Glob {
         }
     }
 
+    /// One of the [`Glob::spellings`] of a glob, for names alone.
+    pub fn of_spelling(spelling: &str) -> Self {
+        let names = Vec::from_iter((!spelling.starts_with("./")).then(|| WildMatch::new(spelling)));
+        Glob { names, paths: Vec::new(), has_slash: false, takes_made_up: false }
+    }
+
     /// A glob as it was typed, and each simple one that it stands for. A profiler writes a Rust name as its mangling has it.
     pub fn spellings(text: &str) -> Vec<String> {
         let mut all = Glob::alternatives(text);

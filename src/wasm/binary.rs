@@ -158,6 +158,10 @@ impl<'a> Binary<'a> {
 }
 
 /// Unlike wasm-encoder's, this LEB128 writer is inlined, which counts with a hint for every function.
+#[inline]
 pub fn number(value: u32, out: &mut Vec<u8>) {
-    leb128::write::unsigned(out, value.into()).expect("a Vec takes every write");
+    match value {
+        ..0x80 => out.push(value as u8),
+        _ => _ = leb128::write::unsigned(out, value.into()).expect("a Vec takes every write"),
+    }
 }

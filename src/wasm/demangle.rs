@@ -9,6 +9,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+/// How deep cpp_demangle recurses by default.
+const FULL_DEPTH: u32 = 96;
+
 /// The modules of one file share it, and with it [`MAX_DEMANGLING`].
 #[derive(Clone, Default)]
 pub struct Demangler {
@@ -97,13 +100,17 @@ fn without_hashes(name: &str) -> Option<String> {
     (out != name).then_some(out)
 }
 
+/// Whether no limit keeps a symbol of C++ from being demangled in full.
+pub fn is_shallow(symbol: &str) -> bool {
+    symbol.len() <= MAX_SYMBOL_BYTES && safe_depth(symbol) == Some(FULL_DEPTH)
+}
+
 /// How deep cpp_demangle may recurse into a symbol, or `None` if no depth is safe.
 ///
 /// It has no budget of steps, and where one reading fails it tries the next, so each such place inside
 /// another doubles the work. This counts the letters that could start one, wherever they stand. If there
 /// are too many, the depth keeps them from nesting: reaching it ends the parse with no second try.
 fn safe_depth(symbol: &str) -> Option<u32> {
-    const FULL_DEPTH: u32 = 96;
     const OUTER_LEVELS: u32 = 16;
     const LEVELS_PER_DOUBLING: u32 = 4;
     let (mut shallow, mut deep, mut expression, mut conversion) = (0, 0, false, false);

@@ -1,11 +1,13 @@
 //! The proposals that some of today's engines refuse unless a flag turns them on.
 
-use super::validate::{Verdict, validate, validate_with};
 use super::{Binary, Module, Result, features};
+use super::validate::{Opcodes, Verdict, validate, validate_with};
 use crate::model::Problem;
 use Engine::*;
 use wasm_encoder::SectionId;
-use wasmparser::{AbstractHeapType, HeapType, Operator, Table, TypeRef, WasmFeatures as Features};
+use wasmparser::{
+    AbstractHeapType, FunctionBody, HeapType, Operator, Table, TypeRef, WasmFeatures as Features,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Engine {
@@ -30,6 +32,11 @@ impl Engine {
         }
     }
 }
+
+/// The opcode that all the code of legacy exceptions is inside of.
+const TRY: u8 = 0x06;
+/// Those of `try_table`, `throw_ref` and `ref.null`.
+const MAY_BE_NEW: [u8; 3] = [0x1f, 0x0a, 0xd0];
 
 const ALL: &[Engine] = &[Node22, Node24, Node26, Chromium, Firefox, Wasmtime];
 
@@ -106,11 +113,19 @@ pub fn judge(binary: &Binary) -> Result<Vec<Problem>> {
     let mut doubted = Vec::from_iter(OF_MODULES.map(|(feature, _)| feature));
     doubted.extend(OF_COMPONENTS.iter().filter(|_| binary.is_component()));
     let mut findings = Vec::new();
-    // Most files need none, and so are read once.
-    loop {
+    // Most files need none, or only this one, which its opcode shows. So they are read once.
+    doubted.retain(|it| *it != Features::LEGACY_EXCEPTIONS);
+    let opcodes = loop {
         let allowed = doubted.iter().fold(Features::all(), |all, it| all - *it);
         let (problem, missing) = match validate_with(binary, allowed, 1)? {
-            Verdict::Valid(warnings) => break findings.extend(warnings),
+            Verdict::Valid(warnings, opcodes) => {
+                if let Some(offset) = opcodes.first(TRY) {
+                    let legacy = Obstacle::proposal(Features::LEGACY_EXCEPTIONS, binary);
+                    findings.extend(legacy.finding(Some(offset)));
+                }
+                findings.extend(warnings);
+                break opcodes;
+            }
             Verdict::Invalid(problem, missing) => (problem, missing),
         };
         let (needed, offset) = match missing.filter(|it| doubted.contains(it)) {
@@ -124,16 +139,16 @@ pub fn judge(binary: &Binary) -> Result<Vec<Problem>> {
         };
         doubted.retain(|it| *it != needed);
         findings.extend(Obstacle::proposal(needed, binary).finding(offset));
-    }
+    };
     for module in &binary.modules {
         let mut found = |what: &str, refusers, offset: Option<u64>| {
             let obstacle = |_| Obstacle::new(what.into(), refusers, binary).finding(offset);
             findings.extend(offset.and_then(obstacle));
         };
         found("needs the 64-bit tables of memory64", &[Node22], wide_table(module)?);
-        if !doubted.contains(&Features::LEGACY_EXCEPTIONS) {
+        if opcodes.first(TRY).is_some() {
             let what = "mixes exceptions with legacy-exceptions";
-            found(what, &[Node26, Chromium, Wasmtime], mixed_exceptions(module)?);
+            found(what, &[Node26, Chromium, Wasmtime], mixed_exceptions(module, &opcodes)?);
         }
     }
     Ok(findings)
@@ -155,14 +170,20 @@ fn wide_table(module: &Module) -> Result<Option<u64>> {
 }
 
 /// The offset of the first function by which the code has used both kinds of exceptions.
-fn mixed_exceptions(module: &Module) -> Result<Option<u64>> {
+fn mixed_exceptions(module: &Module, opcodes: &Opcodes) -> Result<Option<u64>> {
     use AbstractHeapType::{Exn, NoExn};
     let is_exception = |ty| matches!(ty, HeapType::Abstract { ty: Exn | NoExn, .. });
     let (mut has_old, mut has_new) = (false, false);
-    for body in module.bodies()? {
-        for local in body.get_locals_reader()? {
-            has_new |= local?.1.as_reference_type().is_some_and(|it| is_exception(it.heap_type()));
-        }
+    let has_local = |body: &FunctionBody| {
+        let locals = body.get_locals_reader().into_iter().flatten().flatten();
+        locals.filter_map(|(_, ty)| ty.as_reference_type()).any(|it| is_exception(it.heap_type()))
+    };
+    let bodies = module.bodies()?;
+    if MAY_BE_NEW.iter().all(|&it| opcodes.first(it).is_none()) && !bodies.iter().any(has_local) {
+        return Ok(None);
+    }
+    for body in bodies {
+        has_new |= has_local(&body);
         let mut operators = body.get_operators_reader()?;
         while !operators.eof() {
             match operators.read()? {

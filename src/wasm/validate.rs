@@ -7,7 +7,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 use std::thread;
 use wasm_encoder::SectionId;
-use wasmparser::{Parser, ValidPayload, Validator, WasmFeatures};
+use wasmparser::{
+    FuncValidator, FunctionBody, Parser, ValidPayload, Validator, ValidatorResources, WasmFeatures,
+};
 
 /// wasmparser reads no longer name. V8 does, and a string constant is the name of an import.
 const MAX_NAME_BYTES: usize = 100_000;
@@ -31,13 +33,31 @@ const VALIDATOR_LIMITS: [&str; 8] = [
 /// The functions are shared out among so many threads.
 pub fn validate(binary: &Binary, features: WasmFeatures, threads: usize) -> Result<Vec<Problem>> {
     match validate_with(binary, features, threads)? {
-        Verdict::Valid(warnings) => Ok(warnings),
+        Verdict::Valid(warnings, _) => Ok(warnings),
         Verdict::Invalid(problem, _) => Err(problem),
     }
 }
 
+/// Where each first byte of an instruction is first found in the code, which spares a second pass over it.
+pub struct Opcodes([u64; 256]);
+
+impl Opcodes {
+    const NONE: Opcodes = Opcodes([u64::MAX; 256]);
+
+    pub fn first(&self, opcode: u8) -> Option<u64> {
+        Some(self.0[usize::from(opcode)]).filter(|&offset| offset != u64::MAX)
+    }
+
+    fn note(&mut self, opcode: u8, offset: u64) {
+        let first = &mut self.0[usize::from(opcode)];
+        if offset < *first {
+            *first = offset;
+        }
+    }
+}
+
 pub enum Verdict {
-    Valid(Vec<Problem>),
+    Valid(Vec<Problem>, Box<Opcodes>),
     /// With the proposal that it lacks there, if the validator can tell.
     Invalid(Problem, Option<WasmFeatures>),
 }
@@ -60,19 +80,27 @@ pub fn validate_with(binary: &Binary, features: WasmFeatures, threads: usize) ->
     let edit = Edit::new(binary, splices)?;
     let shortened = (!edit.is_empty()).then(|| edit.apply(binary.bytes));
     let bytes = shortened.as_deref().unwrap_or(binary.bytes);
-    if let Err(error) = validate_all(bytes, features, threads) {
-        let problem = Problem::error(error.message()).at(edit.shift_back(error.offset()));
-        return match VALIDATOR_LIMITS.iter().any(|start| problem.message.starts_with(start)) {
-            true => Err(within("V8 may take it, but it is too large to validate", problem)),
-            false => Ok(Verdict::Invalid(invalid(problem), error.missing_wasm_feature())),
-        };
-    }
+    let mut opcodes = match validate_all(bytes, features, threads) {
+        Ok(opcodes) => Box::new(opcodes),
+        Err(error) => {
+            let problem = Problem::error(error.message()).at(edit.shift_back(error.offset()));
+            return match VALIDATOR_LIMITS.iter().any(|start| problem.message.starts_with(start)) {
+                true => Err(within("V8 may take it, but it is too large to validate", problem)),
+                false => Ok(Verdict::Invalid(invalid(problem), error.missing_wasm_feature())),
+            };
+        }
+    };
+    opcodes.0.iter_mut().filter(|at| **at != u64::MAX).for_each(|at| *at = edit.shift_back(*at));
     binary.modules.iter().try_for_each(v8_limits::check_instructions)?;
-    Ok(Verdict::Valid(warnings))
+    Ok(Verdict::Valid(warnings, opcodes))
 }
 
 /// Gives the same error as `Validator::validate_all`, whatever the number of threads.
-fn validate_all(bytes: &[u8], features: WasmFeatures, threads: usize) -> wasmparser::Result<()> {
+fn validate_all(
+    bytes: &[u8],
+    features: WasmFeatures,
+    threads: usize,
+) -> wasmparser::Result<Opcodes> {
     let (mut validator, mut parser) = (Validator::new_with_features(features), Parser::new(0));
     parser.set_features(features);
     let mut functions = Vec::new();
@@ -82,14 +110,15 @@ fn validate_all(bytes: &[u8], features: WasmFeatures, threads: usize) -> wasmpar
         }
     }
     let queue = Mutex::new(functions.into_iter());
-    let work = || -> wasmparser::Result<()> {
+    let work = || -> wasmparser::Result<Opcodes> {
+        let mut opcodes = Opcodes::NONE;
         let (mut allocations, next) = (Default::default(), || queue.lock().unwrap().next());
         while let Some((function, body)) = next() {
             let mut validator = function.into_validator(allocations);
-            validator.validate(&body)?;
+            validate_body(&mut validator, &body, &mut opcodes)?;
             allocations = validator.into_allocations();
         }
-        Ok(())
+        Ok(opcodes)
     };
     thread::scope(|scope| {
         let threads = threads.min(bytes.len() / THREAD_BYTES);
@@ -97,8 +126,32 @@ fn validate_all(bytes: &[u8], features: WasmFeatures, threads: usize) -> wasmpar
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
         let helpers = Vec::from_iter((1..threads).map_while(spawn));
         let results = [work()].into_iter().chain(helpers.into_iter().map(|h| h.join().unwrap()));
-        results.filter_map(|result| result.err()).min_by_key(|e| e.offset()).map_or(Ok(()), Err)
+        let (mut all, mut errors) = (Opcodes::NONE, Vec::new());
+        for result in results {
+            match result {
+                Ok(found) => (0..=u8::MAX).zip(found.0).for_each(|(code, at)| all.note(code, at)),
+                Err(error) => errors.push(error),
+            }
+        }
+        errors.into_iter().min_by_key(|error| error.offset()).map_or(Ok(all), Err)
     })
+}
+
+/// As `FuncValidator::validate`, with a look at each opcode.
+fn validate_body(
+    validator: &mut FuncValidator<ValidatorResources>,
+    body: &FunctionBody,
+    opcodes: &mut Opcodes,
+) -> wasmparser::Result<()> {
+    let (bytes, mut reader) = (body.as_bytes(), body.get_binary_reader());
+    validator.read_locals(&mut reader)?;
+    reader.set_features(*validator.features());
+    while let Some(&opcode) = bytes.get(reader.current_position()) {
+        let offset = reader.original_position();
+        opcodes.note(opcode, offset);
+        reader.visit_operator(&mut validator.visitor(offset))??;
+    }
+    reader.finish_expression(&validator.visitor(reader.original_position()))
 }
 
 fn invalid(problem: Problem) -> Problem {

@@ -114,7 +114,8 @@ impl Save {
             ));
         }
         let edit = rewriting.edit();
-        writer.add_served(output, |out| input.write_pieces(edit.pieces(), out))?;
+        let size = (input.bytes().len() as u64).saturating_add_signed(edit.growth());
+        writer.add_served(output.sized(size), |out| input.write_pieces(edit.pieces(), out))?;
         writer.commit_with_notes()?.iter().for_each(message::note);
         warnings.iter().for_each(message::warning);
         Ok(())

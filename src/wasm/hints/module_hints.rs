@@ -142,9 +142,10 @@ impl Hints {
 
     /// The functions that an engine is to compile before their first call, the most urgent first.
     pub fn early(&self) -> Vec<u32> {
-        let mut early: Vec<_> = self.iter().filter(|(_, h)| h.effect() > Effect::Lazy).collect();
-        early.sort_by_key(|(_, hint)| hint.priority.map(|priority| priority.compilation));
-        early.into_iter().map(|(function, _)| function).collect()
+        let early = self.iter().filter(|(_, hint)| hint.effect() > Effect::Lazy);
+        let mut early = Vec::from_iter(early.map(|(function, _)| function));
+        early.sort_by_key(|&function| self.get(function).priority.map(|it| it.compilation));
+        early
     }
 
     /// The functions that an engine is to optimize ahead, the hottest first.

@@ -29,9 +29,14 @@ impl<'a> Index<'a> {
         Index { names, by_end: OnceCell::new(), insides: OnceCell::new(), misses: Cell::new(0) }
     }
 
+    /// The number of each name that matches, once for each of the spellings of a glob that it matches.
+    pub fn find(&self, spellings: &[String]) -> Vec<u32> {
+        spellings.iter().flat_map(|spelling| self.matches(spelling)).collect()
+    }
+
     /// The number of each name that matches, in the order of the names.
-    pub fn matches(&self, pattern: &str) -> Vec<u32> {
-        let (glob, mut candidates) = (Glob::new(pattern), self.candidates(pattern));
+    fn matches(&self, pattern: &str) -> Vec<u32> {
+        let (glob, mut candidates) = (Glob::of_spelling(pattern), self.candidates(pattern));
         let tried = candidates.len();
         candidates.retain(|&position| glob.matches(&self.names[position].0));
         self.misses.set(self.misses.get() + tried - candidates.len());

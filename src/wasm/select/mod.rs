@@ -2,12 +2,16 @@
 
 mod index;
 mod named;
+mod scan;
+mod sieve;
 
 use super::Result;
 use super::module::Module;
 use crate::model::Problem;
+use crate::names::Glob;
 use index::Index;
 use named::Named;
+use scan::Scanner;
 use std::cell::OnceCell;
 use std::fmt;
 use std::str::FromStr;
@@ -59,6 +63,7 @@ impl fmt::Display for Selector {
 /// Answers selectors for one module. It reads names only when one asks for them.
 pub struct Finder<'m, 'a> {
     module: &'m Module<'a>,
+    scanner: Scanner<'m, 'a>,
     named: OnceCell<Named<'a>>,
     /// The names as they are written, which may be mangled.
     symbols: OnceCell<Index<'a>>,
@@ -66,7 +71,12 @@ pub struct Finder<'m, 'a> {
 
 impl<'m, 'a> Finder<'m, 'a> {
     pub fn new(module: &'m Module<'a>) -> Self {
-        Finder { module, named: OnceCell::new(), symbols: OnceCell::new() }
+        Finder {
+            module,
+            scanner: Scanner::new(module),
+            named: OnceCell::new(),
+            symbols: OnceCell::new(),
+        }
     }
 
     fn named(&self) -> &Named<'a> {
@@ -76,9 +86,10 @@ impl<'m, 'a> Finder<'m, 'a> {
     /// Mangled symbols are tried last, since they hold hashes and other text that no report shows.
     fn by_name(&self, pattern: &str) -> Vec<u32> {
         let symbols = self.module.names().all().iter().map(|&(index, name)| (name.into(), index));
-        let found = self.named().find(pattern);
+        let found = self.scanner.find(pattern).unwrap_or_else(|| self.named().find(pattern));
+        let symbols = || self.symbols.get_or_init(|| Index::new(symbols.collect()));
         match found.is_empty() {
-            true => self.symbols.get_or_init(|| Index::new(symbols.collect())).matches(pattern),
+            true => symbols().find(&Glob::spellings(pattern)),
             false => found,
         }
     }

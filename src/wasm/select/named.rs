@@ -57,10 +57,8 @@ impl<'a> Named<'a> {
 
     /// The functions that a glob selects, in order.
     pub fn find(&self, pattern: &str) -> Vec<u32> {
-        let look_up = |index: &Index| {
-            Vec::from_iter(Glob::spellings(pattern).iter().flat_map(|it| index.matches(it)))
-        };
-        let (mut found, mut places) = (look_up(&self.own), look_up(&self.owners));
+        let spellings = Glob::spellings(pattern);
+        let (mut found, mut places) = (self.own.find(&spellings), self.owners.find(&spellings));
         places.sort_unstable();
         places.dedup();
         found.extend(places.into_iter().flat_map(|place| &self.owned[place as usize]));
