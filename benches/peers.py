@@ -43,8 +43,8 @@ def native() -> Path:
 
 def wasm_tools() -> Path:
     root = TOOLS / "wasm-tools"
-    if not root.exists():
-        features = ["--no-default-features", "--features=strip,component"]
+    if not root.exists() or "validate" not in " ".join(lines(root / "bin/wasm-tools", "--help")):
+        features = ["--no-default-features", "--features=strip,validate,component"]
         run("cargo", "install", "wasm-tools", "--locked", "--root", root, *features)
     return root / "bin/wasm-tools"
 

@@ -12,6 +12,7 @@ import peers
 from bundles import assets
 from dex import dex
 from measure import Command, in_turn
+from named import named
 from native_code import native
 from peers import TOOLS, hints
 from table import HEADER, SIZES, row, versus
@@ -136,7 +137,8 @@ def scale(scratch: Path) -> None:
 
 
 PARTS = {
-    part.__name__: part for part in (edits, size, jvm, dotnet, jit_profile, unity, dex, native, assets, sandbox, scale)
+    part.__name__: part
+    for part in (edits, named, size, jvm, dotnet, jit_profile, unity, dex, native, assets, sandbox, scale)
 }
 
 

@@ -1,8 +1,15 @@
-//! Read, inject and strip WebAssembly compilation hints.
+//! Read, inject, strip and check WebAssembly compilation hints.
 //!
-//! Hints tell an engine which functions to compile before their first call. [`inject`] writes them
-//! from [`Rules`], [`read`] lists them and [`strip`] removes them, in modules and in components.
+//! Hints tell an engine which functions to compile before their first call, and which way branches go.
+//! Everything here takes bytes and returns bytes, and works on modules and on components.
 //! For a build script, set `default-features = false`, which leaves out the program and wasmtime.
+//!
+//! | command | here |
+//! |---|---|
+//! | `hints inject` | an [`Injection`] of a [`Profile`], [`Rules`], saved JSON or an [`InstructionHint`]; [`inject`] for rules alone |
+//! | `hints read` | [`read`], [`read_json`] and [`Profile::called`] |
+//! | `hints strip` | [`strip`] and [`strip_only`] |
+//! | `hints check` | [`check`] |
 //!
 //! ```
 //! use hints::{Dialect, Effect, Rules};
@@ -40,6 +47,16 @@ mod names;
 mod optimize;
 #[cfg(feature = "cli")]
 mod report;
+/// The little of it that the library's JSON and warnings need.
+#[cfg(not(feature = "cli"))]
+mod report {
+    mod document;
+    pub mod escape;
+    mod number;
+
+    pub use document::pretty_json;
+    pub use number::{counted, grouped, size};
+}
 #[cfg(feature = "cli")]
 mod run;
 #[cfg(feature = "cli")]
@@ -47,7 +64,10 @@ mod sandbox;
 mod text;
 mod wasm;
 
-pub use api::{Edited, Error, Function, Rules, inject, read, strip};
+pub use api::{
+    Called, Edited, Error, Finding, Function, Injection, InstructionHint, Profile, Rules, Symbols,
+    WARM_UP_SCRIPT, WARM_UP_TYPES, check, inject, read, read_json, strip, strip_only,
+};
 pub use wasm::{Dialect, Effect};
 
 #[cfg(fuzzing)]

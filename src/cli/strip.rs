@@ -38,12 +38,8 @@ pub struct Opts {
 
 fn kind_parser() -> impl TypedValueParser<Value = Kind> {
     let value = |kind: Kind| PossibleValue::new(kind.short_name()).alias(kind.name());
-    PossibleValuesParser::new(Kind::ALL.map(value)).try_map(move |name| {
-        Kind::ALL
-            .into_iter()
-            .find(|kind| value(*kind).matches(&name, true))
-            .ok_or("no such section")
-    })
+    PossibleValuesParser::new(Kind::ALL.map(value))
+        .try_map(|name| Kind::named(&name).ok_or("no such section"))
 }
 
 impl Opts {

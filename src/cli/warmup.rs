@@ -53,20 +53,6 @@ impl Loader {
                 "cannot warm {count}: too large, or no argument can be made up"
             ));
         }
-        if guarded.runs_start {
-            message::warning(
-                "the module imports no memory by which its start function could tell a warm-up, \
-                 so that runs in the worker too, with imports that do nothing; if it traps there, \
-                 warmUp() gives false",
-            );
-        }
-        if let Some(first) = guarded.possible_built_ins.first() {
-            message::warning(format_args!(
-                "the warm-up makes calls of built-in imports, such as Math.sqrt, many times slower \
-                 unless it knows of them, and by type that may hold for {}, such as {first}; a new \
-                 profile from `hints record` tells it",
-                counted(guarded.possible_built_ins.len() as u64, "import"),
-            ));
-        }
+        guarded.warnings().iter().for_each(message::warning);
     }
 }

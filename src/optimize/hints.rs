@@ -27,7 +27,6 @@ impl Source for Rules {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Source for wasm::Listing {
     fn add_to(self: Box<Self>, to: &mut Gathering) -> Result<(), Refusal> {
         to.hints = self.restore(to.binary)?;

@@ -5,9 +5,7 @@
 //! [`site`] puts these to work on all the modules of a site.
 //! Nothing here opens a file, reads a clock or prints.
 
-#[cfg(any(feature = "cli", fuzzing))]
 pub mod attachments;
-#[cfg(any(feature = "cli", fuzzing))]
 pub mod counters;
 mod follow;
 #[cfg(any(all(test, feature = "cli"), fuzzing))]
@@ -15,20 +13,17 @@ pub mod fuzzing;
 pub mod hints;
 pub mod names;
 mod pipeline;
-#[cfg(feature = "cli")]
 pub mod plan;
-#[cfg(any(feature = "cli", fuzzing))]
 pub mod profile;
 #[cfg(feature = "cli")]
 pub mod site;
 #[cfg(any(feature = "cli", fuzzing))]
 pub mod split;
-#[cfg(feature = "cli")]
 pub mod surprises;
+pub mod symbols;
 pub mod warmup;
 
-pub use pipeline::{Pass, Pipeline};
-#[cfg(any(feature = "cli", fuzzing))]
+pub use pipeline::{Pass, Pipeline, Refusal};
 pub use profile::{Profile, SiteModule, SiteProfile, describe, is_profile};
 
 /// JavaScript that hooks `WebAssembly`. The loader of a site is built with it, and the scripts that record start with it.

@@ -37,10 +37,10 @@ pub use edit::spaces::Spaces;
 pub use edit::splice::{Edit, Piece, Splice};
 pub use findings::Findings;
 pub use hints::function_hint::{Hint, Priority};
+pub use hints::instructions::{valid_frequency, valid_targets};
 pub use hints::legacy::Effect;
-#[cfg(any(feature = "cli", test, fuzzing))]
 pub use hints::listing::{Entry, Listing, ModuleListing};
-pub use hints::module_hints::{Dialect, Hints, Site, Target};
+pub use hints::module_hints::{Dialect, Hints, Site, Target, inside};
 pub use hints::rules::{Rule, Rules};
 pub use hints::sections::{Kind, Layout, decode, move_hints};
 pub use hints::write::{insertions, removals};

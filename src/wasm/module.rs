@@ -66,7 +66,6 @@ impl<'a> Module<'a> {
     }
 
     /// The SHA-256 of the content of the code section, in hex. Hints, names and data are no part of it.
-    #[cfg(any(feature = "cli", test, fuzzing))]
     pub fn code_digest(&self) -> String {
         use sha2::{Digest, Sha256};
         let code = self.section(SectionId::Code).map_or(&[][..], |section| section.payload);

@@ -35,6 +35,10 @@ fn without_suffixes(mut name: &str) -> &str {
 /// The symbol that the compiler wrote, and the text to put after its name.
 pub fn take(symbol: &str) -> (&str, String) {
     let (mut own, mut tags) = (symbol, String::new());
+    // Most symbols are mangled and have none.
+    if symbol.starts_with('_') && !symbol.ends_with(" shim") {
+        return (own, tags);
+    }
     while let Some(prefix) = prefix(own).filter(|prefix| prefix.len() < own.len()) {
         tags.insert_str(0, &format!(" [{}]", &prefix[..prefix.len() - 1]));
         own = &own[prefix.len()..];

@@ -128,12 +128,15 @@ pub fn of_structure(module: &Module) -> Result<Vec<Excess>> {
 
 /// Fails at the first instruction of a valid module that is past a limit.
 ///
-/// Few functions can hold one, and only those are decoded.
-pub fn check_instructions(module: &Module) -> Result<()> {
+/// Few functions can hold one, and only those are decoded. No instruction has more than `longest` bytes.
+pub fn check_instructions(module: &Module, longest: u64) -> Result<()> {
     let mut has_arrays = false;
     for group in module.entries::<RecGroup>(SectionId::Type)? {
         let is_array = |inner: &_| matches!(inner, CompositeInnerType::Array(_));
         has_arrays |= group?.types().any(|ty| is_array(&ty.composite_type.inner));
+    }
+    if !has_arrays && longest <= BRANCH_TARGETS.most {
+        return Ok(());
     }
     // The opcode is 0xfb and then the number 8, which may be padded.
     let is_new_fixed = |pair: &[u8]| matches!(pair, [0xfb, 0x08 | 0x88]);

@@ -38,21 +38,24 @@ pub fn validate(binary: &Binary, features: WasmFeatures, threads: usize) -> Resu
     }
 }
 
-/// Where each first byte of an instruction is first found in the code, which spares a second pass over it.
-pub struct Opcodes([u64; 256]);
+/// What validation has seen of the code, which spares a second pass over it.
+pub struct Opcodes {
+    /// Where each first byte of an instruction is first found.
+    first: [u64; 256],
+    /// The bytes of the longest instruction.
+    longest: u64,
+}
 
 impl Opcodes {
-    const NONE: Opcodes = Opcodes([u64::MAX; 256]);
+    const NONE: Opcodes = Opcodes { first: [u64::MAX; 256], longest: 0 };
 
     pub fn first(&self, opcode: u8) -> Option<u64> {
-        Some(self.0[usize::from(opcode)]).filter(|&offset| offset != u64::MAX)
+        Some(self.first[usize::from(opcode)]).filter(|&offset| offset != u64::MAX)
     }
 
-    fn note(&mut self, opcode: u8, offset: u64) {
-        let first = &mut self.0[usize::from(opcode)];
-        if offset < *first {
-            *first = offset;
-        }
+    fn note(&mut self, opcode: u8, offset: u64, length: u64) {
+        let first = &mut self.first[usize::from(opcode)];
+        (*first, self.longest) = (offset.min(*first), length.max(self.longest));
     }
 }
 
@@ -73,14 +76,15 @@ pub fn validate_with(binary: &Binary, features: WasmFeatures, threads: usize) ->
             }
         }
     }
-    let mut splices = Vec::new();
-    for module in &binary.modules {
+    let (mut result, mut splices) = (validate_all(binary.bytes, features, threads), Vec::new());
+    for module in binary.modules.iter().filter(|_| result.is_err()) {
         shorten_names(binary.bytes, module, &mut splices).map_err(invalid)?;
     }
     let edit = Edit::new(binary, splices)?;
-    let shortened = (!edit.is_empty()).then(|| edit.apply(binary.bytes));
-    let bytes = shortened.as_deref().unwrap_or(binary.bytes);
-    let mut opcodes = match validate_all(bytes, features, threads) {
+    if !edit.is_empty() {
+        result = validate_all(&edit.apply(binary.bytes), features, threads);
+    }
+    let mut opcodes = match result {
         Ok(opcodes) => Box::new(opcodes),
         Err(error) => {
             let problem = Problem::error(error.message()).at(edit.shift_back(error.offset()));
@@ -90,8 +94,12 @@ pub fn validate_with(binary: &Binary, features: WasmFeatures, threads: usize) ->
             };
         }
     };
-    opcodes.0.iter_mut().filter(|at| **at != u64::MAX).for_each(|at| *at = edit.shift_back(*at));
-    binary.modules.iter().try_for_each(v8_limits::check_instructions)?;
+    opcodes
+        .first
+        .iter_mut()
+        .filter(|at| **at != u64::MAX)
+        .for_each(|at| *at = edit.shift_back(*at));
+    binary.modules.iter().try_for_each(|it| v8_limits::check_instructions(it, opcodes.longest))?;
     Ok(Verdict::Valid(warnings, opcodes))
 }
 
@@ -129,7 +137,9 @@ fn validate_all(
         let (mut all, mut errors) = (Opcodes::NONE, Vec::new());
         for result in results {
             match result {
-                Ok(found) => (0..=u8::MAX).zip(found.0).for_each(|(code, at)| all.note(code, at)),
+                Ok(found) => (0..=u8::MAX)
+                    .zip(found.first)
+                    .for_each(|(code, at)| all.note(code, at, found.longest)),
                 Err(error) => errors.push(error),
             }
         }
@@ -148,8 +158,8 @@ fn validate_body(
     reader.set_features(*validator.features());
     while let Some(&opcode) = bytes.get(reader.current_position()) {
         let offset = reader.original_position();
-        opcodes.note(opcode, offset);
         reader.visit_operator(&mut validator.visitor(offset))??;
+        opcodes.note(opcode, offset, reader.original_position() - offset);
     }
     reader.finish_expression(&validator.visitor(reader.original_position()))
 }

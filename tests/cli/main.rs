@@ -26,6 +26,7 @@ mod interface;
 mod jit_profile;
 mod jvm;
 mod layers;
+mod library;
 #[cfg(unix)]
 mod native;
 #[cfg(unix)]

@@ -15,6 +15,7 @@ pub use built_ins::{BuiltIn, possible as possible_built_ins};
 use super::follow::Numbering;
 use super::pipeline::{Change, Pass, Refusal};
 use crate::model::Problem;
+use crate::report::counted;
 use crate::wasm::encode;
 use crate::wasm::rewritten::WARM_UP as NAME;
 use crate::wasm::{Binary, Module, Rewritten};
@@ -39,6 +40,23 @@ pub struct Guarded {
     pub runs_start: bool,
     /// With no word on which imports are built-in functions: those that may be, as `module.name`.
     pub possible_built_ins: Vec<String>,
+}
+
+impl Guarded {
+    pub fn warnings(&self) -> Vec<String> {
+        let start = "the module imports no memory by which its start function could tell a warm-up, \
+                     so that runs in the worker too, with imports that do nothing; if it traps there, \
+                     warmUp() gives false";
+        let built_ins = self.possible_built_ins.first().map(|first| {
+            format!(
+                "the warm-up makes calls of built-in imports, such as Math.sqrt, many times slower \
+                 unless it knows of them, and by type that may hold for {}, such as {first}; a new \
+                 profile from `hints record` tells it",
+                counted(self.possible_built_ins.len() as u64, "import"),
+            )
+        });
+        self.runs_start.then(|| start.into()).into_iter().chain(built_ins).collect()
+    }
 }
 
 pub fn is_guarded(module: &Module) -> bool {

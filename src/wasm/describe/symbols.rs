@@ -31,6 +31,15 @@ fn core<'b, 'a>(binary: &'b Binary<'a>) -> Result<&'b Module<'a>> {
 }
 
 impl Symbols {
+    /// A module before it was stripped, or a map.
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        match crate::wasm::is_wasm(file) {
+            true => Symbols::from_unstripped(&Binary::parse(file)?),
+            // One name in another encoding should not cost all the others.
+            false => Symbols::from_map(&crate::text::decode_lossy(file).0),
+        }
+    }
+
     pub fn from_unstripped(binary: &Binary) -> Result<Self> {
         let module = core(binary)?;
         if module.custom("name").is_none() {
@@ -56,11 +65,7 @@ impl Symbols {
 
     /// Names the functions of the module, unless the symbols are plainly those of another build.
     /// Says whether they can be trusted.
-    pub(super) fn apply<'a>(
-        &'a self,
-        binary: &Binary<'a>,
-        findings: &mut Findings,
-    ) -> Result<bool> {
+    pub fn apply<'a>(&'a self, binary: &Binary<'a>, findings: &mut Findings) -> Result<bool> {
         let module = core(binary)?;
         let last = self.names.iter().map(|(index, _)| *index).max().unwrap_or(0);
         let reach = || format!("they go up to function {last}, and {}", module.which_have_bodies());

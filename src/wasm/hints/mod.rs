@@ -3,7 +3,6 @@
 pub mod function_hint;
 pub mod instructions;
 pub mod legacy;
-#[cfg(any(feature = "cli", test, fuzzing))]
 pub mod listing;
 pub mod module_hints;
 pub mod rules;

@@ -69,6 +69,7 @@ mod tests {
         _ZN4shop4CartplERKS0_ _ZN4shop5parseEPKc _ZN4shop5parseIiEEvT_ _ZN4shop4ListIiE4pushEi \
         _ZN4shop4Cart4eachIiEEPFviET_ _ZN4shop12_GLOBAL__N_14helpEv orig$_ZN4shop5priceEx \
         _ZNSt3__26vectorIN4shop4CartENS_9allocatorIS2_EEE5clearEv _Z5printRSoSsPKwy _ZdlPv \
+        _ZN4shop4Cart3mapITtTpTyENS_4ListEEEvv \
         _ZNSt3__24moveIN4shop4CartEEEPS2_T_ _ZThn8_N4shop4Cart4drawEv _ZTW5count _ZN4shop4nameB5cxx11Ev \
         _ZZN4shop3runEvENKUlvE_clEv _ZN4shop4Cart3addEi.1 _ZN4shop4Cart3get17h35d5089f63d0e091E \
         _ZN4core3ptr25drop_in_place$LT$a..B$GT$17h35d5089f63d0e091E _RNvMCs1234_4shopj5count \

@@ -2,6 +2,7 @@
 
 use crate::names::Glob;
 use crate::wasm::tags;
+use memchr::memchr2;
 use memchr::memmem::Finder;
 
 /// The words that a name or its owner may have, though its symbol does not.
@@ -32,14 +33,12 @@ pub struct Sieve<'g> {
 impl<'g> Sieve<'g> {
     pub fn new(glob: &'g Glob, spellings: &'g [String]) -> Self {
         let words = |added: &[&str]| {
+            let is_own =
+                |part: &str| part.len() >= MIN_WORD && !added.iter().any(|it| it.contains(part));
+            let has_own = |word: &&str| word.split(|c: char| !c.is_ascii_alphabetic()).any(is_own);
             let of_one = |spelling: &'g String| {
-                let words = spelling.split(|c: char| !c.is_ascii_alphabetic());
-                let is_own = |word: &&str| !added.iter().any(|list| list.contains(word));
-                words
-                    .filter(|word| word.len() >= MIN_WORD)
-                    .filter(is_own)
-                    .map(Finder::new)
-                    .collect()
+                let words = spelling.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                words.filter(has_own).map(Finder::new).collect()
             };
             spellings.iter().map(of_one).collect()
         };
@@ -49,13 +48,13 @@ impl<'g> Sieve<'g> {
 
     /// False only if the glob matches no spelling of this symbol's name, or of its owners.
     pub fn may_select(&self, symbol: &str) -> bool {
-        let own = tags::take(symbol).0;
-        let spellings = if own.starts_with('_') { &self.mangled } else { &self.plain };
+        let starts_with = |first| tags::take(symbol).0.starts_with(first);
         let has = |word: &Finder| word.find(symbol.as_bytes()).is_some();
-        // Swift builds a name of words that it has used before, and an arity may part a word in two.
-        spellings.iter().any(|words| words.iter().all(has))
-            || own.starts_with('$')
-            || symbol.contains('`')
+        let has_all = |spellings: &[Vec<Finder>]| spellings.iter().any(|it| it.iter().all(has));
+        has_all(&self.mangled) && (starts_with('_') || has_all(&self.plain))
+            // Swift builds a name of words that it has used before, and an arity may part a word in two.
+            || memchr2(b'$', b'`', symbol.as_bytes()).is_some()
+                && (starts_with('$') || symbol.contains('`'))
     }
 
     /// True only if the glob selects the function that goes by this symbol, for the scopes that it starts with.
@@ -101,9 +100,10 @@ fn is_simple(symbol: &str, mut rest: &str) -> bool {
         }
         rest = after;
     }
-    // An expression, or a return type that may be written around the name.
+    // An expression, a suffix, a return type that may be written around the name, or what C++20 has added.
     let is_odd = |pair: &[u8]| {
         matches!(pair, [b'X' | b'.', _] | [b'D', b't' | b'T'] | [b'P' | b'R', b'F' | b'A'])
+            || matches!(pair, [b'T', b't' | b'p' | b'n' | b'k'] | [b'E', b'Q'])
     };
     !rest.as_bytes().windows(2).any(is_odd) && crate::wasm::demangle::is_shallow(symbol)
 }

@@ -106,7 +106,7 @@ impl<'a> Toolchain<'a> {
     fn of(names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let any = |test: fn(&str) -> bool| names.clone().any(test);
         let is_go = |name: &str| {
-            let pointer = name.contains('.')
+            let pointer = memchr::memchr(b'.', name.as_bytes()).is_some()
                 && name.split_once(".__").is_some_and(|(_, rest)| rest.contains("_."));
             pointer || ["runtime.", "(*"].iter().any(|start| name.starts_with(start))
         };

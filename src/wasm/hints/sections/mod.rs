@@ -45,6 +45,14 @@ impl Kind {
         self.name().trim_start_matches("metadata.code.")
     }
 
+    /// By either of its names, in any letter case.
+    pub fn named(name: &str) -> Option<Kind> {
+        let has_it = |kind: &Kind| {
+            [kind.name(), kind.short_name()].iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        Kind::ALL.into_iter().find(has_it)
+    }
+
     pub fn of(section: &Section) -> Option<Kind> {
         Kind::ALL.into_iter().find(|kind| section.name == Some(kind.name()))
     }
