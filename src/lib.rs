@@ -10,6 +10,7 @@
 //! | `hints read` | [`read`], [`read_json`] and [`Profile::called`] |
 //! | `hints strip` | [`strip`] and [`strip_only`] |
 //! | `hints check` | [`check`] |
+//! | `hints inspect`, `hints disasm` | [`features`] and [`disassemble`] |
 //!
 //! ```
 //! use hints::{Dialect, Effect, Rules};
@@ -50,6 +51,7 @@ mod report;
 /// The little of it that the library's JSON and warnings need.
 #[cfg(not(feature = "cli"))]
 mod report {
+    pub mod code;
     mod document;
     pub mod escape;
     mod number;
@@ -66,7 +68,8 @@ mod wasm;
 
 pub use api::{
     Called, Edited, Error, Finding, Function, Injection, InstructionHint, Profile, Rules, Symbols,
-    WARM_UP_SCRIPT, WARM_UP_TYPES, check, inject, read, read_json, strip, strip_only,
+    WARM_UP_SCRIPT, WARM_UP_TYPES, check, disassemble, features, inject, read, read_json, strip,
+    strip_only,
 };
 pub use wasm::{Dialect, Effect};
 

@@ -1,6 +1,7 @@
 //! The public face of the crate. Its types are opaque, so that the inside can change.
 
 mod check;
+mod code;
 mod edited;
 mod injection;
 mod instruction;
@@ -9,6 +10,7 @@ mod read;
 mod rules;
 
 pub use check::{Finding, check};
+pub use code::{disassemble, features};
 pub use edited::{Edited, strip, strip_only};
 pub use injection::{Injection, Symbols, WARM_UP_SCRIPT, WARM_UP_TYPES, inject};
 pub use instruction::InstructionHint;

@@ -8,7 +8,7 @@ mod binary;
 mod demangle;
 mod describe;
 mod edit;
-mod features;
+pub mod features;
 mod findings;
 mod hints;
 mod limits;
@@ -25,10 +25,10 @@ pub mod v8_limits;
 mod validate;
 
 pub use binary::{Binary, Section};
-pub use describe::{Choice, Counted, Counts};
+pub use describe::{Choice, Counted, Counts, render};
 pub use describe::{Extras, FORMAT, Heat, Owners, Symbols, alias_owners, describe, name_symbols};
 #[cfg(feature = "cli")]
-pub use describe::{overview, pair_instances, render, summarize};
+pub use describe::{overview, pair_instances, summarize};
 pub use edit::encode;
 pub use edit::extension::Extension;
 pub use edit::side_effects::{Attachment, SOURCE_MAP_URL, source_map_url};

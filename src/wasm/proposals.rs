@@ -1,7 +1,7 @@
 //! The proposals that some of today's engines refuse unless a flag turns them on.
 
-use super::{Binary, Module, Result, features};
 use super::validate::{Opcodes, Verdict, validate, validate_with};
+use super::{Binary, Module, Result, features};
 use crate::model::Problem;
 use Engine::*;
 use wasm_encoder::SectionId;

@@ -154,7 +154,6 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
 }
 
 /// The code of the chosen functions, as the view `graph` or else as a listing.
-#[cfg(feature = "cli")]
 pub fn render(bytes: &[u8], view: &str, extras: &Extras) -> Result<Model> {
     use crate::report::code;
     let binary = Binary::parse(bytes)?;
