@@ -11,6 +11,7 @@ mod edit;
 pub mod features;
 mod findings;
 mod hints;
+pub mod likeness;
 mod limits;
 mod module;
 mod names;

@@ -1,0 +1,36 @@
+//! The names by which a function can be known in another build.
+
+use crate::wasm::Module;
+use std::borrow::Cow;
+
+/// Minifiers count through the alphabet, and get this far only with thousands of exports.
+const MAX_MINIFIED: usize = 2;
+/// Fewer short names than this were written by a person.
+const MIN_MINIFIED_COUNT: usize = 5;
+
+/// The name of each declared function. There are none where a tool has only counted through the functions.
+pub fn telling<'a>(module: &Module<'a>) -> Vec<Option<Cow<'a, str>>> {
+    let (names, first) = (module.names(), module.functions.start);
+    let count = |test: &dyn Fn(u32, &str) -> bool| {
+        names.all().iter().filter(|(function, name)| test(*function, name)).count()
+    };
+    let is_most = |count: usize| count * 2 > names.all().len();
+    let is_short = |_, name: &str| name.len() <= MAX_MINIFIED;
+    let is_index = |function: u32, name: &str| {
+        let number = name.trim_matches(|c: char| !c.is_ascii_digit()).parse();
+        number == Ok(function) || number == Ok(function - first)
+    };
+    let short = count(&is_short);
+    let is_minified = module.custom("name").is_none() && short >= MIN_MINIFIED_COUNT && is_most(short);
+    let is_numbered = is_most(count(&is_index));
+    let tells = |function: u32, name: &str| {
+        !(is_minified && is_short(function, name) || is_numbered && is_index(function, name))
+    };
+    module.functions.clone().map(|it| names.get(it).filter(|name| tells(it, name))).collect()
+}
+
+/// A name without the number by which a tool tells it from its namesakes, which is another in each build.
+pub fn stem(name: &str) -> &str {
+    let text = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    text.strip_suffix(['.', '_']).filter(|_| text.len() < name.len()).unwrap_or(name)
+}

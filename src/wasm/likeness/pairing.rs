@@ -1,0 +1,88 @@
+//! Pairs the functions of two builds: first those that are sure, and then the likeliest of the rest.
+
+use super::matches::{Confidence, Earlier};
+use super::side::{Function, Groups, Side};
+use super::{TWIN, Traits};
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+/// Two smaller functions may well have one shape by chance.
+const MIN_TELLING_BYTES: u32 = 16;
+
+pub struct Pairing<'a> {
+    /// In the order of [`Self::old`].
+    pub earlier: &'a [Earlier<'a>],
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    pub new_by_shape: Groups<u64>,
+    confidence: Vec<Confidence>,
+}
+
+impl<'a> Pairing<'a> {
+    /// `earlier` is sorted by index. The other lists are of a module's functions, from the index `first` on.
+    pub fn new(earlier: &'a [Earlier], traits: &'a [Traits], names: &'a [Option<Cow<str>>], first: u32) -> Self {
+        let old = earlier.iter().map(|it| Function { index: it.function, name: it.name, traits: it.likeness.map(|it| &it.traits) });
+        let new = (first..).zip(traits).zip(names);
+        let new = new.map(|((index, traits), name)| Function { index, name: name.as_deref(), traits: Some(traits) });
+        Pairing {
+            earlier,
+            old: Side::new(old.collect()),
+            new: Side::new(new.collect()),
+            new_by_shape: Groups::new(traits.iter().map(|it| Some(it.shape))),
+            confidence: vec![Confidence::Guess; earlier.len()],
+        }
+    }
+
+    /// For each earlier function, its position among those of the module.
+    pub fn run(mut self, least: Confidence) -> Vec<Option<(usize, Confidence)>> {
+        self.pair_the_sure();
+        self.pair_in_rounds(least);
+        let pairs = self.old.partners.iter().zip(self.confidence);
+        pairs.map(|(new, confidence)| Some(((*new)?, confidence))).collect()
+    }
+
+    fn pair_the_sure(&mut self) {
+        let by_name = |old: usize| {
+            let stem = self.old.stem(old);
+            let new = self.old.by_stem.only(stem).and(self.new.by_stem.only(stem))?;
+            // `step_1` may be gone, and `step_2` be the one that is left.
+            (self.old.functions[old].name == self.new.functions[new].name).then_some((old, new))
+        };
+        let by_shape = |old: usize| {
+            let likeness = self.earlier[old].likeness?;
+            let is_telling = likeness.rival != TWIN && likeness.bytes() >= MIN_TELLING_BYTES;
+            Some((old, self.new_by_shape.only(is_telling.then_some(likeness.traits.shape))?))
+        };
+        let all = || 0..self.earlier.len();
+        let pairs = all().filter_map(by_name).chain(all().filter_map(by_shape)).collect();
+        self.join(pairs, Confidence::Sure);
+    }
+
+    /// Whether both are free, and neither has a name that belongs to another function of the other build.
+    pub fn may_join(&self, old: usize, new: usize) -> bool {
+        let is_free = self.old.partners[old].is_none() && self.new.partners[new].is_none();
+        is_free && {
+            let (before, now) = (self.old.stem(old), self.new.stem(new));
+            before == now || self.new.by_stem.all(before).is_empty() && self.old.by_stem.all(now).is_empty()
+        }
+    }
+
+    /// Makes these pairs in turn. Where a pair is unchanged, the unchanged functions that it calls in one place are a pair too.
+    pub fn join(&mut self, mut queue: VecDeque<(usize, usize)>, confidence: Confidence) {
+        while let Some((old, new)) = queue.pop_front() {
+            if !self.may_join(old, new) {
+                continue;
+            }
+            (self.old.partners[old], self.new.partners[new]) = (Some(new), Some(old));
+            self.confidence[old] = confidence;
+            let Some((before, now)) = self.unchanged(old, new) else { continue };
+            let calls = before.callees.iter().zip(&now.callees);
+            let callees = calls.filter_map(|(old, new)| self.old.position(*old).zip(self.new.position(*new)));
+            queue.extend(callees.filter(|&(old, new)| self.old.partners[old].is_none() && self.unchanged(old, new).is_some()));
+        }
+    }
+
+    fn unchanged(&self, old: usize, new: usize) -> Option<(&'a Traits, &'a Traits)> {
+        self.old.traits(old).zip(self.new.traits(new)).filter(|(before, now)| before.shape == now.shape)
+    }
+}
