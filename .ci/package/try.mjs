@@ -117,7 +117,7 @@ if (!isWindows) {
     // A terminal signals the whole group, and `kill` the one process.
     process.kill(Number(child.pid) * (signal === "SIGINT" ? -1 : 1), signal);
     assert.deepEqual(await once(child, "exit"), [0, null]);
-    assert.equal(JSON.parse(fs.readFileSync(path.join(byName, signal), "utf8")).called.length, 2);
+    assert.equal(JSON.parse(fs.readFileSync(path.join(byName, signal), "utf8")).modules[0].called.length, 2);
   }
   console.log("npm by name: a signal ends a recording, which is saved");
 }

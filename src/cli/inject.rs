@@ -4,9 +4,9 @@ use super::names_from::NamesFrom;
 use super::open::OpenOpts;
 use super::save::{Rewriting, Save};
 use super::warmup::Loader;
-use super::{Usage, hint_files, message};
+use super::{Usage, hint_files, message, symbols};
 use crate::disk::{self, Writer};
-use crate::optimize::hints::{InFile, Inject, RawBytes, Source};
+use crate::optimize::hints::{Carried, InFile, Inject, RawBytes, Source};
 use crate::optimize::plan::Choices;
 use crate::optimize::surprises;
 use crate::optimize::warmup::WarmUp;
@@ -51,9 +51,14 @@ pub struct Opts {
     /// Take hints from a profile of `hints record`, a TOML file of rules, or the JSON of `hints read`
     ///
     /// A profile makes each function that ran eager, in the order of first calls, and hints the
-    /// branches that nearly always went one way. Several profiles merge.
+    /// branches that nearly always went one way. Several profiles merge. A profile or the JSON may be
+    /// of an earlier build: its functions are then found by their names and their code.
     #[arg(long, value_name = "FILE", group = "source")]
     from: Vec<PathBuf>,
+
+    /// Names for a stripped module: a symbol map, or the module before it was stripped
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["hints_file", "names_from"])]
+    symbols: Option<PathBuf>,
 
     /// Make the hints work with no engine flag: guard the eager functions, which changes their
     /// code, and write this ES module, whose warmUp(module) compiles them in workers, and has
@@ -133,7 +138,10 @@ impl Opts {
         let mut rewriting = Rewriting::new(&input)?;
         self.names.add(&self.open, &mut rewriting)?;
         let (module, dialect) = (self.module, self.dialect.map(For::dialect));
-        let injected = rewriting.run(Inject { sources: self.sources()?, module, dialect })?;
+        let symbols =
+            self.symbols.as_ref().map(|path| symbols::of_wasm(&self.open, path)).transpose()?;
+        let injected =
+            rewriting.run(Inject { sources: self.sources()?, module, dialect, symbols })?;
         let mut writer = Writer::new();
         let mut warmed = None;
         if let Some(loader) = &self.warmup {
@@ -147,6 +155,9 @@ impl Opts {
 
         let summary = wasm::summarize(&injected.hints);
         message::status(format_args!("{}: {summary}", self.save.name()));
+        for Carried { file, found } in &injected.carried {
+            message::carried_over(file.as_deref().unwrap_or_default(), found);
+        }
         let surprises = surprises::find(&rewriting.binary, &injected.hints);
         surprises.notes.iter().for_each(message::note);
         surprises.warnings.iter().for_each(message::warning);

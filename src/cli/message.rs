@@ -29,3 +29,8 @@ pub fn note(text: impl Display) {
 pub fn status(text: impl Display) {
     say(Style::new(), "", text);
 }
+
+/// Says that a profile or saved hints were fitted to another build.
+pub fn carried_over(file: &str, found: &crate::wasm::likeness::Found) {
+    note(format_args!("{file} is of another build; {found}"));
+}

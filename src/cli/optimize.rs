@@ -36,7 +36,8 @@ pub struct Opts {
     #[arg(short = 'o', long = "output", value_name = "FOLDER")]
     folder: PathBuf,
 
-    /// A profile of `hints record SITE`, in place of a new recording; several merge
+    /// A profile of `hints record SITE`, in place of a new recording; several merge, and one of an
+    /// earlier build only adds to a recording of this one
     #[arg(long, value_name = "FILE")]
     from: Vec<PathBuf>,
 

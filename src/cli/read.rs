@@ -5,9 +5,9 @@ use super::output::Output;
 use super::{Usage, exit_code, message};
 use crate::analysis::Opened;
 use crate::model::Problem;
-use crate::optimize::SiteProfile;
+use crate::optimize::{Profile, SiteProfile};
 use crate::report::{self, hints, profile};
-use crate::wasm::{self, Findings, Listing};
+use crate::wasm::{self, Binary, Findings, Listing};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -29,7 +29,7 @@ pub struct Opts {
     /// The module, component or profile, or - for standard input
     module: PathBuf,
 
-    /// For a profile: show the functions of this module, with their names
+    /// For a profile: show the functions of this module, which may be a later build
     #[arg(long, value_name = "MODULE")]
     with: Option<PathBuf>,
 
@@ -80,7 +80,9 @@ impl Opts {
         match self.format {
             Format::Text => self.output.text(|out| hints::text(out, &overview(listing))),
             Format::Json => {
-                self.output.data(|out| report::pretty_json(out, &listing.tied_to(&binary)))
+                let tied =
+                    input.bounded(|| listing.tied_to(&binary))?.with_context(|| input.name())?;
+                self.output.data(|out| report::pretty_json(out, &tied))
             }
             Format::Csv => self.output.data(|out| hints::csv(out, &overview(listing))),
             Format::V8 => self.output.data(|out| hints::v8(out, &overview(listing))),
@@ -97,12 +99,15 @@ impl Opts {
         let site = SiteProfile::parse(input.bytes()).with_context(|| input.name())?;
         let file = self.with.as_deref().map(|path| self.open.open(path)).transpose()?;
         let binary = file.as_ref().map(Opened::parse).transpose()?;
-        let profile = match (&binary, site.as_single()) {
-            (Some(binary), _) => &site.counts_of(binary).with_context(|| input.name())?,
+        let profile = match (file.as_ref().zip(binary), site.as_single()) {
+            (Some((file, binary)), _) => {
+                &file.bounded(|| self.fitted(&site, &binary))?.with_context(|| input.name())?
+            }
             (None, Some(profile)) => profile,
             (None, None) => return self.site_profile(&site),
         };
-        let rows = profile.rows(binary.as_ref()).with_context(|| input.name())?;
+        profile.found.iter().for_each(|found| message::carried_over(&input.name(), found));
+        let rows = profile.rows();
         let path = input.path().map_or("-".into(), |_| input.name());
         match self.format {
             Format::Text => self.output.text(|out| profile::text(out, &rows, &profile.tally())),
@@ -112,6 +117,17 @@ impl Opts {
             Format::Csv => self.output.data(|out| profile::csv(out, &rows)),
             Format::V8 => Err(Usage(NO_V8_FORMAT.into()).into()),
         }
+    }
+
+    /// The counts of this module, with its names. As JSON they are a profile that carries over, even if the file's does not.
+    fn fitted(&self, site: &SiteProfile, binary: &Binary) -> Result<Profile, Problem> {
+        let mut profile = site.counts_of(binary)?;
+        let module = &binary.modules[profile.position_in(binary)?];
+        match (self.format, profile.found) {
+            (Format::Json, None) => profile.identify(module)?,
+            _ => profile.add_names(module),
+        }
+        Ok(profile)
     }
 
     fn site_profile(&self, site: &SiteProfile) -> Result<()> {

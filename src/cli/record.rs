@@ -157,10 +157,12 @@ impl Opts {
         warnings.iter().for_each(message::warning);
         // Other recordings may have been added meanwhile, so the file is read again.
         let _turn = self.append.then(|| disk::lock(path)).transpose()?;
-        let profile =
+        let mut profile =
             Profile::merge(self.old(path, fitting)?.into_iter().chain([profile]).collect())?;
-        Writer::single(output, |out| profile.write(out))?;
-        message::status(format_args!("{}: {}", path.display(), profile.tally()));
+        profile.identify(&binary.modules[0])?;
+        let tally = profile.tally();
+        Writer::single(output, |out| SiteProfile::from(profile).write(out))?;
+        message::status(format_args!("{}: {tally}", path.display()));
         failure.iter().for_each(message::warning);
         Ok(exit_code(failure.is_none()))
     }

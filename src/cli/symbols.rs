@@ -3,7 +3,7 @@
 use super::Usage;
 use super::open::OpenOpts;
 use crate::analysis::{Mapping, Opened, Request, may_be_unstripped};
-use crate::model::{Report, Status};
+use crate::model::{Report, Status, Want};
 use crate::wasm::{self, Symbols};
 use crate::{disk, text};
 use anyhow::{Context, Result, ensure};
@@ -29,6 +29,13 @@ pub fn add(input: &OpenOpts, paths: &[PathBuf], request: Request) -> Result<Requ
         );
         Ok(request)
     })
+}
+
+/// The names in this file, which must be those of a Wasm module.
+pub fn of_wasm(input: &OpenOpts, path: &Path) -> Result<Arc<Symbols>> {
+    let request = add_one(input, path, Request::new(Want::Items))?;
+    let kind = || format!("{} has the symbols of another kind of file than Wasm", path.display());
+    request.wasm.symbols.clone().with_context(kind)
 }
 
 /// The file may be compressed, as Unity ships it.

@@ -78,7 +78,10 @@ pub fn rewrite_in_every_way(input: &[u8], choices: u64) -> usize {
     if bit(51) {
         let rule = Rule::new("all", if bit(52) { "eager" } else { "optimize" }).unwrap();
         let sources = vec![Box::new(Rules(vec![rule])) as _];
-        judge.run(&mut pipeline, Inject { sources, module: None, dialect: Some(Dialect::V8) });
+        judge.run(
+            &mut pipeline,
+            Inject { sources, module: None, dialect: Some(Dialect::V8), symbols: None },
+        );
     }
     let needed = BTreeSet::from_iter(called.iter().copied());
     let split = Split {

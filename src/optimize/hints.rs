@@ -3,7 +3,9 @@
 use super::pipeline::{Change, Pass, Refusal};
 use super::warmup::BuiltIn;
 use crate::model::Problem;
-use crate::wasm::{self, Binary, Dialect, Hints, Kind, Rules};
+use crate::wasm::likeness::Found;
+use crate::wasm::{self, Binary, Dialect, Hints, Kind, Rules, Symbols};
+use std::sync::Arc;
 
 /// What the hints are made for and gathered in.
 pub struct Gathering<'g, 'a> {
@@ -14,6 +16,13 @@ pub struct Gathering<'g, 'a> {
     pub hints: Vec<Hints>,
     /// The imports that are built-in functions, if a profile says which.
     pub built_ins: Option<Vec<BuiltIn>>,
+    pub carried: Vec<Carried>,
+}
+
+/// A profile or saved hints of another build.
+pub struct Carried {
+    pub file: Option<String>,
+    pub found: Found,
 }
 
 /// Something that hints come from.
@@ -29,7 +38,9 @@ impl Source for Rules {
 
 impl Source for wasm::Listing {
     fn add_to(self: Box<Self>, to: &mut Gathering) -> Result<(), Refusal> {
-        to.hints = self.restore(to.binary)?;
+        let (hints, found) = self.restore(to.binary)?;
+        to.hints = hints;
+        to.carried.extend(found.into_iter().map(|found| Carried { file: None, found }));
         Ok(())
     }
 }
@@ -56,7 +67,10 @@ pub struct InFile<S>(pub String, pub S);
 impl<S: Source> Source for InFile<S> {
     fn add_to(self: Box<Self>, to: &mut Gathering) -> Result<(), Refusal> {
         let InFile(name, source) = *self;
-        Box::new(source).add_to(to).map_err(|refusal| Refusal { file: Some(name), ..refusal })
+        let before = to.carried.len();
+        let added = Box::new(source).add_to(to);
+        to.carried[before..].iter_mut().for_each(|carried| carried.file = Some(name.clone()));
+        added.map_err(|refusal| Refusal { file: Some(name), ..refusal })
     }
 }
 
@@ -68,6 +82,8 @@ pub struct Inject {
     pub module: Option<usize>,
     /// `None` leaves the choice of sections to the sources.
     pub dialect: Option<Dialect>,
+    /// The names that the sources select and match by, in place of the module's own.
+    pub symbols: Option<Arc<Symbols>>,
 }
 
 pub struct Injected {
@@ -77,17 +93,28 @@ pub struct Injected {
     /// Those of them that are to be optimized, the hottest first.
     pub hot: Vec<u32>,
     pub built_ins: Option<Vec<BuiltIn>>,
+    pub carried: Vec<Carried>,
 }
 
 impl Pass for Inject {
     type Summary = Injected;
 
     fn run(self, binary: &Binary) -> Result<(Change, Injected), Refusal> {
+        match self.symbols.clone() {
+            Some(symbols) => self.write(&symbols.naming(binary.bytes)?),
+            None => self.write(binary),
+        }
+    }
+}
+
+impl Inject {
+    fn write(self, binary: &Binary) -> Result<(Change, Injected), Refusal> {
         binary.scope(self.module)?;
         let hints = binary.modules.iter().map(Hints::none).collect();
-        let mut gathering = Gathering { binary, module: self.module, hints, built_ins: None };
+        let mut gathering =
+            Gathering { binary, module: self.module, hints, built_ins: None, carried: Vec::new() };
         self.sources.into_iter().try_for_each(|source| source.add_to(&mut gathering))?;
-        let Gathering { mut hints, built_ins, .. } = gathering;
+        let Gathering { mut hints, built_ins, carried, .. } = gathering;
         // The legacy section cannot hold an order, so the order is taken before the conversion.
         let early = hints.first().map(Hints::early).unwrap_or_default();
         let hot = hints.first().map(Hints::hot).unwrap_or_default();
@@ -95,7 +122,7 @@ impl Pass for Inject {
             hints.iter_mut().for_each(|hints| hints.convert(dialect));
         }
         let change = Change::of_sections(wasm::insertions(binary, &hints)?);
-        Ok((change, Injected { hints, early, hot, built_ins }))
+        Ok((change, Injected { hints, early, hot, built_ins, carried }))
     }
 }
 

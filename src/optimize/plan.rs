@@ -1,7 +1,7 @@
 //! Turns a profile into hints.
 
 use super::counters::refuse_derived;
-use super::hints::{Gathering, Source};
+use super::hints::{Carried, Gathering, Source};
 use super::pipeline::Refusal;
 use super::profile::{Branch, CallSite, Called, Profile, SiteProfile};
 use crate::wasm::{self, Dialect, Findings, Hint, Hints, Module, Priority, Site, Target};
@@ -36,8 +36,10 @@ impl Source for Profiles {
         let mut by_module = vec![Vec::new(); modules.len()];
         for (name, site) in profiles {
             let profile = site.counts_of(to.binary);
-            let profile = profile.map_err(|problem| Refusal { file: Some(name), problem })?;
-            by_module[profile.check(to.binary)?].push(profile);
+            let profile =
+                profile.map_err(|problem| Refusal { file: Some(name.clone()), problem })?;
+            to.carried.extend(profile.found.map(|found| Carried { file: Some(name), found }));
+            by_module[profile.position_in(to.binary)?].push(profile);
         }
         for ((profiles, module), hints) in by_module.into_iter().zip(modules).zip(&mut to.hints) {
             if !profiles.is_empty() {

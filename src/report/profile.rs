@@ -7,12 +7,11 @@ use crate::model::SCHEMA;
 use serde::Serialize;
 use std::io::{self, Write};
 
-/// A function that ran. `T` is what the profile's file holds of it, which is all that JSON shows
-/// besides the name.
+/// A function that ran. `T` is what the profile's file holds of it, which is all that JSON shows.
 #[derive(Serialize)]
-pub struct Row<T> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
+pub struct Row<'a, T> {
+    #[serde(skip)]
+    pub name: Option<&'a str>,
     #[serde(skip)]
     pub function: u32,
     #[serde(skip)]
@@ -42,7 +41,7 @@ pub fn text<T>(out: &mut dyn Write, rows: &[Row<T>], tally: &str) -> io::Result<
             grouped(row.calls),
             grouped(row.instructions),
             format!("{:.1}%", row.instructions as f64 / total as f64 * 100.0),
-            row.name.clone().unwrap_or_default(),
+            row.name.unwrap_or_default().into(),
         ]);
     }
     table.write(out)?;
@@ -56,7 +55,7 @@ pub fn csv<T>(out: &mut dyn Write, rows: &[Row<T>]) -> io::Result<()> {
         csv.row([
             order.to_string(),
             row.function.to_string(),
-            row.name.clone().unwrap_or_default(),
+            row.name.unwrap_or_default().into(),
             row.calls.to_string(),
             row.instructions.to_string(),
         ])?;
@@ -77,7 +76,7 @@ pub fn json<T: Serialize>(
         header: H,
         schema: u32,
         path: &'a str,
-        called: &'a [Row<T>],
+        called: &'a [Row<'a, T>],
     }
     super::json(out, &Document { header, schema: SCHEMA, path, called })
 }

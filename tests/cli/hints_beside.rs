@@ -276,7 +276,7 @@ fn an_output_is_compressed_as_its_name_says_or_as_it_was() {
 }
 
 #[test]
-fn saved_hints_are_refused_by_any_other_build() {
+fn saved_hints_go_by_name_in_another_build_even_from_an_earlier_release() {
     let module = |functions: [&str; 2]| {
         wat::parse_str(format!("(module {})", functions.map(|it| format!("(func {it})")).concat()))
             .unwrap()
@@ -284,17 +284,22 @@ fn saved_hints_are_refused_by_any_other_build() {
     let [a, b] = ["$a i32.const 1 drop", "$b i32.const 2 drop"];
     let listing = read(&inject(&module([a, b]), &["--set=a=eager"]));
     let mut older = listing.clone();
-    older["modules"][0].as_object_mut().unwrap().remove("code_sha256").unwrap();
+    for key in ["code_sha256", "likenesses"] {
+        older["modules"][0].as_object_mut().unwrap().remove(key).unwrap();
+    }
     let scratch = Scratch::new();
     let restore = |listing: &Value, functions| {
         let json = scratch.file("hints.json", listing.to_string());
         pipe("inject", &module(functions), &["--from", &json])
     };
     let nameless = [&a[3..], &b[3..]];
+    let hinted = |listing, functions| {
+        read(&restore(listing, functions).stdout)["modules"][0]["hints"][0]["function"].clone()
+    };
     for listing in [&listing, &older] {
-        refused(restore(listing, [b, a]), 1, "`a` as function 0, not 1");
-        refused(restore(listing, ["$a", b]), 1, "function 0 of 5 bytes, not 2");
-        assert_eq!([[a, b], nameless].map(|same| restore(listing, same).code), [0, 0]);
+        let builds = [[a, b], nameless, [b, a], [b, "$a"]];
+        assert_eq!(builds.map(|functions| hinted(listing, functions)), [0, 0, 1, 1]);
     }
-    refused(restore(&listing, [nameless[1], nameless[0]]), 1, "another build");
+    assert_eq!(hinted(&listing, [nameless[1], nameless[0]]), 1);
+    refused(restore(&older, ["", nameless[0]]), 1, "function 0 of 5 bytes, not 2");
 }

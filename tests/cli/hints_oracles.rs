@@ -86,22 +86,6 @@ fn what_wasm_opt_leaves_behind_is_found() {
 
 #[test]
 #[ignore = "needs Binaryen"]
-fn saved_hints_are_refused_once_wasm_opt_has_reordered_the_functions() {
-    let scratch = Scratch::new();
-    let text = "(module (func $rare i32.const 1 drop) (func $often i32.const 2 drop)
-        (func (export \"run\") call $rare call $often call $often))";
-    let module = wat::parse_str(text).unwrap();
-    let saved =
-        scratch.file("hints.json", read(&inject(&module, &["--set=rare=eager"])).to_string());
-    let (path, new) = (scratch.file("m.wasm", module), scratch.path("new.wasm"));
-    for names in [&["-g"][..], &[]] {
-        run("wasm-opt", &[&["--reorder-functions", &path, "-o", &new], names].concat());
-        refused(hints(["inject", &new, "--from", &saved]).run(), 1, "another build");
-    }
-}
-
-#[test]
-#[ignore = "needs Binaryen"]
 fn binaryen_finds_the_same_lines_through_a_shifted_source_map() {
     let scratch = Scratch::new();
     let text = "(module (func (export \"f\") (result i32)\n;;@ a.c:10:1\n(i32.add\n\

@@ -106,7 +106,6 @@ fn json_can_be_written_by_hand() {
 fn json_that_does_not_fit_is_refused() {
     for (pointer, value, message) in [
         ("/schema", json!(2), "schema 2"),
-        ("/modules/0/functions", json!(7), "another build"),
         ("/modules/0/hints/0/function", json!(0), "declares functions 1-6"),
         ("/modules/0/hints/0/function", json!(2), "listed twice"),
         ("/modules/0/hints/0/hint", json!("lazy"), "the other fields make it eager"),

@@ -3,13 +3,17 @@
 use super::{Branch, CallSite, Called, SiteProfile};
 use crate::model::code::{Count, Reached, Runs};
 use crate::optimize::Result;
-use crate::wasm::{Binary, Counted, Counts};
+use crate::wasm::{Binary, Counted, Counts, Findings};
 use std::collections::HashMap;
 
 impl Counts for SiteProfile {
-    fn of(&self, binary: &Binary) -> Result<(usize, HashMap<u32, Counted>)> {
-        let profile = self.counts_of(binary)?;
-        Ok((profile.check(binary)?, profile.called.iter().map(counted).collect()))
+    fn of(
+        &self,
+        binary: &Binary,
+        findings: &mut Findings,
+    ) -> Result<(usize, HashMap<u32, Counted>)> {
+        let profile = self.counts_for_report(binary, findings)?;
+        Ok((profile.position_in(binary)?, profile.called.iter().map(counted).collect()))
     }
 }
 

@@ -1,12 +1,12 @@
 //! A profile in the neutral model.
 
-use super::{Called, Profile, SiteProfile, file};
+use super::{Called, Profile, SiteProfile};
 use crate::model::{Item, Model, Node, Pairs, Problem, Value, Want};
 use crate::optimize::Result;
 
 pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
-    let site = SiteProfile::parse(bytes)?;
-    let mut model = Model { facts: facts(&site), ..Model::default() };
+    let (site, version) = SiteProfile::parse_with_version(bytes)?;
+    let mut model = Model { facts: facts(&site, version), ..Model::default() };
     let count = site.modules.iter().map(|module| module.profile.called.len() as u64).sum();
     if count == 0 {
         model.problems.push(Problem::warning("no function ran, so it gives no hints"));
@@ -22,7 +22,7 @@ pub fn describe(bytes: &[u8], want: Want) -> Result<Model> {
     Ok(model)
 }
 
-fn facts(site: &SiteProfile) -> Pairs {
+fn facts(site: &SiteProfile, version: u32) -> Pairs {
     let profiles = || site.modules.iter().map(|module| &module.profile);
     let of_modules = |count: fn(&Profile) -> u64| {
         Value::Count(profiles().map(count).fold(0, u64::saturating_add))
@@ -30,7 +30,6 @@ fn facts(site: &SiteProfile) -> Pairs {
     let sum = |count: fn(&Called) -> u64| {
         Value::Count(profiles().flat_map(|it| &it.called).map(count).fold(0, u64::saturating_add))
     };
-    let version = if site.as_single().is_some() { file::VERSION } else { file::SITE_VERSION };
     let mut facts = Pairs::default();
     facts.push("version", Value::Number(version.into()));
     facts.push("instances", of_modules(|profile| profile.instances));
@@ -58,6 +57,6 @@ fn item(called: &Called, module: &Option<String>) -> Item {
     if let Some(module) = module {
         attributes.push("module", Value::Label(module.clone()));
     }
-    let name = format!("func[{}]", called.function);
+    let name = called.name.clone().unwrap_or_else(|| format!("func[{}]", called.function));
     Item { kind: "function".into(), name, attributes, ..Item::default() }
 }

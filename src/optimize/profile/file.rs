@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 use std::io::{self, Write};
 
 const FORMAT: &str = "hints-profile";
-/// Of a document that has the counts of one module.
-pub const VERSION: u32 = 1;
-/// Of a document that has several modules, and how a site loaded them.
-pub const SITE_VERSION: u32 = 2;
+/// Of a document that has the counts of one module and nothing else, as the recorders' scripts send them.
+const COUNTS_VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Whether a file that is, or starts with, these bytes means to be a profile.
 pub fn is_profile(bytes: &[u8]) -> bool {
@@ -53,6 +52,11 @@ struct Header {
 impl SiteProfile {
     /// Reads a file of any version, and merges its documents.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Ok(Self::parse_with_version(bytes)?.0)
+    }
+
+    /// The same, with the highest version among them.
+    pub(super) fn parse_with_version(bytes: &[u8]) -> Result<(Self, u32)> {
         if !is_profile(bytes) {
             return Err(Problem::error("not a profile that `hints record` wrote"));
         }
@@ -60,31 +64,35 @@ impl SiteProfile {
         let text = crate::text::decode_lossy(bytes).0.replace('\u{feff}', "   ");
         let flawed = |error| flaw(&text, error);
         let mut documents = serde_json::Deserializer::from_str(&text);
-        let (mut singles, mut sites) = (Vec::new(), Vec::new());
+        let (mut singles, mut sites, mut highest) = (Vec::new(), Vec::new(), 0);
         for header in serde_json::Deserializer::from_str(&text).into_iter() {
             let Header { format, version } = header.map_err(flawed)?;
+            highest = version.max(highest);
             match (format.as_str(), version) {
-                (FORMAT, VERSION) => {
+                (FORMAT, COUNTS_VERSION) => {
                     singles.push(Profile::deserialize(&mut documents).map_err(flawed)?)
                 }
-                (FORMAT, SITE_VERSION) => {
-                    sites.push(Self::deserialize(&mut documents).map_err(flawed)?)
+                (FORMAT, VERSION) => {
+                    let mut site = Self::deserialize(&mut documents).map_err(flawed)?;
+                    match site.as_single().is_some() && site.modules[0].sha256.is_empty() {
+                        true => singles.push(site.modules.remove(0).profile),
+                        false => sites.push(site),
+                    }
                 }
                 _ => {
                     return Err(Problem::error(format!(
                         "it is version {version} of {format}, and this release reads versions \
-                         {VERSION} and {SITE_VERSION} of {FORMAT}"
+                         {COUNTS_VERSION} and {VERSION} of {FORMAT}"
                     )));
                 }
             }
         }
         if !singles.is_empty() {
-            let modules = vec![Profile::merge(singles)?.into()];
-            sites.push(SiteProfile { pages: Vec::new(), modules });
+            sites.push(Profile::merge(singles)?.into());
         }
         let site = SiteProfile::merge(sites)?;
         site.modules.iter().try_for_each(|module| module.profile.check_indices())?;
-        Ok(site)
+        Ok((site, highest))
     }
 
     /// The counts, if they are all that the file has.
@@ -97,9 +105,12 @@ impl SiteProfile {
 
     /// Writes one document, with a line for each function.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let header = json!({"format": FORMAT, "version": SITE_VERSION, "pages": self.pages});
+        let header = json!({"format": FORMAT, "version": VERSION, "pages": self.pages});
         write_list(out, header, "modules", &self.modules, |out, module: &SiteModule| {
-            module.profile.write_after(out, module.profile.add_fields(json!(module)))
+            let (profile, write) = (&module.profile, |out: &mut dyn Write, it: &_| {
+                Ok(serde_json::to_writer(out, it)?)
+            });
+            write_list(out, profile.add_fields(json!(module)), "called", &profile.called, write)
         })?;
         writeln!(out)
     }
@@ -124,9 +135,9 @@ impl Profile {
         Ok(())
     }
 
-    /// A document without its `called`.
+    /// What `hints read` prints before the functions.
     pub fn header(&self) -> Value {
-        self.add_fields(json!({"format": FORMAT, "version": VERSION}))
+        self.add_fields(json!({"format": FORMAT, "version": COUNTS_VERSION}))
     }
 
     fn add_fields(&self, mut header: Value) -> Value {
@@ -135,19 +146,10 @@ impl Profile {
         if let Some(built_ins) = &self.built_ins {
             header["built_ins"] = json!(built_ins);
         }
+        if let Some(found) = self.found {
+            header["found"] = json!(found);
+        }
         header
-    }
-
-    /// Writes one document, with a line for each function.
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.write_after(out, self.header())?;
-        writeln!(out)
-    }
-
-    fn write_after(&self, out: &mut dyn Write, header: Value) -> io::Result<()> {
-        write_list(out, header, "called", &self.called, |out, it| {
-            Ok(serde_json::to_writer(out, it)?)
-        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a module did in one or more runs. `docs/profile-format.md` describes the file.
 
+mod carry;
 mod counts;
 mod describe;
 pub mod evidence;
@@ -17,6 +18,7 @@ pub use site::{SiteModule, SiteProfile};
 use super::Result;
 use super::warmup::BuiltIn;
 use crate::model::Problem;
+use crate::wasm::likeness::{Found, Likeness};
 use crate::wasm::{Binary, Module};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -71,6 +73,9 @@ pub struct CallSite(pub u32, pub u64, pub Vec<(u32, u64)>);
 pub struct Called {
     /// Its index, counting imported functions.
     pub function: u32,
+    /// This and the likeness are what it is found by in another build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub calls: u64,
     /// Its heat: how many instructions it ran itself, without those of its callees.
     pub instructions: u64,
@@ -78,6 +83,8 @@ pub struct Called {
     pub branches: Vec<Branch>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub call_sites: Vec<CallSite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub likeness: Option<Likeness>,
 }
 
 impl Called {
@@ -85,6 +92,8 @@ impl Called {
     fn absorb(&mut self, other: Called) {
         add(&mut self.calls, other.calls);
         add(&mut self.instructions, other.instructions);
+        self.name = self.name.take().or(other.name);
+        self.likeness = self.likeness.take().or(other.likeness);
         self.branches.extend(other.branches);
         self.call_sites.extend(other.call_sites);
     }
@@ -128,7 +137,7 @@ fn fold<T>(list: &mut Vec<T>, key: fn(&T) -> u32, join: fn(&mut T, &mut T)) {
     });
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Profile {
     pub code: Code,
     /// How many instances of the module the counts are summed over.
@@ -137,6 +146,9 @@ pub struct Profile {
     pub built_ins: Option<Vec<BuiltIn>>,
     /// In the order of their first calls.
     pub called: Vec<Called>,
+    /// How much was found, if the counts were carried over from another build.
+    #[serde(skip)]
+    pub found: Option<Found>,
 }
 
 impl Profile {
@@ -144,6 +156,7 @@ impl Profile {
     pub fn merge(profiles: Vec<Profile>) -> Result<Profile> {
         let first = profiles.first().ok_or(Problem::error("there is no profile in it"))?;
         let (code, mut instances) = (first.code.clone(), 0);
+        let found = profiles.iter().find_map(|profile| profile.found);
         let mut functions: BTreeMap<u32, (usize, Called)> = BTreeMap::new();
         let mut built_ins: Option<Vec<BuiltIn>> = None;
         for profile in profiles {
@@ -152,8 +165,8 @@ impl Profile {
                 return Err(Problem::error(message));
             }
             add(&mut instances, profile.instances);
-            if let Some(found) = profile.built_ins {
-                built_ins.get_or_insert_default().extend(found);
+            if let Some(more) = profile.built_ins {
+                built_ins.get_or_insert_default().extend(more);
             }
             for (place, called) in profile.called.into_iter().enumerate() {
                 if let Some((earliest, sum)) = functions.get_mut(&called.function) {
@@ -172,10 +185,10 @@ impl Profile {
             all.sort();
             all.dedup();
         }
-        Ok(Profile { code, instances, built_ins, called })
+        Ok(Profile { code, instances, built_ins, called, found })
     }
 
-    /// The position of the module that this is a profile of. It fails, with the reason, if it is stale.
+    /// The position of the module that this is a profile of. It fails, with the reason, if that is another build.
     pub fn check(&self, binary: &Binary) -> Result<usize> {
         let mut reason = "a module that is not in this component".into();
         for (position, module) in binary.modules.iter().enumerate() {
@@ -191,6 +204,11 @@ impl Profile {
         Err(Problem::error(format!(
             "the profile is stale: it was recorded from {reason}; run `hints record` again"
         )))
+    }
+
+    /// The same for the result of [`SiteProfile::counts_of`], which needs no second digest of a lone module.
+    pub fn position_in(&self, binary: &Binary) -> Result<usize> {
+        if binary.modules.len() == 1 { Ok(0) } else { self.check(binary) }
     }
 
     /// Each function that ran, by index, with the number of instructions that it ran.

@@ -4,7 +4,7 @@ use super::site::{Fetcher, Thread, ThreadKind};
 use super::{Called, Profile, SiteModule, SiteProfile};
 use crate::optimize::Result;
 use crate::report::profile::{ModuleRow, Row, tally};
-use crate::wasm::{Binary, Heat};
+use crate::wasm::{Binary, Findings, Heat};
 
 impl Profile {
     /// `3 of 10 functions ran, in 1 instance`.
@@ -12,20 +12,16 @@ impl Profile {
         tally(self.called.len(), self.code.functions, self.instances)
     }
 
-    /// A row for each function that ran, with its name if the module is given and has one.
-    pub fn rows(&self, binary: Option<&Binary>) -> Result<Vec<Row<&Called>>> {
-        let module = match binary {
-            Some(binary) => Some(&binary.modules[self.check(binary)?]),
-            None => None,
-        };
+    /// A row for each function that ran.
+    pub fn rows(&self) -> Vec<Row<'_, &Called>> {
         let rows = self.called.iter().map(|called| Row {
-            name: module.and_then(|module| module.names().get(called.function)).map(String::from),
+            name: called.name.as_deref(),
             function: called.function,
             calls: called.calls,
             instructions: called.instructions,
             stored: called,
         });
-        Ok(rows.collect())
+        rows.collect()
     }
 }
 
@@ -69,7 +65,7 @@ fn name(thread: &Thread) -> String {
 }
 
 impl Heat for SiteProfile {
-    fn of(&self, binary: &Binary) -> Result<Vec<(u32, u64)>> {
-        Ok(self.counts_of(binary)?.heat().collect())
+    fn of(&self, binary: &Binary, findings: &mut Findings) -> Result<Vec<(u32, u64)>> {
+        Ok(self.counts_for_report(binary, findings)?.heat().collect())
     }
 }

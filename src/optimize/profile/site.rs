@@ -4,13 +4,12 @@ use super::Profile;
 use super::evidence::Use;
 use crate::model::Problem;
 use crate::optimize::Result;
-use crate::wasm::Binary;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, HashSet};
 
 /// A file in a site is named by its path from the site's folder, with `/`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct SiteProfile {
     /// In the order in which they were opened.
     pub pages: Vec<Page>,
@@ -76,7 +75,7 @@ pub struct Compile {
     pub thread: Thread,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SiteModule {
     /// The file that is this module. [`Page::requests`] say who downloaded it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -87,9 +86,9 @@ pub struct SiteModule {
     /// The [`digest`] of the whole module. It is empty if the profile is not that of a site.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub sha256: String,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub bytes: u64,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compiles: Vec<Compile>,
     /// The threads that instantiated it from a `WebAssembly.Module` that another had compiled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -101,6 +100,10 @@ pub struct SiteModule {
     pub profile: Profile,
 }
 
+fn is_zero(bytes: &u64) -> bool {
+    *bytes == 0
+}
+
 /// SHA-256, in lower-case hex.
 pub fn digest(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
@@ -110,6 +113,13 @@ impl From<Profile> for SiteModule {
     fn from(profile: Profile) -> Self {
         let (file, base64_in, sha256, bytes, compiles, posted_to, uses) = Default::default();
         SiteModule { file, base64_in, sha256, bytes, compiles, posted_to, uses, profile }
+    }
+}
+
+/// The profile of a program.
+impl From<Profile> for SiteProfile {
+    fn from(profile: Profile) -> Self {
+        SiteProfile { pages: Vec::new(), modules: vec![profile.into()] }
     }
 }
 
@@ -184,24 +194,6 @@ impl SiteProfile {
     pub fn urls_of(&self, file: &str) -> impl Iterator<Item = &str> {
         let requests = self.pages.iter().flat_map(|page| &page.requests);
         requests.filter(move |request| request.file == file).map(|request| request.url.as_str())
-    }
-
-    /// The counts of the code in this file. It fails, with the reason, if there are none.
-    pub fn counts_of(&self, binary: &Binary) -> Result<Profile> {
-        let names: Vec<_> = self.modules.iter().map(SiteModule::name).collect();
-        if let [only] = &self.modules[..] {
-            return only.profile.check(binary).map(|_| only.profile.clone());
-        }
-        let codes: Vec<_> = binary.modules.iter().map(super::Code::of).collect();
-        let profiles = self.modules.iter().map(|module| &module.profile);
-        let profiles: Vec<_> = profiles.filter(|it| codes.contains(&it.code)).cloned().collect();
-        if profiles.is_empty() {
-            return Err(Problem::error(format!(
-                "the profile is stale, or of other modules: it has {}; run `hints record` again",
-                if names.is_empty() { "none".into() } else { names.join(", ") }
-            )));
-        }
-        Profile::merge(profiles)
     }
 }
 

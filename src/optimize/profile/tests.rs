@@ -6,6 +6,8 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
     let built_ins =
         rng.bool().then(|| vec![BuiltIn("e".into(), rng.u8(..2).to_string(), "Math.sin".into())]);
     let called = functions.into_iter().map(|function| Called {
+        name: None,
+        likeness: None,
         function,
         calls: rng.u64(1..100),
         instructions: rng.u64(..1 << 40),
@@ -13,12 +15,12 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
         call_sites: vec![CallSite(rng.u32(..2), 9, vec![(rng.u32(2..4), rng.u64(..9))])],
     });
     let code = Code { sha256: "ab".repeat(32), imported_functions: 2, functions: 10 };
-    Profile { code, instances: 1, built_ins, called: called.collect() }
+    Profile { code, instances: 1, built_ins, called: called.collect(), found: None }
 }
 
 fn written(profile: &Profile) -> Vec<u8> {
     let mut bytes = Vec::new();
-    profile.write(&mut bytes).unwrap();
+    SiteProfile::from(profile.clone()).write(&mut bytes).unwrap();
     bytes
 }
 

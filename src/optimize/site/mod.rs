@@ -98,7 +98,7 @@ impl Original<'_> {
         }
         let stale = |file: &str, flaw: &str| {
             Err(Problem::error(format!(
-                "the profile is stale: {file} {flaw}; run `hints record` again"
+                "the profile is stale: {file} {flaw}; run `hints record` again, or give --until, and this profile then adds to the new recording"
             )))
         };
         for module in &self.profile.modules {

@@ -1,7 +1,7 @@
 //! Reads a site from its folder, and writes a copy with new files in it.
 
 use super::receipt;
-use crate::analysis::Analyzer;
+use crate::analysis::{Analyzer, Opened};
 use crate::disk::{self, Files, Links, Refused, StagedFolder, Temporary, Writer};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
@@ -82,6 +82,11 @@ impl<'a> SiteFolder<'a> {
             }
         }
         Ok(site)
+    }
+
+    /// `None` if the site has no such file.
+    pub fn open_file(&self, file: &str, analyzer: &Analyzer) -> Result<Option<Opened>> {
+        self.sizes.contains_key(file).then(|| analyzer.open(&self.root.join(file))).transpose()
     }
 
     fn siblings(&self, file: &str) -> Result<Vec<Sibling>> {

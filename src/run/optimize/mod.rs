@@ -1,6 +1,7 @@
 //! The whole job of optimizing a site: it records, rewrites, tries the result and writes the folder.
 
 mod folder;
+mod given;
 mod receipt;
 
 use super::Engine;
@@ -14,6 +15,7 @@ use crate::optimize::SiteProfile;
 use crate::optimize::site::{Original, Settings};
 use anyhow::{Context, Result, ensure};
 use folder::SiteFolder;
+use given::Given;
 use std::path::Path;
 
 pub struct Job<'a> {
@@ -49,10 +51,12 @@ impl Job<'_> {
         let staged = input.stage(self.output)?;
         let browser = self.options.has_end().then(|| Browser::new(self.options.clone()));
         let browser = browser.transpose()?;
-        let profile = match &browser {
-            Some(browser) if self.profiles.is_empty() => record(browser, &input.site, &mut warn)?,
-            _ => self.given_profile()?,
+        let mut given = Given::read(self.profiles, &input, self.analyzer)?;
+        let mut profile = match &browser {
+            Some(browser) if given.lacks_recording() => record(browser, &input.site, &mut warn)?,
+            _ => given.recording()?,
         };
+        given.add_older(&mut profile, &mut warn)?;
         let original = input.read(&profile, self.analyzer)?;
         original.check().with_context(|| input.site.name.clone())?;
 
@@ -73,11 +77,6 @@ impl Job<'_> {
             tag: optimized.tag.map(|tag| tag.under(&self.options.hosting.base)),
             warnings,
         })
-    }
-
-    fn given_profile(&self) -> Result<SiteProfile> {
-        let parse = |file: &Opened| SiteProfile::parse(file.bytes()).with_context(|| file.name());
-        Ok(SiteProfile::merge(self.profiles.iter().map(parse).collect::<Result<_>>()?)?)
     }
 
     fn settings_with(&self, levers: &Levers) -> Settings {

@@ -1,7 +1,7 @@
 //! Grades the functions of a size tree by what a profile saw of them.
 
 use crate::model::{Grade, Node, Problem, Scale};
-use crate::wasm::{Binary, Result};
+use crate::wasm::{Binary, Findings, Result};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -16,16 +16,21 @@ static HEAT: Scale = Scale {
 
 /// A record of what a module did.
 pub trait Heat: Debug + Send + Sync {
-    /// Each function that ran, with the instructions that it ran. It fails if the record is of another build.
-    fn of(&self, binary: &Binary) -> Result<Vec<(u32, u64)>>;
+    /// Each function that ran, with the instructions that it ran. It fails if the record is of another program.
+    fn of(&self, binary: &Binary, findings: &mut Findings) -> Result<Vec<(u32, u64)>>;
 }
 
 /// `functions` has a leaf for each function of `binary`.
-pub fn grade(functions: &mut [Node], binary: &Binary, heat: &dyn Heat) -> Result<()> {
+pub fn grade(
+    functions: &mut [Node],
+    binary: &Binary,
+    heat: &dyn Heat,
+    findings: &mut Findings,
+) -> Result<()> {
     if binary.modules.len() > 1 {
         return Err(Problem::error("a profile colours one module, and this component has several"));
     }
-    let mut hottest = heat.of(binary)?;
+    let mut hottest = heat.of(binary, findings)?;
     hottest.sort_by_key(|&(_, instructions)| Reverse(instructions));
     let total = hottest.iter().map(|&(_, instructions)| u128::from(instructions)).sum::<u128>();
     let mut before = 0;

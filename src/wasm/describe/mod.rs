@@ -100,7 +100,7 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
             Want::Structure | Want::Owners => {
                 let mut functions = size::functions(module, &hints)?;
                 if let Some(heat) = &extras.heat {
-                    heat::grade(&mut functions, &binary, &**heat)?;
+                    heat::grade(&mut functions, &binary, &**heat, &mut findings)?;
                 }
                 let nodes = match want {
                     Want::Owners if extras.generics => {

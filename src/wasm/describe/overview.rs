@@ -48,12 +48,13 @@ fn module(listing: ModuleListing, hints: &Hints, with_fields: bool) -> Module {
             let counts = [entry.branches.len(), entry.frequencies.len(), entry.call_targets.len()];
             own.into_iter().chain(counts.map(|count| count.to_string())).collect()
         });
+        let index = entry.function.expect("a listing of a module has every index");
         Function {
-            index: entry.function,
+            index,
             name: entry.name.unwrap_or_default(),
             bytes: entry.bytes.unwrap_or_default(),
-            hint: hints.whole_words(entry.function),
-            instructions: hints.instruction_words(entry.function),
+            hint: hints.whole_words(index),
+            instructions: hints.instruction_words(index),
             fields: fields.unwrap_or_default(),
         }
     });

@@ -63,6 +63,16 @@ impl Symbols {
         Ok(Symbols { names, shape: None, is_own: false })
     }
 
+    /// The module with these names. It fails on any doubt, since a wrong name would send a hint to another function.
+    pub fn naming<'a>(&'a self, bytes: &'a [u8]) -> Result<Binary<'a>> {
+        let (binary, mut findings) = (Binary::parse(bytes)?, Findings::default());
+        self.apply(&binary, &mut findings)?;
+        findings
+            .into_problems()
+            .pop()
+            .map_or(Ok(binary), |doubt| Err(Problem::error(doubt.message)))
+    }
+
     /// Names the functions of the module, unless the symbols are plainly those of another build.
     /// Says whether they can be trusted.
     pub fn apply<'a>(&'a self, binary: &Binary<'a>, findings: &mut Findings) -> Result<bool> {

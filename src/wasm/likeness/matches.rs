@@ -1,11 +1,14 @@
 //! Where the functions and the instructions of an earlier build are in a module.
 
 use super::pairing::Pairing;
-use super::{Likeness, names, scan};
-use crate::model::Problem;
+use super::{Likeness, Traits, names, scan};
 use crate::wasm::{Module, Result};
+use serde::Serialize;
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fmt;
+use wasmparser::FunctionBody;
 
 /// With less than this found, the module is more likely another program than another build.
 const MIN_SHARE: f64 = 0.5;
@@ -16,8 +19,20 @@ pub struct Earlier<'a> {
     pub function: u32,
     pub name: Option<&'a str>,
     pub likeness: Option<&'a Likeness>,
-    /// What it counts for in the share that was found.
-    pub weight: u32,
+    /// The size of its body.
+    pub bytes: Option<u64>,
+}
+
+/// By bytes, where those are known.
+pub(super) fn share<'a>(part: impl Iterator<Item = &'a Earlier<'a>>, all: &[Earlier]) -> f64 {
+    let weight = |it: &Earlier| {
+        it.likeness.map(|it| it.bytes().into()).or(it.bytes).unwrap_or(0).max(1) as f64
+    };
+    if all.is_empty() {
+        1.0
+    } else {
+        part.map(weight).fold(0.0, |sum, it| sum + it) / all.iter().map(weight).sum::<f64>()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +46,7 @@ pub enum Confidence {
 }
 
 /// How much of a profile or of saved hints was found in another build.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Found {
     pub functions: usize,
     pub of: usize,
@@ -42,18 +57,24 @@ pub struct Found {
 }
 
 impl Found {
-    /// Fails if too little was found. `what` names the file's kind, and `remedy` says how to make another.
-    pub fn check(self, what: &str, remedy: &str) -> Result<Self> {
-        let least = MIN_SHARE * 100.0;
-        let message = || format!("{what} of another build, and too little fits: {self}, and {least}% is the least; {remedy}");
-        if self.share >= MIN_SHARE { Ok(self) } else { Err(Problem::error(message())) }
+    pub fn is_enough(&self) -> bool {
+        self.share >= MIN_SHARE
     }
 }
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (Found { functions, of, unchanged, .. }, percent) = (self, (self.share * 100.0).floor());
-        write!(f, "found {functions} of {of} functions ({unchanged} unchanged), which is {percent}% of their code")
+        let (Found { functions, of, unchanged, .. }, percent) =
+            (self, (self.share * 100.0).floor());
+        write!(
+            f,
+            "found {percent}% of its code: {functions} of {of} functions, {unchanged} of them unchanged"
+        )?;
+        if self.is_enough() {
+            Ok(())
+        } else {
+            write!(f, "; at least {}% must be found", MIN_SHARE * 100.0)
+        }
     }
 }
 
@@ -68,36 +89,67 @@ pub struct Matches {
     pub found: Found,
 }
 
-impl Matches {
-    /// No two functions get the same one. The indices in `earlier` must differ.
-    pub fn find(earlier: &[Earlier], module: &Module, least: Confidence) -> Result<Self> {
-        let (traits, bodies) = (scan::traits(module)?, module.bodies()?);
-        let has_names = earlier.iter().any(|it| it.name.is_some());
-        let names = if has_names { names::telling(module) } else { vec![None; traits.len()] };
-        let mut earlier = earlier.to_vec();
-        earlier.sort_by_key(|it| it.function);
-        let pairs = Pairing::new(&earlier, &traits, &names, module.functions.start).run(least);
+/// A module in which to look.
+pub struct Later<'m, 'a> {
+    module: &'m Module<'a>,
+    bodies: Vec<FunctionBody<'a>>,
+    traits: Vec<Traits>,
+    names: OnceCell<Vec<Option<Cow<'a, str>>>>,
+}
 
-        let (mut by_earlier, mut weight) = (HashMap::new(), 0);
-        for (old, (position, confidence)) in earlier.iter().zip(pairs).filter_map(|(old, pair)| Some((old, pair?))) {
-            let is_same = |it: &&Likeness| confidence == Confidence::Sure && it.traits.shape == traits[position].shape;
+impl<'m, 'a> Later<'m, 'a> {
+    pub fn scan(module: &'m Module<'a>) -> Result<Self> {
+        Ok(Later {
+            module,
+            bodies: module.bodies()?,
+            traits: scan::traits(module)?,
+            names: OnceCell::new(),
+        })
+    }
+
+    /// No two functions get the same one. The indices in `earlier` must differ.
+    pub fn find(&self, mut earlier: Vec<Earlier>, least: Confidence) -> Result<Matches> {
+        earlier.sort_by_key(|it| it.function);
+        let has_names = earlier.iter().any(|it| it.name.is_some());
+        let names = if has_names {
+            &self.names.get_or_init(|| names::telling(self.module))[..]
+        } else {
+            &[]
+        };
+        let first = self.module.functions.start;
+        let pairs = Pairing::new(&earlier, &self.traits, names, first).run(least);
+
+        let mut by_earlier = HashMap::new();
+        for (old, pair) in earlier.iter().zip(pairs) {
+            let Some((position, confidence)) = pair else { continue };
+            let is_namesake =
+                old.name.is_some() && old.name == names.get(position).and_then(Option::as_deref);
+            let is_sure =
+                confidence == Confidence::Sure || confidence == Confidence::Clear && is_namesake;
+            let is_same =
+                |it: &&Likeness| is_sure && it.traits.shape == self.traits[position].shape;
             let sites = match old.likeness.filter(is_same) {
-                Some(likeness) => Some((likeness.sites.clone(), scan::sites(&bodies[position])?)),
+                Some(likeness) => {
+                    Some((likeness.sites.clone(), scan::sites(&self.bodies[position])?))
+                }
                 None => None,
             };
-            weight += u64::from(old.weight);
-            by_earlier.insert(old.function, Match { function: module.functions.start + position as u32, sites });
+            by_earlier.insert(old.function, Match { function: first + position as u32, sites });
         }
-        let total: u64 = earlier.iter().map(|it| u64::from(it.weight)).sum();
         let found = Found {
             functions: by_earlier.len(),
             of: earlier.len(),
             unchanged: by_earlier.values().filter(|it| it.sites.is_some()).count(),
-            share: weight as f64 / total.max(1) as f64,
+            share: share(
+                earlier.iter().filter(|it| by_earlier.contains_key(&it.function)),
+                &earlier,
+            ),
         };
         Ok(Matches { by_earlier, found })
     }
+}
 
+impl Matches {
     /// The index that a function has now.
     pub fn function(&self, earlier: u32) -> Option<u32> {
         Some(self.by_earlier.get(&earlier)?.function)

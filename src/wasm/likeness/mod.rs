@@ -1,7 +1,7 @@
 //! Finds the functions of an earlier build in a later one, by their names and by their code.
 //!
 //! The earlier build is gone by then. So a profile or a file of saved hints keeps a [`Likeness`] of each of its functions,
-//! and [`Matches::find`] pairs those with the functions of a module.
+//! and [`Later::find`] pairs those with the functions of a module.
 
 mod matches;
 mod names;
@@ -15,7 +15,7 @@ mod strings;
 mod tests;
 mod text;
 
-pub use matches::{Confidence, Earlier, Found, Matches};
+pub use matches::{Confidence, Earlier, Found, Later, Matches};
 
 use super::{Module, Result};
 use sketch::{Index, Sketch};
@@ -63,9 +63,15 @@ impl Likeness {
         let index = Index::new(wanted.iter().map(|it| &all[*it].sketch), sketches);
         let likeness = |&own: &usize| {
             let traits = all[own].clone();
-            let percent = |other: usize| (traits.sketch.overlap(&all[other].sketch) * 100.0).ceil() as u8;
+            let percent =
+                |other: usize| (traits.sketch.overlap(&all[other].sketch) * 100.0).ceil() as u8;
             let rival = match shapes[&traits.shape] {
-                1 => index.like(&traits.sketch).into_iter().filter(|it| *it != own).map(percent).max(),
+                1 => index
+                    .like(&traits.sketch)
+                    .into_iter()
+                    .filter(|it| *it != own)
+                    .map(percent)
+                    .max(),
                 _ => Some(TWIN),
             };
             Ok(Likeness { rival: rival.unwrap_or(0), sites: scan::sites(&bodies[own])?, traits })

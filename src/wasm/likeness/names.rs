@@ -2,6 +2,7 @@
 
 use crate::wasm::Module;
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 /// Minifiers count through the alphabet, and get this far only with thousands of exports.
 const MAX_MINIFIED: usize = 2;
@@ -21,7 +22,8 @@ pub fn telling<'a>(module: &Module<'a>) -> Vec<Option<Cow<'a, str>>> {
         number == Ok(function) || number == Ok(function - first)
     };
     let short = count(&is_short);
-    let is_minified = module.custom("name").is_none() && short >= MIN_MINIFIED_COUNT && is_most(short);
+    let is_minified =
+        module.custom("name").is_none() && short >= MIN_MINIFIED_COUNT && is_most(short);
     let is_numbered = is_most(count(&is_index));
     let tells = |function: u32, name: &str| {
         !(is_minified && is_short(function, name) || is_numbered && is_index(function, name))
@@ -29,8 +31,20 @@ pub fn telling<'a>(module: &Module<'a>) -> Vec<Option<Cow<'a, str>>> {
     module.functions.clone().map(|it| names.get(it).filter(|name| tells(it, name))).collect()
 }
 
-/// A name without the number by which a tool tells it from its namesakes, which is another in each build.
-pub fn stem(name: &str) -> &str {
-    let text = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    text.strip_suffix(['.', '_']).filter(|_| text.len() < name.len()).unwrap_or(name)
+/// Tells the number by which a tool sets a function apart from its namesakes, which is another in each build.
+pub struct Stems<'a>(HashSet<&'a str>);
+
+impl<'a> Stems<'a> {
+    pub fn among(names: impl Iterator<Item = &'a str>) -> Self {
+        Stems(names.collect())
+    }
+
+    /// The name without such a number. A person may write `step_2` too, but then seldom beside a `step`.
+    pub fn of<'n>(&self, name: &'n str) -> &'n str {
+        let text = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_of_tool =
+            |stem: &&str| text.ends_with('.') || name.starts_with("__w") || self.0.contains(stem);
+        let stem = text.strip_suffix(['.', '_']).filter(|_| text.len() < name.len());
+        stem.filter(is_of_tool).unwrap_or(name)
+    }
 }

@@ -1,7 +1,8 @@
 //! Pairs the functions of two builds: first those that are sure, and then the likeliest of the rest.
 
 use super::matches::{Confidence, Earlier};
-use super::side::{Function, Groups, Side};
+use super::names::Stems;
+use super::side::{Function, Groups, Side, few};
 use super::{TWIN, Traits};
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -20,10 +21,26 @@ pub struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     /// `earlier` is sorted by index. The other lists are of a module's functions, from the index `first` on.
-    pub fn new(earlier: &'a [Earlier], traits: &'a [Traits], names: &'a [Option<Cow<str>>], first: u32) -> Self {
-        let old = earlier.iter().map(|it| Function { index: it.function, name: it.name, traits: it.likeness.map(|it| &it.traits) });
-        let new = (first..).zip(traits).zip(names);
-        let new = new.map(|((index, traits), name)| Function { index, name: name.as_deref(), traits: Some(traits) });
+    pub fn new(
+        earlier: &'a [Earlier],
+        traits: &'a [Traits],
+        names: &'a [Option<Cow<str>>],
+        first: u32,
+    ) -> Self {
+        let stems = Stems::among(names.iter().filter_map(Option::as_deref));
+        let function = |index, name: Option<&'a str>, traits| Function {
+            index,
+            name,
+            stem: name.map(|it| stems.of(it)),
+            traits,
+        };
+        let old = earlier
+            .iter()
+            .map(|it| function(it.function, it.name, it.likeness.map(|it| &it.traits)));
+        let new = (first..).zip(traits).enumerate();
+        let new = new.map(|(at, (index, traits))| {
+            function(index, names.get(at).and_then(Option::as_deref), Some(traits))
+        });
         Pairing {
             earlier,
             old: Side::new(old.collect()),
@@ -43,10 +60,17 @@ impl<'a> Pairing<'a> {
 
     fn pair_the_sure(&mut self) {
         let by_name = |old: usize| {
-            let stem = self.old.stem(old);
-            let new = self.old.by_stem.only(stem).and(self.new.by_stem.only(stem))?;
-            // `step_1` may be gone, and `step_2` be the one that is left.
-            (self.old.functions[old].name == self.new.functions[new].name).then_some((old, new))
+            let Function { name, stem, traits, .. } = self.old.functions[old];
+            // Namesakes may have swapped their numbers, so their code decides where it is known.
+            let only = |side: &Side| match (side.by_stem.all(stem), traits) {
+                ([_, _, ..], Some(_)) => None,
+                (group, _) => {
+                    let mut named =
+                        few(group).iter().filter(|it| side.functions[**it].name == name);
+                    named.next().filter(|_| named.next().is_none()).copied()
+                }
+            };
+            only(&self.old).zip(only(&self.new))
         };
         let by_shape = |old: usize| {
             let likeness = self.earlier[old].likeness?;
@@ -63,7 +87,8 @@ impl<'a> Pairing<'a> {
         let is_free = self.old.partners[old].is_none() && self.new.partners[new].is_none();
         is_free && {
             let (before, now) = (self.old.stem(old), self.new.stem(new));
-            before == now || self.new.by_stem.all(before).is_empty() && self.old.by_stem.all(now).is_empty()
+            before == now
+                || self.new.by_stem.all(before).is_empty() && self.old.by_stem.all(now).is_empty()
         }
     }
 
@@ -77,12 +102,18 @@ impl<'a> Pairing<'a> {
             self.confidence[old] = confidence;
             let Some((before, now)) = self.unchanged(old, new) else { continue };
             let calls = before.callees.iter().zip(&now.callees);
-            let callees = calls.filter_map(|(old, new)| self.old.position(*old).zip(self.new.position(*new)));
-            queue.extend(callees.filter(|&(old, new)| self.old.partners[old].is_none() && self.unchanged(old, new).is_some()));
+            let callees =
+                calls.filter_map(|(old, new)| self.old.position(*old).zip(self.new.position(*new)));
+            queue.extend(callees.filter(|&(old, new)| {
+                self.old.partners[old].is_none() && self.unchanged(old, new).is_some()
+            }));
         }
     }
 
     fn unchanged(&self, old: usize, new: usize) -> Option<(&'a Traits, &'a Traits)> {
-        self.old.traits(old).zip(self.new.traits(new)).filter(|(before, now)| before.shape == now.shape)
+        self.old
+            .traits(old)
+            .zip(self.new.traits(new))
+            .filter(|(before, now)| before.shape == now.shape)
     }
 }

@@ -5,6 +5,7 @@
 //! `benches/carry_over.py` marks as tuned on.
 
 use super::matches::Confidence::{self, Clear, Guess};
+use super::matches::share;
 use super::pairing::Pairing;
 use super::side::few;
 use super::sketch::Index;
@@ -12,11 +13,14 @@ use super::{MAX_SHARING, Traits};
 use std::collections::HashMap;
 
 /// The least score of each round. That of an unchanged function in unchanged surroundings is about 2.
-const ROUNDS: [(f32, Confidence); 6] = [(1.4, Clear), (1.1, Clear), (1.1, Clear), (0.9, Guess), (0.7, Guess), (0.5, Guess)];
+const ROUNDS: [(f32, Confidence); 6] =
+    [(1.4, Clear), (1.1, Clear), (1.1, Clear), (0.9, Guess), (0.7, Guess), (0.5, Guess)];
 /// By how much a clear pair must score more than any other that either function could be in.
 const MARGIN: f32 = 0.25;
 /// By how much its sketches must overlap more than those of the earlier function and its rival did.
 const RIVAL_MARGIN: f32 = 0.1;
+/// The share that must be paired before the first guess.
+const MIN_FOOTING: f64 = 0.1;
 
 /// The overlap of the sketches has the weight 1.
 const SIZE_WEIGHT: f32 = 0.3;
@@ -45,6 +49,9 @@ impl Pairing<'_> {
     pub fn pair_in_rounds(&mut self, least: Confidence) {
         let alike = self.alike();
         for (score, confidence) in ROUNDS.into_iter().filter(|round| round.1 >= least) {
+            if confidence == Guess && !self.has_footing() {
+                break;
+            }
             let (places, mut scored) = (self.expected_places(), Vec::new());
             let floor = if confidence == Clear { score - MARGIN } else { score };
             for (old, traits) in self.old.left() {
@@ -58,6 +65,12 @@ impl Pairing<'_> {
         }
     }
 
+    /// Any two programs have functions that are somewhat alike, so there is no guess until some pairs are clear.
+    fn has_footing(&self) -> bool {
+        let paired = self.earlier.iter().zip(&self.old.partners).filter(|it| it.1.is_some());
+        share(paired.map(|it| it.0), self.earlier) >= MIN_FOOTING
+    }
+
     /// For each function that is left, those of the module that have its name, its shape or much of its code.
     fn alike(&self) -> Vec<Vec<usize>> {
         let among = self.new.left().map(|(new, traits)| (new, &traits.sketch));
@@ -65,7 +78,8 @@ impl Pairing<'_> {
         let mut alike = vec![Vec::new(); self.earlier.len()];
         for (old, traits) in self.old.left() {
             let found = index.like(&traits.sketch).into_iter();
-            let mut scored = Vec::from_iter(found.map(|new| (self.resemblance(old, traits, new), new)));
+            let mut scored =
+                Vec::from_iter(found.map(|new| (self.resemblance(old, traits, new), new)));
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
             alike[old].extend(scored.into_iter().take(ALIKE).map(|(_, new)| new));
             alike[old].extend(self.new_by_shape.all(Some(traits.shape)).iter().take(MAX_SHARING));
@@ -75,10 +89,22 @@ impl Pairing<'_> {
     }
 
     /// Adds each function that scores `floor` or more as the partner of this one.
-    fn score(&self, old: usize, traits: &Traits, alike: &[usize], places: [Option<usize>; 2], floor: f32, scored: &mut Vec<Scored>) {
-        let paired = |list: &[usize]| Vec::from_iter(list.iter().filter_map(|it| self.old.partners[*it]).take(MAX_SHARING));
+    fn score(
+        &self,
+        old: usize,
+        traits: &Traits,
+        alike: &[usize],
+        places: [Option<usize>; 2],
+        floor: f32,
+        scored: &mut Vec<Scored>,
+    ) {
+        let paired = |list: &[usize]| {
+            Vec::from_iter(list.iter().filter_map(|it| self.old.partners[*it]).take(MAX_SHARING))
+        };
         let (callers, callees) = (paired(&self.old.callers[old]), paired(&self.old.callees[old]));
-        let near = |place: &usize| place.saturating_sub(REACH)..self.new.functions.len().min(place + REACH + 1);
+        let near = |place: &usize| {
+            place.saturating_sub(REACH)..self.new.functions.len().min(place + REACH + 1)
+        };
         let mut candidates = alike.to_vec();
         candidates.extend(callers.iter().flat_map(|it| &self.new.callees[*it]).take(MAX_CALLEES));
         candidates.extend(callees.iter().flat_map(|it| few(&self.new.callers[*it])));
@@ -88,16 +114,21 @@ impl Pairing<'_> {
         candidates.dedup();
         for new in candidates {
             let distance = places.iter().flatten().map(|it| it.abs_diff(new)).min();
-            let own = self.resemblance(old, traits, new) + distance.map_or(0.0, |it| PLACE_WEIGHT / (1.0 + it as f32 / 8.0));
+            let own = self.resemblance(old, traits, new)
+                + distance.map_or(0.0, |it| PLACE_WEIGHT / (1.0 + it as f32 / 8.0));
             if own + CALLS_WEIGHT < floor {
                 continue;
             }
-            let calls = |caller: usize, callee: usize| self.new.callees[caller].binary_search(&callee).is_ok();
+            let calls = |caller: usize, callee: usize| {
+                self.new.callees[caller].binary_search(&callee).is_ok()
+            };
             let same_callers = callers.iter().filter(|it| calls(**it, new)).count();
             let agreeing = same_callers + callees.iter().filter(|it| calls(new, **it)).count();
-            let score = own + CALLS_WEIGHT * agreeing as f32 / (callers.len() + callees.len() + 1) as f32;
+            let score =
+                own + CALLS_WEIGHT * agreeing as f32 / (callers.len() + callees.len() + 1) as f32;
             if score >= floor && self.may_join(old, new) {
-                let is_distinct = same_callers * 2 > callers.len() || self.beats_rival(old, traits, new);
+                let is_distinct =
+                    same_callers * 2 > callers.len() || self.beats_rival(old, traits, new);
                 scored.push(Scored { score, old, new, is_distinct });
             }
         }
@@ -108,7 +139,10 @@ impl Pairing<'_> {
         let rival = self.earlier[old].likeness.map_or(0.0, |it| f32::from(it.rival) / 100.0);
         let name = self.old.functions[old].name;
         name.is_some() && name == self.new.functions[new].name
-            || self.new.traits(new).is_some_and(|now| traits.sketch.overlap(&now.sketch) >= rival + RIVAL_MARGIN)
+            || self
+                .new
+                .traits(new)
+                .is_some_and(|now| traits.sketch.overlap(&now.sketch) >= rival + RIVAL_MARGIN)
     }
 
     /// Where each function would be if it had moved as the nearest paired one before it has, and as that after it has.
@@ -119,7 +153,8 @@ impl Pairing<'_> {
             let mut shift = None;
             for old in (0..count).map(|it| if direction == 0 { it } else { count - 1 - it }) {
                 let index = i64::from(self.old.functions[old].index);
-                places[old][direction] = shift.and_then(|shift| usize::try_from(index + shift).ok());
+                places[old][direction] =
+                    shift.and_then(|shift| usize::try_from(index + shift).ok());
                 shift = self.old.partners[old].map(|new| new as i64 - index).or(shift);
             }
         }
@@ -150,9 +185,15 @@ fn keep_the_clear(scored: &mut Vec<Scored>, least: f32) {
     // For each function of either side, the score of the second pair that it is in.
     let mut seconds: HashMap<(bool, usize), Option<f32>> = HashMap::new();
     let functions = |it: &Scored| [(false, it.old), (true, it.new)];
-    for (function, score) in scored.iter().flat_map(|it| functions(it).map(|function| (function, it.score))) {
+    for (function, score) in
+        scored.iter().flat_map(|it| functions(it).map(|function| (function, it.score)))
+    {
         seconds.entry(function).and_modify(|second| *second = second.or(Some(score))).or_default();
     }
-    let leads = |it: &Scored| functions(it).iter().all(|function| seconds[function].is_none_or(|second| it.score - second >= MARGIN));
+    let leads = |it: &Scored| {
+        functions(it)
+            .iter()
+            .all(|function| seconds[function].is_none_or(|second| it.score - second >= MARGIN))
+    };
     scored.retain(|it| it.score >= least && it.is_distinct && leads(it));
 }

@@ -53,7 +53,9 @@ impl Instruction {
                 value => Instruction::Large(value),
             },
             // Loads and stores have an alignment first.
-            0x28..=0x3e => reader.read_var_u32().and(reader.read_var_u64()).map(|it| number(it as i64))?,
+            0x28..=0x3e => {
+                reader.read_var_u32().and(reader.read_var_u64()).map(|it| number(it as i64))?
+            }
             // `f32.const` and `f64.const`
             0x43 | 0x44 => Instruction::Fixed(mix_bytes(0, immediates)),
             // After a prefix comes the rest of the opcode.
@@ -101,7 +103,8 @@ fn each_instruction(
     body: &FunctionBody,
     mut visit: impl FnMut(usize, u8, &[u8]) -> wasmparser::Result<()>,
 ) -> wasmparser::Result<()> {
-    let (bytes, start, mut reader) = (body.as_bytes(), body.range().start, body.get_operators_reader()?);
+    let (bytes, start, mut reader) =
+        (body.as_bytes(), body.range().start, body.get_operators_reader()?);
     while !reader.eof() {
         let from = (reader.original_position() - start) as usize;
         reader.visit_operator(&mut Skip)?;
@@ -147,7 +150,10 @@ impl Surroundings<'_> {
                 }
                 Instruction::Large(value) => {
                     token |= 1 << 63;
-                    self.strings.at(value as u64).into_iter().for_each(|it| sketch.add(mix_bytes(0, it)));
+                    self.strings
+                        .at(value as u64)
+                        .into_iter()
+                        .for_each(|it| sketch.add(mix_bytes(0, it)));
                 }
                 Instruction::Plain if has_labels(opcode) => shape = mix_bytes(shape, immediates),
                 Instruction::Plain => {}
@@ -159,7 +165,13 @@ impl Surroundings<'_> {
             Ok(())
         })?;
         let bytes = body.as_bytes().len() as u32;
-        Ok(Traits { shape: mix(shape, signature.into()), signature, bytes, sketch: sketch.finish(), callees })
+        Ok(Traits {
+            shape: mix(shape, signature.into()),
+            signature,
+            bytes,
+            sketch: sketch.finish(),
+            callees,
+        })
     }
 }
 
@@ -182,7 +194,8 @@ pub fn traits(module: &Module) -> Result<Vec<Traits>> {
     let is_function = |import: &&wasmparser::Import| {
         matches!(import.ty, TypeRef::Func(_) | TypeRef::FuncExact(_))
     };
-    let imports = spaces.imports.iter().filter(is_function).map(|it| mix_bytes(1, it.name.as_bytes()));
+    let imports =
+        spaces.imports.iter().filter(is_function).map(|it| mix_bytes(1, it.name.as_bytes()));
     let strings = Strings::read(module)?;
     let initial = match spaces.memories.first() {
         Some(TypeRef::Memory(memory)) => memory.initial.saturating_mul(PAGE_BYTES),
@@ -206,7 +219,8 @@ pub fn traits(module: &Module) -> Result<Vec<Traits>> {
     let mut shares = typed.chunk_by(|a, b| share_of(a.0) == share_of(b.0));
     thread::scope(|scope| {
         let own = shares.next().unwrap_or_default();
-        let spawn = |share| (share, thread::Builder::new().spawn_scoped(scope, move || of_share(share)));
+        let spawn =
+            |share| (share, thread::Builder::new().spawn_scoped(scope, move || of_share(share)));
         let others = Vec::from_iter(shares.map(spawn));
         let mut all = of_share(own)?;
         for (share, helper) in others {

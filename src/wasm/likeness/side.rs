@@ -1,6 +1,5 @@
 //! The functions of one of two builds that are being paired.
 
-use super::names::stem;
 use super::{MAX_SHARING, Traits};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -8,6 +7,8 @@ use std::hash::Hash;
 pub struct Function<'a> {
     pub index: u32,
     pub name: Option<&'a str>,
+    /// Its name without a tool's number.
+    pub stem: Option<&'a str>,
     /// A file from before there were likenesses has none.
     pub traits: Option<&'a Traits>,
 }
@@ -27,7 +28,7 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn new(functions: Vec<Function<'a>>) -> Self {
         let count = functions.len();
-        let by_stem = Groups::new(functions.iter().map(|it| it.name.map(stem)));
+        let by_stem = Groups::new(functions.iter().map(|it| it.stem));
         let (callees, callers, partners) = (Vec::new(), vec![Vec::new(); count], vec![None; count]);
         let mut side = Side { functions, callees, callers, partners, by_stem };
         for caller in 0..count {
@@ -55,7 +56,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn stem(&self, position: usize) -> Option<&'a str> {
-        self.functions[position].name.map(stem)
+        self.functions[position].stem
     }
 
     /// Those that have traits and no partner yet.

@@ -12,7 +12,8 @@ impl Likeness {
     fn to_bytes(&self) -> Vec<u8> {
         let Traits { shape, signature, bytes, sketch, callees } = &self.traits;
         let mut out = [&shape.to_le_bytes()[..], &signature.to_le_bytes(), &sketch.0].concat();
-        let steps = self.sites.iter().scan(0, |last, site| Some(site - std::mem::replace(last, *site)));
+        let steps =
+            self.sites.iter().scan(0, |last, site| Some(site - std::mem::replace(last, *site)));
         let counts = [self.rival.into(), *bytes, callees.len() as u32];
         for number in counts.into_iter().chain(callees.iter().copied()).chain(steps) {
             leb128::write::unsigned(&mut out, number.into()).expect("a vector takes any bytes");

@@ -63,10 +63,10 @@ fn inject_is_undone_by_strip_and_repeated_from_a_listing() {
         let decoded = [wasm::decode(&hinted.modules[0], &mut Findings::default())];
         assert!(decoded[0].iter().eq(hints[0].iter()));
         let json = Listing::new(String::new(), &hinted, &decoded).unwrap().tied_to(&hinted);
-        let json = serde_json::to_string(&json);
+        let json = serde_json::to_string(&json.unwrap());
         let listing = Listing::from_json(&json.unwrap()).unwrap();
         let restored = listing.restore(&plain).unwrap();
-        assert!(inject(&plain, &restored) == bytes);
+        assert!(inject(&plain, &restored.0) == bytes);
     }
 }
 

@@ -6,6 +6,7 @@ mod files;
 mod handover;
 mod host;
 mod linked;
+mod older;
 mod packages;
 mod pages;
 mod safety;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod built_ins;
+mod carry;
 pub mod generated;
 mod guards;
 mod limits;
@@ -37,12 +38,21 @@ fn json_file(path: &str) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
+/// The counts in the profile of a program.
+fn counts(path: &str) -> Value {
+    let mut counts = json_file(path)["modules"][0].take();
+    for called in counts["called"].as_array_mut().unwrap() {
+        called.as_object_mut().unwrap().retain(|key, _| key != "name" && key != "likeness");
+    }
+    counts
+}
+
 /// Records a command, which must succeed, into `run.profile`.
 #[track_caller]
 fn record(scratch: &Scratch, module: &str, command: &[&str]) -> (Value, Ran) {
     let path = scratch.path("run.profile");
     let ran = hints(["record", module, "-o", &path, "--"]).args(command).succeeds();
-    (json_file(&path), ran)
+    (counts(&path), ran)
 }
 
 /// Writes `warm.wasm`, whose path it gives, and `warm-up.mjs`.

@@ -51,10 +51,10 @@ fn runs_append_and_a_failure_is_reported() {
 
     let ran = record(MODULE, &[&here("ways.mjs"), "throws", MODULE]);
     assert_eq!(ran.code, 1);
-    assert_one_run(&json_file(&path), "after an exception");
+    assert_one_run(&counts(&path), "after an exception");
     assert_eq!(record(MODULE, &[PROGRAM, MODULE, "0"]).text(), "0\n");
-    assert_eq!(column(&json_file(&path), "function"), [4, 1, 3, 2]);
-    assert_eq!(json_file(&path)["called"][0]["branches"][0], json!([6, 1, 1]));
+    assert_eq!(column(&counts(&path), "function"), [4, 1, 3, 2]);
+    assert_eq!(counts(&path)["called"][0]["branches"][0], json!([6, 1, 1]));
     refused(record(PLAIN, &[PROGRAM, PLAIN]), 1, "stale");
 }
 
@@ -161,7 +161,7 @@ fn a_program_keeps_its_own_options_and_is_still_recorded() {
                 "{version}: {line}: {}",
                 ran.stderr
             );
-            assert_one_run(&json_file(&profile), line);
+            assert_one_run(&counts(&profile), line);
         }
         let ran = record("node --jitless -p 6*7");
         assert_eq!(ran.text(), "42\n");

@@ -132,9 +132,11 @@ fn module(
         instances: 0,
         built_ins: None,
         called: Vec::new(),
+        found: None,
     };
-    let profile =
+    let mut profile =
         Profile::merge(instances().filter_map(|it| it.profile.clone()).chain([none]).collect())?;
+    profile.identify(&binary.modules[0])?;
     let is_probe = file.is_none() && offered.name().is_some() && instances().next().is_none();
     Ok((!is_probe).then(|| SiteModule {
         file,

@@ -32,7 +32,11 @@ pub struct Choice {
 /// A record of what the instructions of a module did.
 pub trait Counts: Debug + Send + Sync {
     /// The position of the module that it is of, and each function that ran, by index.
-    fn of(&self, binary: &Binary) -> Result<(usize, HashMap<u32, Counted>)>;
+    fn of(
+        &self,
+        binary: &Binary,
+        findings: &mut Findings,
+    ) -> Result<(usize, HashMap<u32, Counted>)>;
 }
 
 #[derive(Debug, Default)]
@@ -52,7 +56,7 @@ pub fn disassemble(
 ) -> Result<()> {
     let chosen = Vec::from_iter(binary.modules.iter().map(|module| choose(module, choice)));
     let profile = choice.profile.as_ref().filter(|_| chosen.iter().any(|it| !it.is_empty()));
-    let profile = profile.map(|profile| profile.of(binary)).transpose()?;
+    let profile = profile.map(|profile| profile.of(binary, findings)).transpose()?;
     for (position, (module, chosen)) in binary.modules.iter().zip(chosen).enumerate() {
         if chosen.is_empty() {
             continue;

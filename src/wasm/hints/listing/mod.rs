@@ -1,5 +1,6 @@
 //! The hints of a file with names and sizes: what `read` prints, and `inject --from` takes back.
 
+mod carry;
 mod restore;
 
 use crate::model::SCHEMA;
@@ -7,9 +8,11 @@ use crate::wasm::binary::Binary;
 use crate::wasm::hints::legacy::{BASELINE_TIER, STRATEGY, TOP_TIER};
 use crate::wasm::hints::module_hints::{Hints, Target, inside};
 use crate::wasm::hints::sections::{Kind, Layout};
+use crate::wasm::likeness::Likeness;
 use crate::wasm::module::Module;
 use crate::wasm::{Result, Rewritten};
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Serialize, Deserialize)]
 pub struct Listing {
@@ -32,6 +35,9 @@ pub struct ModuleListing {
     #[serde(default)]
     pub sections: Vec<SectionListing>,
     pub hints: Vec<Entry>,
+    /// Of each function that has a hint or is the target of one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    likenesses: BTreeMap<u32, Likeness>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,10 +52,11 @@ pub struct SectionListing {
 }
 
 /// One hinted function.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
-    pub function: u32,
+    /// An entry that was written by hand may have only a name.
+    pub function: Option<u32>,
     pub name: Option<String>,
     pub bytes: Option<u64>,
     /// The effect, in the word that rules use.
@@ -74,21 +81,21 @@ pub struct Entry {
     pub call_targets: Vec<CallTargets>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Branch {
     pub offset: u32,
     pub likely: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Frequency {
     pub offset: u32,
     pub value: u8,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CallTargets {
     pub offset: u32,
@@ -102,12 +109,18 @@ impl Listing {
         Ok(Listing { schema: SCHEMA, path, modules: modules.collect::<Result<_>>()? })
     }
 
-    /// Adds what tells this build from any other, which takes a pass over all the code.
-    pub fn tied_to(mut self, binary: &Binary) -> Self {
+    /// Adds what tells this build from any other, and what its functions are found by there. That takes a pass over all the code.
+    pub fn tied_to(mut self, binary: &Binary) -> Result<Self> {
         for (listing, module) in self.modules.iter_mut().zip(&binary.modules) {
+            let calls = listing.hints.iter().flat_map(|entry| &entry.call_targets);
+            let targets = calls.flat_map(|call| &call.targets).map(|target| target.function);
+            let all = listing.hints.iter().filter_map(|entry| entry.function).chain(targets);
+            let declared = BTreeSet::from_iter(all.filter(|it| module.functions.contains(it)));
+            let likenesses = Likeness::of(module, declared.iter().copied())?;
+            listing.likenesses = declared.into_iter().zip(likenesses).collect();
             listing.code_sha256 = Some(module.code_digest());
         }
-        self
+        Ok(self)
     }
 }
 
@@ -139,6 +152,7 @@ impl ModuleListing {
             rewritten: Rewritten::of(module),
             sections: sections.collect(),
             hints: entries,
+            likenesses: BTreeMap::new(),
         })
     }
 }
@@ -149,7 +163,7 @@ impl Entry {
         let field = |field| hints.legacy.then(|| hint.legacy.name(field).to_owned());
         let is_default = hint == Default::default();
         Entry {
-            function,
+            function: Some(function),
             hint: Some(if is_default { "default".into() } else { hint.effect().to_string() }),
             byte: hints.legacy.then_some(hint.legacy.0),
             strategy: field(STRATEGY),

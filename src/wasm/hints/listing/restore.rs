@@ -5,11 +5,13 @@ use crate::model::{Problem, SCHEMA};
 use crate::wasm::hints::function_hint::{Draft, Hint, normalize};
 use crate::wasm::hints::instructions::{valid_frequency, valid_targets};
 use crate::wasm::hints::module_hints::{Hints, Site};
+use crate::wasm::likeness::Found;
 use crate::wasm::module::Module;
+use crate::wasm::select::Finder;
 use crate::wasm::{Binary, Kind, Layout, Result, within};
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// Read first and alone, so that a newer file is not refused for its new keys.
 #[derive(Deserialize)]
@@ -30,20 +32,22 @@ impl Listing {
         serde_path_to_error::deserialize(json).map_err(not_a_listing)
     }
 
-    /// The hints for each module, in the dialects that they were read from.
-    pub fn restore(&self, binary: &Binary) -> Result<Vec<Hints>> {
+    /// The hints for each module, in the dialects that they were read from, and how much was found in each that is
+    /// another build.
+    pub fn restore(&self, binary: &Binary) -> Result<(Vec<Hints>, Vec<Found>)> {
         let (listed, present) = (self.modules.len(), binary.modules.len());
         if listed != present {
-            return Err(another_build(format!(
-                "the hints are for {listed} modules, not {present}"
+            return Err(Problem::error(format!(
+                "the hints are for {listed} modules, not {present}, so they are of another build"
             )));
         }
-        let pairs = self.modules.iter().zip(&binary.modules).enumerate();
-        pairs
-            .map(|(index, (listing, module))| {
-                listing.restore(module).map_err(|problem| binary.locate(index, problem))
-            })
-            .collect()
+        let mut restored = (Vec::new(), Vec::new());
+        for (index, (listing, module)) in self.modules.iter().zip(&binary.modules).enumerate() {
+            let (hints, found) = listing.restore(module).map_err(|it| binary.locate(index, it))?;
+            restored.0.push(hints);
+            restored.1.extend(found);
+        }
+        Ok(restored)
     }
 }
 
@@ -64,68 +68,26 @@ fn lower_keys(json: &mut Value) {
     }
 }
 
-fn another_build(evidence: String) -> Problem {
-    Problem::error(format!(
-        "{evidence}, so they come from another build; rules that select by name survive a rebuild"
-    ))
-}
-
 impl ModuleListing {
-    fn restore(&self, module: &Module) -> Result<Hints> {
-        let actual = (module.functions.start, module.functions.len());
-        let listed =
-            (self.imported_functions.unwrap_or(actual.0), self.functions.unwrap_or(actual.1));
-        if listed != actual {
-            return Err(another_build(format!(
-                "the hints are for {} imported and {} declared functions, not {} and {}",
-                listed.0, listed.1, actual.0, actual.1
-            )));
-        }
-        let mut hints = self.blank(module);
+    /// Entries that select by name come last, and in their order, so they win as later rules do.
+    fn restore(&self, module: &Module) -> Result<(Hints, Option<Found>)> {
+        let at =
+            |function: u32| move |problem| within(format_args!("function {function}"), problem);
         let mut seen = HashSet::new();
-        for entry in &self.hints {
-            let result = match seen.insert(entry.function) {
-                true => entry.restore(module, &mut hints),
-                false => Err(Problem::error("it is listed twice")),
-            };
-            result.map_err(|p| within(format_args!("function {}", entry.function), p))?;
+        if let Some((function, _)) = self.by_index().find(|(function, _)| !seen.insert(*function)) {
+            return Err(at(function)(Problem::error("it is listed twice")));
         }
-        match self.difference(module)? {
-            Some(evidence) => Err(another_build(evidence)),
-            None => Ok(hints),
+        let (mut hints, (indexed, found)) = (self.blank(module), self.indexed(module)?);
+        for (function, entry) in indexed.iter().filter_map(|it| Some((it.function?, it))) {
+            entry.restore(function, module, &mut hints).map_err(at(function))?;
         }
-    }
-
-    /// How the module shows that it is not the one that was listed. It has every listed function.
-    fn difference(&self, module: &Module) -> Result<Option<String>> {
-        let (bodies, names) = (module.bodies()?, module.names());
-        let owners = std::cell::LazyCell::new(|| {
-            let named = module.functions.clone().filter_map(|it| Some((names.get(it)?, it)));
-            HashMap::<_, _>::from_iter(named)
-        });
-        for Entry { function, name, bytes, .. } in &self.hints {
-            let size = bodies[(function - module.functions.start) as usize].as_bytes().len() as u64;
-            if let Some(bytes) = bytes.filter(|bytes| *bytes != size) {
-                let sizes = format!("of {bytes} bytes, not {size}");
-                return Ok(Some(format!("the hints are for a function {function} {sizes}")));
-            }
-            // Names may have been stripped or added since, so only one that has moved tells anything.
-            if let Some(name) =
-                name.as_deref().filter(|it| names.get(*function).as_deref() != Some(it))
-                && (self.code_sha256.is_none() || names.get(*function).is_some())
-                && let Some(other) = owners.get(name)
-            {
-                return Ok(Some(format!(
-                    "the hints have `{name}` as function {function}, not {other}"
-                )));
+        let finder = Finder::new(module);
+        for entry in self.hints.iter().filter(|entry| entry.function.is_none()) {
+            for function in entry.selected(&finder)? {
+                entry.restore(function, module, &mut hints).map_err(at(function))?;
             }
         }
-        let digests = self.code_sha256.as_ref().map(|listed| (listed, module.code_digest()));
-        Ok(digests.filter(|(listed, actual)| !listed.eq_ignore_ascii_case(actual)).map(
-            |(listed, actual)| {
-                format!("the hints are for code with the digest {listed:.12}, not {actual:.12}")
-            },
-        ))
+        Ok((hints, found))
     }
 
     /// No hints yet, but the sections: those that are listed, and those that exact fields need.
@@ -182,11 +144,13 @@ impl Entry {
         draft.exact().validate()
     }
 
-    fn restore(&self, module: &Module, hints: &mut Hints) -> Result<()> {
-        let function = self.function;
+    fn restore(&self, function: u32, module: &Module, hints: &mut Hints) -> Result<()> {
         let slot =
             hints.get_mut(function).ok_or_else(|| Problem::error(module.which_have_bodies()))?;
-        *slot = self.whole()?;
+        // An entry with only hints on instructions leaves what an earlier one gave the function.
+        if self.fields().iter().any(|(_, value)| value.is_some()) {
+            *slot = self.whole()?;
+        }
         // Fields repeat each other, and an edit to just one must not be lost in silence.
         let fields = self.fields().into_iter().zip(Entry::new(function, hints).fields());
         for ((field, given), (_, implied)) in fields.filter(|_| !self.is_only_a_word()) {

@@ -1,0 +1,42 @@
+//! A profile of an earlier build beside a recording of this one.
+
+use super::{APP, PAGE, app_site, profile};
+use crate::support::{Run, hints};
+
+#[test]
+fn an_older_profile_adds_to_a_recording_and_is_none_by_itself() {
+    let scratch = app_site(PAGE);
+    // There `rare` was function 3, and it alone ran.
+    let old = wat::parse_str(APP.replacen("(func", "(func $gone) (func", 1)).unwrap();
+    let mut older: serde_json::Value =
+        serde_json::from_str(&profile(&[("app.wasm".into(), old)], &mut |it| it == 3)).unwrap();
+    older["modules"][0]["called"][0]["name"] = "rare".into();
+    let older = scratch.file("older.profile", older.to_string());
+    let optimize = |profiles: &[&str]| {
+        let mut command = hints([
+            "optimize",
+            &scratch.path("dist"),
+            "--always",
+            "--format=json",
+            "-o",
+            &scratch.path("fast"),
+        ]);
+        command.args(profiles.iter().flat_map(|it| ["--from", it])).run()
+    };
+    let has_rest = || {
+        std::fs::read_dir(scratch.path("fast"))
+            .unwrap()
+            .any(|it| it.unwrap().file_name().to_string_lossy().contains(".rest-"))
+    };
+
+    let current = scratch.path("app.profile");
+    assert!(optimize(&[&current]).code == 0 && has_rest());
+    let both = optimize(&[&older, &current]);
+    assert!(
+        both.code == 0 && both.stderr.contains("1 of 1 functions") && !has_rest(),
+        "{}",
+        both.stderr
+    );
+    let alone = optimize(&[&older]);
+    assert!(alone.code == 1 && alone.stderr.contains("the profile is stale"), "{}", alone.stderr);
+}
