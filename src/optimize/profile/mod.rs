@@ -68,6 +68,25 @@ pub struct Branch(pub u32, pub u64, pub u64);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CallSite(pub u32, pub u64, pub Vec<(u32, u64)>);
 
+/// How far a visit had got. What a page runs as it is left counts as its start, since it cannot wait for that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// Up to the result.
+    #[default]
+    Start,
+    /// The first frames after the result.
+    Frames,
+    /// From the first input after those on.
+    Input,
+}
+
+impl Phase {
+    fn is_start(&self) -> bool {
+        *self == Phase::Start
+    }
+}
+
 /// A function that ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Called {
@@ -76,6 +95,9 @@ pub struct Called {
     /// This and the likeness are what it is found by in another build.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// When it was first called.
+    #[serde(default, skip_serializing_if = "Phase::is_start")]
+    pub phase: Phase,
     pub calls: u64,
     /// Its heat: how many instructions it ran itself, without those of its callees.
     pub instructions: u64,
@@ -92,6 +114,7 @@ impl Called {
     fn absorb(&mut self, other: Called) {
         add(&mut self.calls, other.calls);
         add(&mut self.instructions, other.instructions);
+        self.phase = self.phase.min(other.phase);
         self.name = self.name.take().or(other.name);
         self.likeness = self.likeness.take().or(other.likeness);
         self.branches.extend(other.branches);

@@ -7,6 +7,7 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
         rng.bool().then(|| vec![BuiltIn("e".into(), rng.u8(..2).to_string(), "Math.sin".into())]);
     let called = functions.into_iter().map(|function| Called {
         name: None,
+        phase: Phase::Start,
         likeness: None,
         function,
         calls: rng.u64(1..100),
