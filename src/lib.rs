@@ -71,6 +71,7 @@ pub use api::{
     WARM_UP_SCRIPT, WARM_UP_TYPES, check, disassemble, features, inject, read, read_json, strip,
     strip_only,
 };
+pub use wasm::likeness::Found;
 pub use wasm::{Dialect, Effect};
 
 #[cfg(fuzzing)]

@@ -13,6 +13,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let profile = Profile::parse(fs::read("app.profile")?)?;
     let hinted = Injection::new().profile(profile).apply(&plain)?;
+    // The profile carries over from build to build, until so much has changed that it is time for a new one.
+    for found in hinted.found.iter().filter(|found| found.share < 0.9) {
+        println!("cargo::warning=app.profile is getting old; {found}");
+    }
     for warning in &hinted.warnings {
         println!("cargo::warning={warning}");
     }

@@ -1,4 +1,4 @@
-// The run that app.profile was recorded from.
+// The run that app.profile was recorded from, in an earlier build of app.wat.
 import { readFileSync } from "node:fs";
 
 const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]));

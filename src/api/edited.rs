@@ -4,6 +4,7 @@ use super::Error;
 use crate::model::Problem;
 use crate::optimize::hints::Strip;
 use crate::optimize::{Pass, Pipeline};
+use crate::wasm::likeness::Found;
 use crate::wasm::{self, Attachment, Binary, Kind};
 
 /// A module after an [`Injection`](super::Injection) or [`strip`].
@@ -16,6 +17,8 @@ pub struct Edited {
     /// What no longer matches it, such as a source map or a signature, and which hints will do nothing.
     /// Show these to the user.
     pub warnings: Vec<String>,
+    /// For each profile or JSON that is of another build, how much of it was found in this one.
+    pub found: Vec<Found>,
 }
 
 /// A module on its way through the passes.
@@ -50,7 +53,7 @@ impl<'a> Editing<'a> {
         if breaks(Attachment::Dwarf) {
             warnings.push("the DWARF or the build id no longer matches the code".into());
         }
-        Edited { bytes: pipeline.bytes().into_owned(), warnings }
+        Edited { bytes: pipeline.bytes().into_owned(), warnings, found: Vec::new() }
     }
 }
 

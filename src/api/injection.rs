@@ -7,7 +7,6 @@ use crate::model::Problem;
 use crate::optimize::hints::{Inject, RawBytes, Source};
 use crate::optimize::plan::{Choices, Profiles};
 use crate::optimize::surprises;
-use crate::optimize::symbols::WithSymbols;
 use crate::optimize::warmup::{self, WarmUp};
 use crate::wasm::{self, Dialect, Listing, Site};
 use std::sync::Arc;
@@ -72,7 +71,7 @@ impl Injection {
     }
 
     /// Makes each function that ran eager, in the order of first calls, and hints the branches that
-    /// nearly always went one way. Several profiles merge.
+    /// nearly always went one way. Several profiles merge, and each may be of an earlier build.
     pub fn profile(mut self, profile: Profile) -> Self {
         self.profiles.push(profile);
         self
@@ -159,18 +158,19 @@ impl Injection {
     /// the JSON does not fit, or a hint is on an instruction that cannot have it.
     pub fn apply(&self, wasm: &[u8]) -> Result<Edited, Error> {
         let (module, dialect, mut editing) = (self.module, self.dialect, Editing::new(wasm)?);
-        let inject = Inject { sources: self.sources()?, module, dialect };
-        let symbols = self.symbols.as_ref().map(|symbols| &*symbols.0);
-        let (injected, doubts) = editing.run(WithSymbols(symbols, inject))?;
+        let symbols = self.symbols.as_ref().map(|symbols| symbols.0.clone());
+        let injected =
+            editing.run(Inject { sources: self.sources()?, module, dialect, symbols })?;
         let surprises = surprises::find(&editing.binary, &injected.hints).warnings;
-        editing.warnings.extend(doubts.iter().chain(&surprises).map(Problem::to_string));
+        editing.warnings.extend(surprises.iter().map(Problem::to_string));
         if self.warm_up {
             let (functions, hot) = (&injected.early[..], &injected.hot[..]);
             let guarded =
                 editing.run(WarmUp { functions, hot, built_ins: injected.built_ins.as_deref() })?;
             editing.warnings.extend(guarded.warnings());
         }
-        Ok(editing.finish())
+        let found = injected.carried.iter().map(|carried| carried.found).collect();
+        Ok(Edited { found, ..editing.finish() })
     }
 
     fn sources(&self) -> Result<Vec<Box<dyn Source>>, Error> {

@@ -6,7 +6,7 @@ use crate::wasm::Binary;
 
 /// What one or more modules did while `hints record` watched them.
 /// [`Injection::profile`](super::Injection::profile) turns it into hints.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Profile(pub(super) SiteProfile);
 
 /// A function that ran.
@@ -43,20 +43,17 @@ impl Profile {
 
     /// The content of a file that [`Profile::parse`] and the program read.
     pub fn to_json(&self) -> String {
-        super::written(|out| match self.0.as_single() {
-            Some(profile) => profile.write(out),
-            None => self.0.write(out),
-        })
+        super::written(|out| self.0.write(out))
     }
 
-    /// The functions of a module that ran, in the order of their first calls.
+    /// The functions of a module that ran, in the order of their first calls. The module may be a later build.
     ///
     /// # Errors
     /// If the file is malformed, or the profile does not fit it.
     pub fn called(&self, wasm: &[u8]) -> Result<Vec<Called>, Error> {
         let binary = Binary::parse(wasm).map_err(Error)?;
         let profile = self.0.counts_of(&binary).map_err(Error)?;
-        let names = binary.modules[profile.check(&binary).map_err(Error)?].names();
+        let names = binary.modules[profile.position_in(&binary).map_err(Error)?].names();
         let called = profile.called.iter().map(|it| Called {
             index: it.function,
             name: names.get(it.function).map(String::from),

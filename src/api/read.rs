@@ -70,6 +70,8 @@ pub fn read(wasm: &[u8]) -> Result<Vec<Function>, Error> {
 /// As [`read`].
 pub fn read_json(wasm: &[u8]) -> Result<String, Error> {
     let (binary, hints) = decode(wasm)?;
-    let listing = Listing::new("-".into(), &binary, &hints).map_err(Error)?;
-    Ok(super::written(|out| report::pretty_json(out, &listing.tied_to(&binary))))
+    let listing = Listing::new("-".into(), &binary, &hints)
+        .and_then(|it| it.tied_to(&binary))
+        .map_err(Error)?;
+    Ok(super::written(|out| report::pretty_json(out, &listing)))
 }

@@ -20,7 +20,6 @@ pub mod site;
 #[cfg(any(feature = "cli", fuzzing))]
 pub mod split;
 pub mod surprises;
-pub mod symbols;
 pub mod warmup;
 
 pub use pipeline::{Pass, Pipeline, Refusal};

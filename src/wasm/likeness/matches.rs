@@ -47,8 +47,11 @@ pub enum Confidence {
 
 /// How much of a profile or of saved hints was found in another build.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Found {
+    /// How many functions were found.
     pub functions: usize,
+    /// How many were looked for.
     pub of: usize,
     /// Those that are surely unchanged, so that hints on their instructions carry over.
     pub unchanged: usize,
@@ -57,7 +60,7 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn is_enough(&self) -> bool {
+    pub(crate) fn is_enough(&self) -> bool {
         self.share >= MIN_SHARE
     }
 }

@@ -147,18 +147,15 @@ impl Pairing<'_> {
 
     /// Where each function would be if it had moved as the nearest paired one before it has, and as that after it has.
     fn expected_places(&self) -> Vec<[Option<usize>; 2]> {
-        let count = self.earlier.len();
-        let mut places = vec![[None; 2]; count];
-        for direction in 0..2 {
-            let mut shift = None;
-            for old in (0..count).map(|it| if direction == 0 { it } else { count - 1 - it }) {
-                let index = i64::from(self.old.functions[old].index);
-                places[old][direction] =
-                    shift.and_then(|shift| usize::try_from(index + shift).ok());
-                shift = self.old.partners[old].map(|new| new as i64 - index).or(shift);
-            }
-        }
-        places
+        let follow = |shift: &mut Option<i64>, old: usize| {
+            let index = i64::from(self.old.functions[old].index);
+            let place = shift.and_then(|shift| usize::try_from(index + shift).ok());
+            *shift = self.old.partners[old].map(|new| new as i64 - index).or(*shift);
+            Some(place)
+        };
+        let all = || 0..self.earlier.len();
+        let backwards = Vec::from_iter(all().rev().scan(None, follow));
+        all().scan(None, follow).zip(backwards.into_iter().rev()).map(Into::into).collect()
     }
 
     /// How alike two functions are in themselves.
