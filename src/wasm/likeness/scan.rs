@@ -8,8 +8,7 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::thread;
 use wasmparser::{
-    BinaryReader, CompositeInnerType, FunctionBody, SubType, TypeRef, ValType, VisitOperator,
-    VisitSimdOperator,
+    CompositeInnerType, FunctionBody, SubType, TypeRef, ValType, VisitOperator, VisitSimdOperator,
 };
 
 /// Less code than this is not worth a thread of its own.
@@ -34,34 +33,37 @@ enum Instruction {
 }
 
 impl Instruction {
+    /// The immediates are well formed, since wasmparser has read them.
     #[inline]
-    fn read(opcode: u8, immediates: &[u8], addresses: &Range<i64>) -> wasmparser::Result<Self> {
-        let mut reader = BinaryReader::new(immediates, 0);
+    fn read(opcode: u8, mut immediates: &[u8], addresses: &Range<i64>) -> Self {
+        let unsigned = |bytes: &mut &[u8]| leb128::read::unsigned(bytes).unwrap_or(0);
+        let signed = |mut bytes: &[u8]| leb128::read::signed(&mut bytes).unwrap_or(0);
         let number = |value: i64| match addresses.contains(&value) {
             true => Instruction::Large(value),
             false => Instruction::Fixed(value as u64),
         };
-        Ok(match opcode {
-            0x20..=0x22 => Instruction::Local(reader.read_var_u32()?),
+        match opcode {
+            0x20..=0x22 => Instruction::Local(unsigned(&mut immediates) as u32),
             // `call`, `return_call` and `ref.func`
-            0x10 | 0x12 | 0xd2 => Instruction::Function(reader.read_var_u32()?),
+            0x10 | 0x12 | 0xd2 => Instruction::Function(unsigned(&mut immediates) as u32),
             // `i32.const`
-            0x41 => number(reader.read_var_i64()?),
+            0x41 => number(signed(immediates)),
             // A large `i64.const` is often a place in Go's code, or the hash of a type.
-            0x42 => match reader.read_var_i64()? {
+            0x42 => match signed(immediates) {
                 value if (-SMALL..SMALL).contains(&value) => number(value),
                 value => Instruction::Large(value),
             },
             // Loads and stores have an alignment first.
             0x28..=0x3e => {
-                reader.read_var_u32().and(reader.read_var_u64()).map(|it| number(it as i64))?
+                unsigned(&mut immediates);
+                number(unsigned(&mut immediates) as i64)
             }
             // `f32.const` and `f64.const`
             0x43 | 0x44 => Instruction::Fixed(mix_bytes(0, immediates)),
             // After a prefix comes the rest of the opcode.
-            0xfb..=0xfe => Instruction::Fixed(reader.read_var_u32()?.into()),
+            0xfb..=0xfe => Instruction::Fixed(unsigned(&mut immediates)),
             _ => Instruction::Plain,
-        })
+        }
     }
 }
 
@@ -101,14 +103,14 @@ impl VisitSimdOperator<'_> for Skip {
 /// Gives the offset, the opcode and the immediates of each instruction.
 fn each_instruction(
     body: &FunctionBody,
-    mut visit: impl FnMut(usize, u8, &[u8]) -> wasmparser::Result<()>,
+    mut visit: impl FnMut(usize, u8, &[u8]),
 ) -> wasmparser::Result<()> {
     let (bytes, start, mut reader) =
         (body.as_bytes(), body.range().start, body.get_operators_reader()?);
     while !reader.eof() {
         let from = (reader.original_position() - start) as usize;
         reader.visit_operator(&mut Skip)?;
-        visit(from, bytes[from], &bytes[from + 1..(reader.original_position() - start) as usize])?;
+        visit(from, bytes[from], &bytes[from + 1..(reader.original_position() - start) as usize]);
     }
     Ok(())
 }
@@ -117,7 +119,6 @@ pub fn sites(body: &FunctionBody) -> Result<Vec<u32>> {
     let mut sites = Vec::new();
     each_instruction(body, |offset, opcode, _| {
         sites.extend(is_site(opcode).then_some(offset as u32));
-        Ok(())
     })?;
     Ok(sites)
 }
@@ -139,10 +140,10 @@ impl Surroundings<'_> {
         let (mut last, mut last_two) = (0, 0);
         each_instruction(body, |_, opcode, immediates| {
             let mut token = u64::from(opcode);
-            match Instruction::read(opcode, immediates, &self.addresses)? {
+            match Instruction::read(opcode, immediates, &self.addresses) {
                 Instruction::Local(index) => {
                     shape = mix(shape, u64::from(index) << 8 | token);
-                    return Ok(());
+                    return;
                 }
                 Instruction::Function(function) => {
                     callees.push(function);
@@ -162,7 +163,6 @@ impl Surroundings<'_> {
             shape = mix(shape, token);
             sketch.add(mix(last_two, token));
             (last, last_two) = (token, mix(last, token.rotate_left(32)));
-            Ok(())
         })?;
         let bytes = body.as_bytes().len() as u32;
         Ok(Traits {
