@@ -1,7 +1,7 @@
 //! Where the functions and the instructions of an earlier build are in a module.
 
 use super::pairing::Pairing;
-use super::{Likeness, Traits, names, scan};
+use super::{Likeness, Traits, instructions, names, scan};
 use crate::wasm::{Module, Result};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -133,7 +133,7 @@ impl<'m, 'a> Later<'m, 'a> {
                 |it: &&Likeness| is_sure && it.traits.shape == self.traits[position].shape;
             let sites = match old.likeness.filter(is_same) {
                 Some(likeness) => {
-                    Some((likeness.sites.clone(), scan::sites(&self.bodies[position])?))
+                    Some((likeness.sites.clone(), instructions::sites(&self.bodies[position])?))
                 }
                 None => None,
             };

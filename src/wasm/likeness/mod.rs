@@ -3,6 +3,7 @@
 //! The earlier build is gone by then. So a profile or a file of saved hints keeps a [`Likeness`] of each of its functions,
 //! and [`Later::find`] pairs those with the functions of a module.
 
+mod instructions;
 mod matches;
 mod names;
 mod pairing;
@@ -74,7 +75,11 @@ impl Likeness {
                     .max(),
                 _ => Some(TWIN),
             };
-            Ok(Likeness { rival: rival.unwrap_or(0), sites: scan::sites(&bodies[own])?, traits })
+            Ok(Likeness {
+                rival: rival.unwrap_or(0),
+                sites: instructions::sites(&bodies[own])?,
+                traits,
+            })
         };
         wanted.iter().map(likeness).collect()
     }

@@ -129,3 +129,30 @@ fn the_likeness_of_some_code_is_what_it_always_was() {
         "s4gKkJ4xWCcPc10AAAAAAAAAAAAAAAAAAAAAABEAAAAAAAAACgAAAADeLwC/AAAAAEcAAABLuAAAhQAnAQAFBQ"
     );
 }
+
+#[test]
+fn instructions_start_where_wasmparser_has_them_in_any_module() {
+    let (mut rng, mut count) = (Rng::with_seed(4), 0);
+    for _ in 0..300 {
+        let noise = Vec::from_iter(std::iter::repeat_with(|| rng.u8(..)).take(4000));
+        let mut noise = arbitrary::Unstructured::new(&noise);
+        let config = noise.arbitrary().unwrap();
+        let Ok(module) = wasm_smith::Module::new(config, &mut noise) else { continue };
+        count += compare_offsets(&module.to_bytes());
+    }
+    let legacy = "(module (tag) (func try nop catch 0 rethrow 0 catch_all try delegate 0 end))";
+    assert_eq!(compare_offsets(&wat::parse_str(legacy).unwrap()), 9);
+    assert!(count > 10_000, "{count}");
+}
+
+fn compare_offsets(bytes: &[u8]) -> usize {
+    let compare = |body: &wasmparser::FunctionBody| {
+        let mut ours = Vec::new();
+        instructions::each(body, |offset, _, _| ours.push(body.range().start + offset as u64))
+            .unwrap();
+        let theirs = body.get_operators_reader().unwrap().into_iter_with_offsets();
+        assert_eq!(ours, Vec::from_iter(theirs.map(|it| it.unwrap().1)));
+        ours.len()
+    };
+    Binary::parse(bytes).unwrap().modules[0].bodies().unwrap().iter().map(compare).sum()
+}
