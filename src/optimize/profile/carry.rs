@@ -8,6 +8,9 @@ use crate::wasm::likeness::{Confidence, Earlier, Later, Likeness, Matches};
 use crate::wasm::{Binary, Findings, Module};
 use std::collections::HashSet;
 
+/// With less than this found, the module is more likely another program than another build.
+const MIN_SHARE: f64 = 0.5;
+
 impl Profile {
     /// Gives each function the name that it has in `module`, whose profile this must be.
     pub fn add_names(&mut self, module: &Module) {
@@ -96,14 +99,16 @@ impl SiteProfile {
                 tries.push((profile.find_in(&later).map_err(in_module)?, profile, code.clone()));
             }
         }
-        let best =
-            tries.into_iter().max_by_key(|(it, ..)| (it.found.is_enough(), it.found.functions));
+        let best = tries
+            .into_iter()
+            .max_by_key(|(it, ..)| (it.found.share >= MIN_SHARE, it.found.functions));
         match best {
-            Some((matches, profile, code)) if matches.found.is_enough() => {
+            Some((matches, profile, code)) if matches.found.share >= MIN_SHARE => {
                 Ok(profile.carried(code, &matches))
             }
             Some((Matches { found, .. }, ..)) => Err(Problem::error(format!(
-                "the profile is stale, or of another program: {found}; run `hints record` again"
+                "the profile is stale, or of another program: {found}; at least {}% must be found, so run `hints record` again",
+                MIN_SHARE * 100.0
             ))),
             None => Err(self.staleness(binary)),
         }

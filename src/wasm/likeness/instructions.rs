@@ -11,6 +11,8 @@ use wasmparser::{
 pub enum Instruction<'a> {
     /// It uses the local of this index.
     Local(u32),
+    /// It uses the global of this index.
+    Global(u64),
     /// It calls or names this function.
     Function(u32),
     /// An `i32.const`, or the offset of a load or a store.
@@ -45,6 +47,7 @@ pub fn each<'a>(
         rest = immediates;
         let instruction = match (opcode, immediates) {
             (0x20..=0x22, _) => Instruction::Local(unsigned(&mut rest)? as u32),
+            (0x23 | 0x24, _) => Instruction::Global(unsigned(&mut rest)?),
             // `call`, `return_call` and `ref.func`
             (0x10 | 0x12 | 0xd2, _) => Instruction::Function(unsigned(&mut rest)? as u32),
             (0x41, _) => Instruction::Number(signed(&mut rest)?),
@@ -59,8 +62,8 @@ pub fn each<'a>(
                 rest = after;
                 Instruction::Labels(&immediates[..1])
             }
-            // `block`, `loop` and `if` with no type, and the instructions on the first globals
-            (0x02..=0x04, [0x40, after @ ..]) | (0x23 | 0x24, [..0x80, after @ ..]) => {
+            // `block`, `loop` and `if` with no type
+            (0x02..=0x04, [0x40, after @ ..]) => {
                 rest = after;
                 Instruction::Plain
             }

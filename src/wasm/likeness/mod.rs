@@ -3,6 +3,7 @@
 //! The earlier build is gone by then. So a profile or a file of saved hints keeps a [`Likeness`] of each of its functions,
 //! and [`Later::find`] pairs those with the functions of a module.
 
+mod found;
 mod instructions;
 mod matches;
 mod names;
@@ -16,7 +17,8 @@ mod strings;
 mod tests;
 mod text;
 
-pub use matches::{Confidence, Earlier, Found, Later, Matches};
+pub use found::Found;
+pub use matches::{Later, Matches};
 
 use super::{Module, Result};
 use sketch::{Index, Sketch};
@@ -32,6 +34,8 @@ pub struct Likeness {
     traits: Traits,
     /// In percent, the overlap of its sketch with the most alike of its own build. It is [`TWIN`] if another has its shape.
     rival: u8,
+    /// The [mark](scan::Scanned::mark) of each of its callees.
+    marks: Vec<u16>,
     /// The offset of each `if`, `br_if` and call.
     sites: Vec<u32>,
 }
@@ -41,12 +45,37 @@ pub struct Likeness {
 struct Traits {
     /// A digest of its instructions, without the indices and addresses that move in each build.
     shape: u64,
+    /// A digest of what the shape leaves out, as far as that stays: the globals that it uses, the strings that it points to,
+    /// and whether each other address is above the one before.
+    operands: u32,
     /// A digest of its parameters and results.
     signature: u16,
     bytes: u32,
     sketch: Sketch,
     /// The function of each direct call and each `ref.func`, in the order of the code.
     callees: Vec<u32>,
+}
+
+/// What a file knows of a function of an earlier build.
+#[derive(Clone, Copy)]
+pub struct Earlier<'a> {
+    pub function: u32,
+    pub name: Option<&'a str>,
+    pub likeness: Option<&'a Likeness>,
+    /// The size of its body.
+    pub bytes: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    /// It is the most alike that is left. That does not count as found.
+    Guess,
+    /// It is much alike, though another may be nearly so.
+    Likely,
+    /// It is also far more alike than any other in the module.
+    Clear,
+    /// It alone has the name or the shape, or it is called in the same place of unchanged code.
+    Sure,
 }
 
 impl Likeness {
@@ -57,7 +86,8 @@ impl Likeness {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
-        let (all, bodies) = (scan::traits(module)?, module.bodies()?);
+        let (scanned, bodies) = (scan::scan(module)?, module.bodies()?);
+        let all = &scanned.traits;
         let mut shapes: HashMap<u64, u32> = HashMap::new();
         all.iter().for_each(|traits| *shapes.entry(traits.shape).or_default() += 1);
         let sketches = all.iter().map(|traits| &traits.sketch).enumerate();
@@ -77,6 +107,7 @@ impl Likeness {
             };
             Ok(Likeness {
                 rival: rival.unwrap_or(0),
+                marks: traits.callees.iter().map(|it| scanned.mark(*it)).collect(),
                 sites: instructions::sites(&bodies[own])?,
                 traits,
             })
@@ -87,6 +118,13 @@ impl Likeness {
     /// The size of its body.
     pub fn bytes(&self) -> u32 {
         self.traits.bytes
+    }
+}
+
+impl Traits {
+    /// Whether the code is the same, but perhaps for its callees.
+    fn has_code_of(&self, other: &Traits) -> bool {
+        (self.shape, self.operands) == (other.shape, other.operands)
     }
 }
 

@@ -9,8 +9,10 @@ const MAX_MINIFIED: usize = 2;
 /// Fewer short names than this were written by a person.
 const MIN_MINIFIED_COUNT: usize = 5;
 
-/// The name of each declared function. There are none where a tool has only counted through the functions.
-pub fn telling<'a>(module: &Module<'a>) -> Vec<Option<Cow<'a, str>>> {
+/// The name of each declared function, which is one of the `wanted` if it has such a one. There are none where a tool has
+/// only counted through the functions. The exports of a stripped module may differ from the names that it had, so they count
+/// only if they are wanted.
+pub fn telling<'a>(module: &Module<'a>, wanted: &HashSet<&str>) -> Vec<Option<Cow<'a, str>>> {
     let (names, first) = (module.names(), module.functions.start);
     let count = |test: &dyn Fn(u32, &str) -> bool| {
         names.all().iter().filter(|(function, name)| test(*function, name)).count()
@@ -21,14 +23,25 @@ pub fn telling<'a>(module: &Module<'a>) -> Vec<Option<Cow<'a, str>>> {
         let number = name.trim_matches(|c: char| !c.is_ascii_digit()).parse();
         number == Ok(function) || number == Ok(function - first)
     };
+    let exports = module.export_names().map_or(0, |exports| exports.len());
+    let is_stripped = module.custom("name").is_none() && names.all().len() <= exports;
     let short = count(&is_short);
-    let is_minified =
-        module.custom("name").is_none() && short >= MIN_MINIFIED_COUNT && is_most(short);
+    let is_minified = is_stripped && short >= MIN_MINIFIED_COUNT && is_most(short);
     let is_numbered = is_most(count(&is_index));
     let tells = |function: u32, name: &str| {
         !(is_minified && is_short(function, name) || is_numbered && is_index(function, name))
     };
-    module.functions.clone().map(|it| names.get(it).filter(|name| tells(it, name))).collect()
+    let name = |function: u32| {
+        let own = names.get(function).filter(|name| tells(function, name))?;
+        match wanted.contains(&*own) {
+            true => Some(own),
+            false => names
+                .others(function)
+                .find(|it| wanted.contains(&**it) && !is_short(function, it))
+                .or(Some(own).filter(|_| !is_stripped)),
+        }
+    };
+    module.functions.clone().map(name).collect()
 }
 
 /// Tells the number by which a tool sets a function apart from its namesakes, which is another in each build.

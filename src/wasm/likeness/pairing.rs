@@ -1,9 +1,8 @@
 //! Pairs the functions of two builds: first those that are sure, and then the likeliest of the rest.
 
-use super::matches::{Confidence, Earlier};
 use super::names::Stems;
 use super::side::{Function, Groups, Side, few};
-use super::{TWIN, Traits};
+use super::{Confidence, Earlier, TWIN, Traits};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
@@ -82,20 +81,21 @@ impl<'a> Pairing<'a> {
         self.join(pairs, Confidence::Sure);
     }
 
-    /// Whether both are free, and neither has a name that belongs to another function of the other build.
-    pub fn may_join(&self, old: usize, new: usize) -> bool {
+    /// Whether both are free, and their names allow it. A function may have been renamed, but that is never sure.
+    pub fn may_join(&self, old: usize, new: usize, confidence: Confidence) -> bool {
         let is_free = self.old.partners[old].is_none() && self.new.partners[new].is_none();
-        is_free && {
-            let (before, now) = (self.old.stem(old), self.new.stem(new));
-            before == now
-                || self.new.by_stem.all(before).is_empty() && self.old.by_stem.all(now).is_empty()
-        }
+        let (before, now) = (self.old.stem(old), self.new.stem(new));
+        let are_unused =
+            || self.new.by_stem.all(before).is_empty() && self.old.by_stem.all(now).is_empty();
+        is_free
+            && (before == now
+                || (before.zip(now).is_none() || confidence == Confidence::Likely) && are_unused())
     }
 
     /// Makes these pairs in turn. Where a pair is unchanged, the unchanged functions that it calls in one place are a pair too.
     pub fn join(&mut self, mut queue: VecDeque<(usize, usize)>, confidence: Confidence) {
         while let Some((old, new)) = queue.pop_front() {
-            if !self.may_join(old, new) {
+            if !self.may_join(old, new, confidence) {
                 continue;
             }
             (self.old.partners[old], self.new.partners[new]) = (Some(new), Some(old));
@@ -114,6 +114,6 @@ impl<'a> Pairing<'a> {
         self.old
             .traits(old)
             .zip(self.new.traits(new))
-            .filter(|(before, now)| before.shape == now.shape)
+            .filter(|(before, now)| before.has_code_of(now))
     }
 }

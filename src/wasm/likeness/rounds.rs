@@ -4,8 +4,8 @@
 //! a bounded number of others, so the time grows as the module does. The weights were fitted to the releases that
 //! `benches/carry_over.py` marks as tuned on.
 
-use super::matches::Confidence::{self, Clear, Guess};
-use super::matches::share;
+use super::Confidence::{self, Clear, Guess, Likely};
+use super::found::share;
 use super::pairing::Pairing;
 use super::side::few;
 use super::sketch::Index;
@@ -13,8 +13,18 @@ use super::{MAX_SHARING, Traits};
 use std::collections::HashMap;
 
 /// The least score of each round. That of an unchanged function in unchanged surroundings is about 2.
-const ROUNDS: [(f32, Confidence); 6] =
-    [(1.4, Clear), (1.1, Clear), (1.1, Clear), (0.9, Guess), (0.7, Guess), (0.5, Guess)];
+const ROUNDS: [(f32, Confidence); 8] = [
+    (1.4, Clear),
+    (1.1, Clear),
+    (1.1, Clear),
+    (1.0, Likely),
+    (0.8, Likely),
+    (0.9, Guess),
+    (0.7, Guess),
+    (0.5, Guess),
+];
+/// A pair with this score is likely even if the earlier function had a near twin.
+const HIGH: f32 = 1.1;
 /// By how much a clear pair must score more than any other that either function could be in.
 const MARGIN: f32 = 0.25;
 /// By how much its sketches must overlap more than those of the earlier function and its rival did.
@@ -49,7 +59,7 @@ impl Pairing<'_> {
     pub fn pair_in_rounds(&mut self, least: Confidence) {
         let alike = self.alike();
         for (score, confidence) in ROUNDS.into_iter().filter(|round| round.1 >= least) {
-            if confidence == Guess && !self.has_footing() {
+            if confidence < Clear && !self.has_footing() {
                 break;
             }
             let (places, mut scored) = (self.expected_places(), Vec::new());
@@ -57,9 +67,12 @@ impl Pairing<'_> {
             for (old, traits) in self.old.left() {
                 self.score(old, traits, &alike[old], places[old], floor, &mut scored);
             }
+            scored.retain(|it| self.may_join(it.old, it.new, confidence));
             scored.sort_by(|a, b| b.score.total_cmp(&a.score));
-            if confidence == Clear {
-                keep_the_clear(&mut scored, score);
+            match confidence {
+                Clear => keep_the_clear(&mut scored, score),
+                Likely => scored.retain(|it| it.is_distinct || it.score >= HIGH),
+                _ => {}
             }
             self.join(scored.into_iter().map(|it| (it.old, it.new)).collect(), confidence);
         }
@@ -126,7 +139,7 @@ impl Pairing<'_> {
             let agreeing = same_callers + callees.iter().filter(|it| calls(new, **it)).count();
             let score =
                 own + CALLS_WEIGHT * agreeing as f32 / (callers.len() + callees.len() + 1) as f32;
-            if score >= floor && self.may_join(old, new) {
+            if score >= floor {
                 let is_distinct =
                     same_callers * 2 > callers.len() || self.beats_rival(old, traits, new);
                 scored.push(Scored { score, old, new, is_distinct });

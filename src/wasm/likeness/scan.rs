@@ -11,6 +11,8 @@ use wasmparser::{CompositeInnerType, FunctionBody, SubType, TypeRef, ValType};
 /// Linkers put no data below this address, so a smaller constant means the same in each build.
 const SMALL: i64 = 1024;
 const PAGE_BYTES: u64 = 1 << 16;
+/// A mark then takes two bytes in a file.
+const MARK_BITS: u32 = 14;
 
 /// What a function's traits depend on besides its code.
 struct Surroundings<'a> {
@@ -26,20 +28,24 @@ impl Surroundings<'_> {
     /// after any change. It also has each string that the code points to, and each import that it calls.
     fn traits(&self, body: &FunctionBody, signature: u16) -> Result<Traits> {
         let (mut shape, mut sketch, mut callees) = (0, Sketching::new(), Vec::new());
-        let (mut last, mut last_two) = (0, 0);
+        let (mut last, mut last_two, mut operands, mut last_address) = (0, 0, 0, 0);
         let fixed = |digest: u64| digest << 9 | 1 << 8;
         instructions::each(body, |_, opcode, instruction| {
             let mut moving = |address: i64| {
-                self.strings
-                    .at(address as u64)
-                    .into_iter()
-                    .for_each(|it| sketch.add(mix_bytes(0, it)));
+                let text = self.strings.at(address as u64).map(|text| mix_bytes(0, text));
+                text.into_iter().for_each(|text| sketch.add(text));
+                let order = address.cmp(&std::mem::replace(&mut last_address, address));
+                operands = mix(operands, text.unwrap_or(order as u64));
                 1 << 63
             };
             let operand = match instruction {
                 Instruction::Local(index) => {
                     shape = mix(shape, u64::from(index) << 8 | u64::from(opcode));
                     return;
+                }
+                Instruction::Global(index) => {
+                    operands = mix(operands, index);
+                    0
                 }
                 Instruction::Function(function) => {
                     callees.push(function);
@@ -66,6 +72,7 @@ impl Surroundings<'_> {
         let bytes = body.as_bytes().len() as u32;
         Ok(Traits {
             shape: mix(shape, signature.into()),
+            operands: operands as u32,
             signature,
             bytes,
             sketch: sketch.finish(),
@@ -87,8 +94,24 @@ fn signature(ty: &SubType) -> u16 {
     ty.params().iter().map(code).chain([0]).chain(ty.results().iter().map(code)).fold(0, mix) as u16
 }
 
-/// Those of each declared function.
-pub fn traits(module: &Module) -> Result<Vec<Traits>> {
+/// All the functions of a module.
+pub struct Scanned {
+    /// Of the declared ones.
+    pub traits: Vec<Traits>,
+    imports: Vec<u64>,
+}
+
+impl Scanned {
+    /// A few bits that tell a callee from others, for when a file knows nothing else of it.
+    pub fn mark(&self, function: u32) -> u16 {
+        let declared = || self.traits.get(function as usize - self.imports.len());
+        let of_code = || declared().map(|it| mix(it.shape, it.operands.into()));
+        let digest = self.imports.get(function as usize).copied().or_else(of_code);
+        (digest.unwrap_or(0) >> (64 - MARK_BITS)) as u16
+    }
+}
+
+pub fn scan(module: &Module) -> Result<Scanned> {
     let (spaces, bodies) = (Spaces::read(module)?, module.bodies()?);
     let is_function = |import: &&wasmparser::Import| {
         matches!(import.ty, TypeRef::Func(_) | TypeRef::FuncExact(_))
@@ -105,5 +128,7 @@ pub fn traits(module: &Module) -> Result<Vec<Traits>> {
     let signatures = Vec::from_iter(spaces.types.iter().map(signature));
     let types = &spaces.function_types[module.functions.start as usize..];
     let signature = |ty: &u32| signatures.get(*ty as usize).copied().unwrap_or_default();
-    bodies.iter().zip(types).map(|(body, ty)| surroundings.traits(body, signature(ty))).collect()
+    let traits =
+        bodies.iter().zip(types).map(|(body, ty)| surroundings.traits(body, signature(ty)));
+    Ok(Scanned { traits: traits.collect::<Result<_>>()?, imports: surroundings.imports })
 }

@@ -6,38 +6,55 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::io::Read;
 
 impl Likeness {
     fn to_bytes(&self) -> Vec<u8> {
-        let Traits { shape, signature, bytes, sketch, callees } = &self.traits;
-        let mut out = [&shape.to_le_bytes()[..], &signature.to_le_bytes(), &sketch.0].concat();
+        let Traits { shape, operands, signature, bytes, sketch, callees } = &self.traits;
+        let mut out = [
+            &shape.to_le_bytes()[..],
+            &operands.to_le_bytes(),
+            &signature.to_le_bytes(),
+            &sketch.0,
+        ]
+        .concat();
+        let calls =
+            callees.iter().zip(&self.marks).flat_map(|(callee, mark)| [*callee, u32::from(*mark)]);
         let steps =
             self.sites.iter().scan(0, |last, site| Some(site - std::mem::replace(last, *site)));
-        let counts = [self.rival.into(), *bytes, callees.len() as u32];
-        for number in counts.into_iter().chain(callees.iter().copied()).chain(steps) {
+        for number in
+            [self.rival.into(), *bytes, callees.len() as u32].into_iter().chain(calls).chain(steps)
+        {
             leb128::write::unsigned(&mut out, number.into()).expect("a vector takes any bytes");
         }
         out
     }
 
-    fn from_bytes(mut rest: &[u8]) -> Option<Self> {
-        let (mut shape, mut signature, mut sketch) = ([0; 8], [0; 2], Sketch::default());
-        for field in [&mut shape[..], &mut signature, &mut sketch.0] {
-            rest.read_exact(field).ok()?;
-        }
-        let mut numbers = Vec::new();
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (shape, rest) = bytes.split_first_chunk()?;
+        let (operands, rest) = rest.split_first_chunk()?;
+        let (signature, rest) = rest.split_first_chunk()?;
+        let (sketch, mut rest) = rest.split_first_chunk()?;
+        let mut numbers = Vec::with_capacity(rest.len());
         while !rest.is_empty() {
             numbers.push(u32::try_from(leb128::read::unsigned(&mut rest).ok()?).ok()?);
         }
         let (&[rival, bytes, count], lists) = numbers.split_first_chunk()?;
-        let (callees, steps) = lists.split_at_checked(count as usize)?;
+        let (calls, steps) = lists.split_at_checked((count as usize).checked_mul(2)?)?;
+        let (callees, marks) = calls.chunks(2).map(|call| (call[0], call[1] as u16)).unzip();
         let mut offset = 0u32;
         let site = |step: &u32| offset.checked_add(*step).inspect(|sum| offset = *sum);
-        let (shape, signature) = (u64::from_le_bytes(shape), u16::from_le_bytes(signature));
+        let traits = Traits {
+            shape: u64::from_le_bytes(*shape),
+            operands: u32::from_le_bytes(*operands),
+            signature: u16::from_le_bytes(*signature),
+            bytes,
+            sketch: Sketch(*sketch),
+            callees,
+        };
         Some(Likeness {
-            traits: Traits { shape, signature, bytes, sketch, callees: callees.into() },
+            traits,
             rival: rival.try_into().ok()?,
+            marks,
             sites: steps.iter().map(site).collect::<Option<_>>()?,
         })
     }

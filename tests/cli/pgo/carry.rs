@@ -93,12 +93,58 @@ fn a_profile_and_saved_hints_follow_their_functions_with_names_or_without() {
 }
 
 #[test]
+fn a_branch_on_another_callee_global_or_address_is_another_branch() {
+    let others = "(global $a (mut i32) (i32.const 0)) (global $b (mut i32) (i32.const 0))
+        (func $a (result i32) (i32.const 0)) (func $b (result i32) (i32.const 1))";
+    let conditions = [
+        ["(call $a)", "(call $b)"],
+        ["(global.get $a)", "(global.get $b)"],
+        ["(i32.load (i32.const 2000))", "(i32.load (i32.const 3000))"],
+    ];
+    for ([a, b], named) in conditions.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+        let step = |first, second| {
+            format!(
+                r#"(func $step (@metadata.code.branch_hint "\00") (if {first} (then nop)) (if {second} (then nop)))"#
+            )
+        };
+        let scratch = Scratch::new();
+        let old = build(&scratch, "old.wasm", &[&step(a, b), others], named);
+        let saved = saved(&scratch, &old, &["--set", "0=eager"]);
+        for (step, is_same) in [(step(a, b), true), (step(b, a), false)] {
+            let plain = step.replace(r#"(@metadata.code.branch_hint "\00")"#, "");
+            let (found, ran) = injected(
+                &scratch,
+                &build(&scratch, "new.wasm", &[others, &plain], named),
+                &["--from", &saved],
+            );
+            assert_eq!((found[0].0, found[0].1.len()), (2, usize::from(is_same)), "{step}");
+            assert_eq!(ran.stderr.contains("left out 1 of its hints on instructions"), !is_same);
+        }
+    }
+}
+
+#[test]
+fn a_saved_hint_never_goes_to_a_function_of_another_name() {
+    let scratch = Scratch::new();
+    let saved = saved(
+        &scratch,
+        &build(&scratch, "old.wasm", &[PARSE, NEXT, REPORT], true),
+        &["--set", "all=eager"],
+    );
+    let renamed = later(&scratch, &PARSE.replace("$parse", "$shut_down"), true);
+    assert_eq!(injected(&scratch, &renamed, &["--from", &saved]).0, [(200, vec![]), (201, vec![])]);
+}
+
+#[test]
 fn read_and_size_take_the_profile_of_an_earlier_build_and_say_so() {
     let scratch = Scratch::new();
     let profile = profile_of(&scratch, &build(&scratch, "old.wasm", &[PARSE, NEXT, REPORT], false));
     let new = later(&scratch, PARSE, true);
     let read = hints(["read", &profile, "--with", &new, "--format=json"]).succeeds().json();
-    assert_eq!(read["found"], json!({"functions": 2, "of": 2, "unchanged": 2, "share": 1.0}));
+    assert_eq!(
+        read["found"],
+        json!({"functions": 2, "of": 2, "unchanged": 2, "guessed": 0, "share": 1.0})
+    );
     assert_eq!(
         (&read["called"][0]["function"], &read["called"][0]["name"]),
         (&json!(202), &json!("parse"))
@@ -126,7 +172,7 @@ fn another_program_is_refused_and_so_is_another_build_by_a_profile_with_only_cou
     ] {
         let ran = hints(args).exits(1);
         assert!(
-            ran.stderr.contains("found 0% of its code") && ran.stderr.contains("at least 50%"),
+            ran.stderr.contains("found 0% of its code") && ran.stderr.contains("% must be found"),
             "{}",
             ran.stderr
         );
@@ -161,6 +207,10 @@ fn hints_that_are_written_by_hand_select_by_name() {
         (json!({"name": "*r*", "branches": branches}), "matches 2 functions"),
         (json!({"name": "prase", "hint": "eager"}), "did you mean `parse`"),
         (json!({"function": 200, "name": "gone", "hint": "eager"}), "as `gone`, not `next`"),
+        (
+            json!({"function": 0, "name": "parse", "branches": branches}),
+            "give that entry only a `name`",
+        ),
         (json!({"hint": "eager"}), "needs a `function` or a `name`"),
     ] {
         let ran = hints(["inject", &new, "--from", &file(json!([entry]))]).exits(1);

@@ -10,6 +10,9 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 
+/// Of the functions or of their bytes. It is low, since nothing is guessed, and since an optimizer inlines most functions away.
+const MIN_SHARE: f64 = 0.1;
+
 impl ModuleListing {
     /// The entries that have an index, with the indices and offsets of this module.
     pub(super) fn indexed(&self, module: &Module) -> Result<(Cow<'_, [Entry]>, Option<Found>)> {
@@ -38,14 +41,26 @@ impl ModuleListing {
             );
         }
         let matches = Later::scan(module)?.find(all.into_values().collect(), Confidence::Clear)?;
-        if !matches.found.is_enough() {
+        let found = matches.found;
+        if found.share.max(found.functions as f64 / found.of.max(1) as f64) < MIN_SHARE {
+            let least = MIN_SHARE * 100.0;
             return Err(Problem::error(format!(
-                "{evidence}, so they are of another build; {}",
-                matches.found
+                "{evidence}, so they are of another build; {found}; at least {least}% must be found"
             )));
         }
-        let entries = self.hints.iter().filter_map(|entry| entry.carried(&matches));
-        Ok((entries.collect(), Some(matches.found).filter(|found| found.of > 0)))
+        let is_by_hand = |(function, entry): &(u32, &Entry)| {
+            entry.bytes.is_none() && !self.likenesses.contains_key(function)
+        };
+        if let Some((function, _)) = self.by_index().filter(is_by_hand).find(|it| it.1.sites() > 0)
+        {
+            return Err(Problem::error(format!(
+                "{evidence}, so the offsets in function {function} may be of another build; if they are of this one, give that entry only a `name`"
+            )));
+        }
+        let entries = Vec::from_iter(self.hints.iter().filter_map(|entry| entry.carried(&matches)));
+        let before: usize = self.by_index().map(|it| it.1.sites()).sum();
+        let left_out = before - entries.iter().map(Entry::sites).sum::<usize>();
+        Ok((entries.into(), (found.of > 0).then_some(Found { left_out, ..found })))
     }
 
     pub(super) fn by_index(&self) -> impl Iterator<Item = (u32, &Entry)> {
@@ -105,6 +120,11 @@ impl ModuleListing {
 }
 
 impl Entry {
+    /// How many hints on instructions it has.
+    fn sites(&self) -> usize {
+        self.branches.len() + self.frequencies.len() + self.call_targets.len()
+    }
+
     fn carried(&self, matches: &Matches) -> Option<Entry> {
         let earlier = self.function?;
         let offset = |offset: u32| matches.offset(earlier, offset);
@@ -135,11 +155,9 @@ impl Entry {
         let mut functions = finder.find(&selector);
         functions.sort_unstable();
         functions.dedup();
-        let has_offsets =
-            self.branches.len() + self.frequencies.len() + self.call_targets.len() > 0;
         match functions.len() {
             0 => Err(no_match(&selector, std::slice::from_ref(finder))),
-            count @ 2.. if has_offsets => Err(Problem::error(format!(
+            count @ 2.. if self.sites() > 0 => Err(Problem::error(format!(
                 "`{selector}` matches {count} functions, and hints on instructions are for one"
             ))),
             _ => Ok(functions),
