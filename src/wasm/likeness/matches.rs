@@ -3,7 +3,7 @@
 use super::found::{Found, share};
 use super::pairing::Pairing;
 use super::scan::{Scanned, scan};
-use super::{Confidence, Earlier, Likeness, instructions, names};
+use super::{Confidence, Earlier, Likeness, TWIN, instructions, names};
 use crate::wasm::{Module, Result};
 use std::collections::{HashMap, HashSet};
 use wasmparser::FunctionBody;
@@ -61,10 +61,12 @@ impl<'m, 'a> Later<'m, 'a> {
         for &(old, (at, confidence)) in &pairs {
             let is_namesake =
                 old.name.is_some() && old.name == names.get(at).and_then(Option::as_deref);
-            let is_sure =
-                confidence == Confidence::Sure || confidence == Confidence::Clear && is_namesake;
+            let is_sure = |it: &Likeness| match confidence {
+                Confidence::Clear => is_namesake || it.rival != TWIN,
+                _ => confidence == Confidence::Sure,
+            };
             if let Some(likeness) =
-                old.likeness.filter(|it| is_sure && self.is_unchanged(it, at, &functions))
+                old.likeness.filter(|it| is_sure(it) && self.is_unchanged(it, at, &functions))
             {
                 sites.insert(
                     old.function,

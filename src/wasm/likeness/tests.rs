@@ -76,7 +76,14 @@ fn functions_that_were_shuffled_and_edited_are_found_and_no_clear_pair_is_wrong(
             };
             for (offset, moved) in branches(0, before).into_iter().zip(branches(1, now)) {
                 let expected = (!edited.contains(&(before as usize))).then_some(moved);
-                assert_eq!(matches.offset(before, offset), expected, "seed {seed}");
+                let calls = |it: &usize| {
+                    functions[before as usize].replace(')', " ").contains(&format!("call $n{it} "))
+                };
+                let carried = matches.offset(before, offset);
+                assert!(
+                    carried == expected || carried.is_none() && edited.iter().any(calls),
+                    "seed {seed}"
+                );
             }
         }
     }
@@ -126,7 +133,7 @@ fn the_likeness_of_some_code_is_what_it_always_was() {
     let likeness = Likeness::of(&Binary::parse(&bytes.unwrap()).unwrap().modules[0], [1]).unwrap();
     assert_eq!(
         serde_json::json!(likeness[0]),
-        "s4gKkJ4xWCcPc10AAAAAAAAAAAAAAAAAAAAAABEAAAAAAAAACgAAAADeLwC/AAAAAEcAAABLuAAAhQAnAQAFBQ"
+        "s4gKkJ4xWCeTuvQzD3NdAAAAAAAAAAAAAAAAAAAAAAARAAAAAAAAAAoAAAAA3i8AvwAAAABHAAAAS7gAAIUAJwEA8nQFBQ"
     );
 }
 
