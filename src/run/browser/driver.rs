@@ -138,6 +138,23 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// The value of an expression in the tab's top page, as JSON has it. A promise counts as its value.
+    pub fn evaluate(&mut self, expression: &str) -> Result<Value> {
+        let expression = expression.trim_end().trim_end_matches(';');
+        let expression = format!("(async () => JSON.stringify(await ({expression}\n)))()");
+        let mut params = json!({"expression": expression, "awaitPromise": true});
+        let reply = match self.family {
+            Family::Chromium => self.call_in_tab("Runtime.evaluate", params),
+            Family::Firefox => {
+                params["target"] = json!({"context": self.tab_id()?});
+                self.call("script.evaluate", params)
+            }
+        }?;
+        let thrown = &reply["exceptionDetails"];
+        ensure!(thrown.is_null(), "a script failed in the page: {}", thrown["text"]);
+        Ok(serde_json::from_str(reply["result"]["value"].as_str().unwrap_or("null"))?)
+    }
+
     pub fn start_trace(&mut self, categories: &[&str]) -> Result<()> {
         let config = json!({"includedCategories": categories, "excludedCategories": ["*"]});
         self.call("Tracing.start", json!({"traceConfig": config})).map(drop)
@@ -152,12 +169,20 @@ impl<'a> Driver<'a> {
         Ok(if is_cut_short { Vec::new() } else { events })
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+    pub(super) fn family(&self) -> Family {
+        self.family
+    }
+
+    pub(super) fn tab_id(&self) -> Result<Value> {
+        Ok(self.tab.as_ref().context("no tab is open")?.id.clone())
+    }
+
+    pub(super) fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.send(method, params, None)?;
         self.result(method)
     }
 
-    fn call_in_tab(&mut self, method: &str, params: Value) -> Result<Value> {
+    pub(super) fn call_in_tab(&mut self, method: &str, params: Value) -> Result<Value> {
         self.send(method, params, self.tab.clone().and_then(|tab| tab.session))?;
         self.result(method)
     }

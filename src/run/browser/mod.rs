@@ -7,6 +7,8 @@ mod advice;
 mod bench;
 mod driver;
 mod find;
+#[allow(dead_code)]
+mod input;
 mod isolation;
 mod options;
 mod process;
