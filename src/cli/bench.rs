@@ -30,11 +30,11 @@ const SITE_RUNS: u32 = 12;
 /// module in turn wherever it compiles either.
 #[derive(clap::Args)]
 #[command(override_usage = "\
-hints bench [OPTIONS] <SITE> [SITE] <--until <EXPR>|--actions <FILE>>
+hints bench [OPTIONS] <SITE> [SITE]
        hints bench [OPTIONS] <MODULE> <MODULE> -- <COMMAND>...")]
 #[command(after_help = "\
 Examples:
-  hints bench dist --until 'window.ready'
+  hints bench dist
   hints bench dist fast --until 'window.ready' --link slow --format html -o visits.html
   hints bench app.wasm fast.wasm -- node app.js {}
   hints bench app.wasm fast.wasm --runs 40 --format json -- npm run start
@@ -101,10 +101,8 @@ impl Opts {
         self.output.destination().check()?;
         let is_slower = match &self.b {
             Some(b) if !self.command.is_empty() => self.time_program(b)?,
-            _ if self.visit.has_end() => self.time_sites()?,
-            _ => bail!(Usage(
-                "sites need --until or --actions, and modules a program after `--`".into()
-            )),
+            _ if self.visit.has_end() || !self.a.is_file() => self.time_sites()?,
+            _ => bail!(Usage("modules need a program after `--`".into())),
         };
         Ok(exit_code(!(self.fail_if_slower && is_slower)))
     }
@@ -115,7 +113,16 @@ impl Opts {
             [&self.a].into_iter().chain(&self.b).map(|path| Site::open(path, self.open.links()));
         let sites = sites.collect::<Result<Vec<_>>>()?;
         let (link, repeat_visit) = (self.link.link(), !self.no_repeat);
-        let options = Options { link, repeat_visit, recorded_visits: 1, ..self.visit.options()? };
+        let mut options =
+            Options { link, repeat_visit, recorded_visits: 1, ..self.visit.options(&sites[0])? };
+        let note = options.guess_end(&sites[0]);
+        if !options.can_be_timed() {
+            bail!(Usage(format!(
+                "no toolchain was recognised in {}, so say with --until when its result is there",
+                sites[0].name
+            )));
+        }
+        note.inspect(|note| message::note(note));
         let (browser, runs) = (Browser::new(options)?, self.runs.unwrap_or(SITE_RUNS));
         let outcome = with_progress(runs, |after_round| browser.bench(&sites, runs, after_round))?;
         match self.format {

@@ -2,7 +2,7 @@
 
 use crate::model::bench::Link;
 use crate::run::browser::Options;
-use crate::run::server::Hosting;
+use crate::run::server::{Hosting, Site};
 use crate::text;
 use anyhow::{Context, Result};
 use hyper::header::{HeaderName, HeaderValue};
@@ -17,7 +17,8 @@ pub const RECORDED_VISITS: u32 = 3;
 #[derive(clap::Args)]
 #[command(next_help_heading = "A site")]
 pub struct VisitFlags {
-    /// A visit ends when this JavaScript expression is truthy in the page
+    /// A visit ends when this JavaScript expression is truthy in the page [default: when Unity,
+    /// Godot, Flutter, Blazor, trunk or Emscripten has started the app, or else when all is quiet]
     #[arg(long, value_name = "EXPR")]
     until: Option<String>,
 
@@ -29,9 +30,9 @@ pub struct VisitFlags {
     #[arg(long, value_name = "PATH")]
     entry: Option<String>,
 
-    /// The path under which the site is hosted
-    #[arg(long, value_name = "PATH", default_value = "/")]
-    base: String,
+    /// The path under which the site is hosted [default: as the first page's <base> says, or /]
+    #[arg(long, value_name = "PATH")]
+    base: Option<String>,
 
     /// A header that the host sends with every file; with no value, one that it does not send
     #[arg(long, value_name = "NAME: VALUE", value_parser = header)]
@@ -90,30 +91,34 @@ impl VisitFlags {
     }
 
     /// For visits over no slow link and with no repeat visit. A command may set those afterwards.
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self, site: &Site) -> Result<Options> {
         let read = |path: &PathBuf| -> Result<String> {
             let bytes =
                 fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             Ok(text::decode(&bytes).with_context(|| path.display().to_string())?.into_owned())
         };
         let entry = self.entry.as_deref().unwrap_or_default();
-        let base = self.base.split('/').filter(|part| !matches!(*part, "" | "."));
-        Ok(Options {
+        let mut options = Options {
             entry: entry.trim_start_matches("./").trim_start_matches('/').into(),
             actions: self.actions.as_ref().map(read).transpose()?,
             until: self.until.clone(),
+            guess: None,
             timeout: self.timeout,
             ignore_errors: self.ignore_errors,
-            hosting: Hosting {
-                base: base.fold("/".into(), |path, part| path + part + "/"),
-                headers: self.header.clone(),
-            },
+            hosting: Hosting { base: "/".into(), headers: self.header.clone() },
             browser: self.browser.clone(),
             browser_flags: self.browser_flag.clone(),
             recorded_visits: RECORDED_VISITS,
             link: Link::UNLIMITED,
             repeat_visit: false,
-        })
+        };
+        let base = self.base.clone().or_else(|| site.base_of(&site.page_at(options.entry_path())?));
+        let parts = base.iter().flat_map(|base| base.split('/'));
+        options
+            .hosting
+            .base
+            .extend(parts.filter(|it| !matches!(*it, "" | ".")).flat_map(|it| [it, "/"]));
+        Ok(options)
     }
 }
 

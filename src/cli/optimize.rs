@@ -1,16 +1,17 @@
 //! `hints optimize`.
 
 use super::browser::{LinkFlags, VisitFlags};
+use super::message;
 use super::open::OpenOpts;
 use super::output::{Format, Output};
-use super::{Usage, message};
 use crate::model::optimized::{Lever, OptimizedSite};
 use crate::optimize::site::Settings;
 use crate::optimize::split::PART_BYTES;
 use crate::report;
 use crate::run::browser::Options;
 use crate::run::optimize::Job;
-use anyhow::{Result, bail};
+use crate::run::server::Site;
+use anyhow::Result;
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressFinish};
 use std::path::PathBuf;
@@ -26,7 +27,8 @@ const SMALL_PART_BYTES: u64 = 10_000;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  hints optimize dist --until 'window.ready' -o fast    # records, rewrites, checks and measures
+  hints optimize dist -o fast                           # records, rewrites, checks and measures
+  hints optimize dist --until 'window.ready' -o fast    # says when the first result is there
   hints optimize dist --from app.profile -o fast        # only rewrites, and needs no browser")]
 pub struct Opts {
     /// The folder that the bundler wrote, which is left as it is
@@ -73,7 +75,7 @@ pub struct Opts {
     #[arg(long, value_name = "SIZE", default_value = "3MB")]
     max_part: ByteSize,
 
-    /// With --until: how often to time the site with each choice of levers. It takes 3 or more to drop one that loses
+    /// How often to time the site with each choice of levers. It takes 3 or more to drop one that loses
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
 
@@ -93,12 +95,10 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        let options = Options { link: self.link.link(), ..self.visit.options()? };
-        if !options.has_end() && self.from.is_empty() {
-            bail!(Usage(
-                "say when the first result is there with --until, or give a profile with --from"
-                    .into()
-            ));
+        let site = Site::open(&self.site, self.open.links())?;
+        let mut options = Options { link: self.link.link(), ..self.visit.options(&site)? };
+        if self.from.is_empty() {
+            options.guess_end(&site).inspect(|note| message::note(note));
         }
         if !options.has_end() && !options.hosting.headers.is_empty() {
             message::warning("--header has no effect, since no page is visited without --until");

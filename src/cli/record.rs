@@ -23,11 +23,12 @@ use std::process::ExitCode;
 /// recording. No file of the site or the program is changed.
 #[derive(clap::Args)]
 #[command(override_usage = "\
-hints record [OPTIONS] <SITE> <--until <EXPR>|--actions <FILE>|--manual>
+hints record [OPTIONS] <SITE>
        hints record [OPTIONS] <MODULE> -- <COMMAND>...
        hints record <MODULE> --page <SCRIPT> --output <FILE>")]
 #[command(after_help = "\
 Examples:
+  hints record dist -o app.profile
   hints record dist --until 'window.ready' -o app.profile
   hints record dist --manual -o app.profile
   hints record app.wasm -o app.profile -- node app.js
@@ -86,9 +87,11 @@ impl Opts {
         if files.contains(&Some(Path::new("-"))) {
             bail!(Usage("record works on files, not on `-`".into()));
         }
-        let is_site = self.visit.has_end() || self.manual;
-        if !is_site && self.module.is_dir() {
-            bail!(Usage("a site needs --until, --actions or --manual".into()));
+        let is_site = self.visit.has_end() || self.manual || self.module.is_dir();
+        if is_site && (self.page.is_some() || !self.command.is_empty()) {
+            bail!(Usage(
+                "a folder is a site, which is recorded in a browser and by no program".into()
+            ));
         } else if !is_site && self.page.is_none() && self.command.is_empty() {
             bail!(Usage("a program after `--`, or --page, is required for a module".into()));
         }
@@ -115,7 +118,10 @@ impl Opts {
         let read_old = || self.old(path, |bytes| Ok(SiteProfile::parse(bytes)?));
         // A profile that cannot be added to is refused before the visits.
         read_old()?;
-        let options = Options { recorded_visits: self.runs, ..self.visit.options()? };
+        let mut options = Options { recorded_visits: self.runs, ..self.visit.options(&site)? };
+        if !self.manual {
+            options.guess_end(&site).inspect(|note| message::note(note));
+        }
         let announce = |url: &str| {
             message::status(format_args!("Open {url} and use the site. Then press Ctrl-C here."));
         };

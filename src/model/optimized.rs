@@ -14,7 +14,7 @@ pub struct OptimizedSite {
     /// The new folder.
     pub output: String,
     pub modules: Vec<Treated>,
-    /// `None` if no page was visited.
+    /// `None` if no visit was timed.
     pub trial: Option<Trial>,
     /// What a page that a server makes needs before its other scripts. `None` for a plain copy.
     pub tag: Option<String>,

@@ -13,6 +13,12 @@ pub(super) fn join(config: &Value, parts: &[&str]) -> String {
     format!("(() => {{\n\"use strict\";\nconst config = {config};\n\n{}}})();\n", parts.join("\n"))
 }
 
+/// One of our scripts on one line, so that it hardly moves the line numbers in the site's own errors.
+pub(super) fn on_one_line(script: &str) -> String {
+    let lines = script.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+    Vec::from_iter(lines).join(" ")
+}
+
 /// The script with which a page on any server saves the profile of a module, as `download`.
 pub fn page_recorder(module: &Instrumented, download: &str) -> String {
     let mut config = json!({"layout": module.config});

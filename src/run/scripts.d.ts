@@ -19,6 +19,8 @@ declare const config: {
 
   /** Where a page reaches the server. */
   endpoint: string;
+  /** The kinds of requests whose replies a service worker hands to the server. */
+  destinations: string[];
   /** The flags whose code the page runs. */
   given: string;
   /** Starts the name of the export of any module's counters. */

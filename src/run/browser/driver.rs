@@ -26,6 +26,8 @@ const FIREFOX_SETTLING: Duration = Duration::from_secs(3);
 pub struct Driver<'a> {
     /// Such as `Chrome 140.0.7339.80`.
     pub version: String,
+    /// How long a command may take.
+    pub(super) patience: Duration,
     family: Family,
     waiter: &'a Waiter,
     socket: WebSocket<TcpStream>,
@@ -48,8 +50,17 @@ impl<'a> Driver<'a> {
         let address = process.address(waiter)?;
         let socket = connect(&address, family).context("cannot connect to the browser")?;
         let (version, trace) = (String::new(), Vec::new());
-        let mut driver =
-            Driver { version, family, waiter, socket, last_id: 0, tab: None, trace, process };
+        let mut driver = Driver {
+            version,
+            patience: REPLY_PATIENCE,
+            family,
+            waiter,
+            socket,
+            last_id: 0,
+            tab: None,
+            trace,
+            process,
+        };
         let word = |value: &Value| value.as_str().unwrap_or_default().to_string();
         driver.version = match family {
             Family::Chromium => {
@@ -114,9 +125,7 @@ impl<'a> Driver<'a> {
         }
         let mut used = f64::NEG_INFINITY;
         for _ in 0..MAX_SETTLE_STEPS {
-            let info = self.call("SystemInfo.getProcessInfo", json!({}))?;
-            let processes = info["processInfo"].as_array().into_iter().flatten();
-            let total = processes.filter_map(|process| process["cpuTime"].as_f64()).sum();
+            let total = self.processor_time()?.unwrap_or_default();
             if total - std::mem::replace(&mut used, total)
                 < SETTLED_LOAD * SETTLE_STEP.as_secs_f64()
             {
@@ -125,6 +134,16 @@ impl<'a> Driver<'a> {
             self.waiter.sleep(SETTLE_STEP)?;
         }
         Ok(())
+    }
+
+    /// The seconds that all the browser's processes have used, if it tells them.
+    pub fn processor_time(&mut self) -> Result<Option<f64>> {
+        if self.family == Family::Firefox {
+            return Ok(None);
+        }
+        let info = self.call("SystemInfo.getProcessInfo", json!({}))?;
+        let processes = info["processInfo"].as_array().into_iter().flatten();
+        Ok(Some(processes.filter_map(|process| process["cpuTime"].as_f64()).sum()))
     }
 
     /// Starts to load a page in the tab, and does not wait for it.
@@ -205,7 +224,7 @@ impl<'a> Driver<'a> {
     }
 
     fn receive(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Result<Value> {
-        let mut deadline = Instant::now() + REPLY_PATIENCE;
+        let mut deadline = Instant::now() + self.patience;
         while Instant::now() < deadline {
             self.waiter.sleep(Duration::ZERO)?;
             let mut message: Value = match self.socket.read() {
@@ -223,10 +242,10 @@ impl<'a> Driver<'a> {
             if message["method"] == "Tracing.dataCollected" {
                 self.trace
                     .extend(serde_json::from_value::<Vec<_>>(message["params"]["value"].take())?);
-                deadline = Instant::now() + REPLY_PATIENCE;
+                deadline = Instant::now() + self.patience;
             }
         }
-        bail!("the browser did not answer within {REPLY_PATIENCE:?}")
+        bail!("the browser did not answer within {:?}", self.patience)
     }
 }
 

@@ -7,16 +7,20 @@ mod advice;
 mod bench;
 mod driver;
 mod find;
+mod guess;
 #[allow(dead_code)]
 mod input;
 mod isolation;
 mod options;
 mod process;
 mod record;
+mod screenshot;
 mod stop;
 mod time;
+mod toolchain;
 mod trace;
 mod tune;
+mod untimed;
 mod watch;
 
 pub use options::Options;
@@ -26,7 +30,7 @@ use super::server::{Compressor, Site};
 use super::{Engine, Recorded};
 use crate::model::bench::SiteBench;
 use crate::optimize::SiteProfile;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use isolation::Isolation;
 use stop::Waiter;
 use time::{Timer, Timing};
@@ -81,14 +85,24 @@ impl Engine for Browser {
     type Timing = Timing;
 
     fn record(&self, site: &Site) -> Result<Recorded<SiteProfile>> {
-        let mut recorded = self.0.visit(site, |timer| record(timer, site))?;
+        let mut recorded = self.0.visit(site, |timer| {
+            let recorded = record(timer, site)?;
+            ensure!(
+                timer.options.guess.is_none() || !recorded.profile.modules.is_empty(),
+                "{}: no module was recorded before the visit ended. If the site waits for its user, \
+                 give --actions; if it takes longer, give --until{}",
+                site.name,
+                String::from_iter(recorded.warnings.iter().flat_map(|it| ["\n", it]))
+            );
+            Ok(recorded)
+        })?;
         recorded.warnings.extend(self.isolation_warning());
         Ok(recorded)
     }
 
     /// Finds out whether the site needs the isolation headers, so that all timed visits get the same.
     fn prepare(&self, site: &Site) -> Result<()> {
-        self.0.decide(site, |timer| Waiter::run(|waiter| timer.try_out(site, waiter)))
+        self.0.decide(site, |timer| Waiter::run(|waiter| timer.try_out(site, waiter).map(drop)))
     }
 
     fn time(&self, site: &Site) -> Result<Timing> {

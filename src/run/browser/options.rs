@@ -1,6 +1,8 @@
 //! What a visit consists of.
 
 use super::find::{Executable, find};
+use super::guess::{self, Guess};
+use super::toolchain::Toolchain;
 use crate::model::bench::Link;
 use crate::run::server::{Compressor, Hosting, Purpose, Server, Setup, Site};
 use anyhow::{Result, bail};
@@ -22,6 +24,8 @@ pub struct Options {
     pub actions: Option<String>,
     /// The JavaScript expression that is truthy once the result is there.
     pub until: Option<String>,
+    /// What `until` stands for, if the user gave none.
+    pub guess: Option<Arc<Guess>>,
     pub timeout: Duration,
     /// Whether a page error is a warning, and not the end of the visit.
     pub ignore_errors: bool,
@@ -43,6 +47,27 @@ impl Options {
         self.until.is_some() || self.actions.is_some()
     }
 
+    /// If they do not, finds that out from the site, and gives a note that says how.
+    pub fn guess_end(&mut self, site: &Site) -> Option<String> {
+        if self.has_end() {
+            return None;
+        }
+        let page = site.page_at(self.entry_path());
+        let guess = Guess::new(page.and_then(|page| Toolchain::of(site, &page)));
+        self.until = Some(guess::UNTIL.into());
+        Some(self.guess.insert(guess.into()).note())
+    }
+
+    /// Whether a visit ends at a moment that can be timed. A recording may show that it does not.
+    pub fn can_be_timed(&self) -> bool {
+        self.guess.as_ref().is_none_or(|guess| guess.can_be_timed())
+    }
+
+    /// The entry without its query.
+    pub fn entry_path(&self) -> &str {
+        self.entry.split(['?', '#']).next().unwrap_or_default()
+    }
+
     pub(super) fn executable(&self) -> Result<Executable> {
         find(self.browser.as_deref())
     }
@@ -54,8 +79,8 @@ impl Options {
         purpose: Arc<dyn Purpose>,
         compressor: Option<Arc<Compressor>>,
     ) -> Result<Server> {
-        let path = self.entry.split(['?', '#']).next().unwrap_or_default();
-        if site.resolve(path).or_else(|| site.resolve(&format!("{path}/"))).is_none() {
+        let path = self.entry_path();
+        if site.page_at(path).is_none() {
             let (name, page) = (&site.name, if path.is_empty() { "index.html" } else { path });
             match site.bad_link(path) {
                 Some(cause) => bail!("{name}: {page} is not served, since {cause}"),

@@ -66,10 +66,10 @@ impl Timer {
         })
     }
 
-    /// Makes one first visit, only to see that it reaches its result.
-    pub fn try_out(&self, site: &Site, waiter: &Waiter) -> Result<()> {
+    /// Makes one first visit, only to see that it reaches its result. Gives its warnings.
+    pub fn try_out(&self, site: &Site, waiter: &Waiter) -> Result<Vec<String>> {
         self.undisturbed(site, waiter, |driver, watch, stage, _| {
-            watch.visit(driver, stage).map(drop)
+            Ok(watch.visit(driver, stage)?.warnings)
         })
     }
 

@@ -2,6 +2,8 @@
 
 use super::Options;
 use super::driver::Driver;
+use super::guess::Quiet;
+use super::screenshot;
 use super::stop::{POLL, Waiter};
 use crate::run::script;
 use crate::run::server::{self, Purpose, Server, Site, Transfer, script_element};
@@ -31,6 +33,7 @@ enum News {
 pub struct Watch {
     scripts: String,
     news: Mutex<Vec<News>>,
+    quiet: Quiet,
 }
 
 /// A visit that has reached its result. Times are those of [`server::now`].
@@ -71,17 +74,20 @@ impl Watch {
             "globalThis[Symbol.for('hints.watch')](async ({{ click, fill, waitFor }}) => {{{{\
              {actions}}}}}, () => ({until}))"
         );
-        // On one line, the scripts hardly move the line numbers in the page's own errors.
-        let watch = watch.lines().map(str::trim).filter(|line| !line.starts_with("//"));
-        let scripts =
-            script_element(&watch.collect::<Vec<_>>().join(" ")) + &script_element(&start);
-        Watch { scripts, news: Mutex::default() }
+        // With a name of its own, a hook on the stack does not pass for a script of the page.
+        let guess = options.guess.iter().map(|guess| {
+            script::on_one_line(&guess.script(private_path)) + "//# sourceURL=hints:guess"
+        });
+        let scripts = guess.chain([script::on_one_line(&watch), start]);
+        let scripts = scripts.map(|script| script_element(&script)).collect();
+        Watch { scripts, news: Mutex::default(), quiet: Quiet::default() }
     }
 
     /// Opens the entry page in the driver's tab, and waits for the result.
     pub fn visit(&self, driver: &mut Driver, stage: &Stage) -> Result<Reached> {
         let Stage { options, site, server, waiter, .. } = stage;
         self.news.lock().unwrap().clear();
+        self.quiet.reset();
         let (began, mut deadline) = (server::now(), Instant::now() + options.timeout);
         driver.navigate(&server.url(&options.entry))?;
         let (mut start, mut errors, mut waiting) = (f64::INFINITY, Vec::new(), None);
@@ -102,12 +108,17 @@ impl Watch {
                         let (start, end) = (start.min(origin), origin + time);
                         let mut transfers = server.transfers_since(began);
                         transfers.retain(|transfer| transfer.asked <= end);
+                        errors
+                            .extend(options.guess.as_ref().and_then(|it| self.quiet.conclude(it)));
                         let warnings = [errors, missing_files(stage, &transfers)].concat();
                         return Ok(Reached { start, end, transfers, warnings });
                     }
                 }
             }
             driver.check()?;
+            if let Some(guess) = &options.guess {
+                self.quiet.judge(guess, driver, stage)?;
+            }
             // A page hears nothing of these unless it listens, so it would wait until the timeout.
             if !options.ignore_errors && server.has_missed(&["worker", "sharedworker", "document"])
             {
@@ -117,13 +128,15 @@ impl Watch {
                 deadline += before.elapsed();
             } else if Instant::now() > deadline {
                 let state = match waiting {
+                    Some(_) if let Some(guess) = &options.guess => guess.awaited(),
                     Some((what, state)) => format!("`{}` {state}", expression(&what)),
                     None if start.is_finite() => "the page is busy, or a promise is pending".into(),
                     None => "the page did not open".into(),
                 };
                 let timeout = humantime::format_duration(options.timeout);
                 let summary = format!("{}: no result after {timeout}: {state}", site.name);
-                bail!("{}", [vec![summary], errors, missing()].concat().join("\n"));
+                let picture = vec![screenshot::save(driver)];
+                bail!("{}", [vec![summary], errors, missing(), picture].concat().join("\n"));
             }
         }
     }
@@ -145,7 +158,10 @@ impl Purpose for Watch {
         self.scripts.clone()
     }
 
-    fn answer(&self, _: &str, body: Bytes, _: &str) -> Result<Bytes> {
+    fn answer(&self, name: &str, body: Bytes, _: &str) -> Result<Bytes> {
+        if name == "pulse" {
+            return Ok(self.quiet.hear(&body)?.to_string().into());
+        }
         self.news.lock().unwrap().push(serde_json::from_slice(&body)?);
         Ok(Bytes::new())
     }

@@ -60,7 +60,7 @@ impl Job<'_> {
         let original = input.read(&profile, self.analyzer)?;
         original.check().with_context(|| input.site.name.clone())?;
 
-        let tuned = browser.as_ref().map(|it| self.tune(it, &mut input, &original));
+        let tuned = browser.as_ref().map(|it| self.tune(it, &mut input, &original, &mut warn));
         browser.and_then(|it| it.isolation_warning()).into_iter().for_each(&mut warn);
         let (levers, trial) = tuned.transpose()?.unzip();
         let levers = levers.as_ref().unwrap_or(&self.settings.allowed);
@@ -73,7 +73,7 @@ impl Job<'_> {
             path: input.site.name,
             output: self.output.display().to_string(),
             modules: optimized.modules,
-            trial,
+            trial: trial.flatten(),
             tag: optimized.tag.map(|tag| tag.under(&self.options.hosting.base)),
             warnings,
         })
@@ -83,13 +83,14 @@ impl Job<'_> {
         Settings { allowed: levers.clone(), ..self.settings }
     }
 
-    /// Gives the levers that work and gain, and the visits that showed it.
+    /// Gives the levers that work and gain, and the visits that showed it if they could be timed.
     fn tune(
         &self,
         browser: &Browser,
         input: &mut SiteFolder,
         original: &Original,
-    ) -> Result<(Levers, Trial)> {
+        warn: impl FnMut(String),
+    ) -> Result<(Levers, Option<Trial>)> {
         let (plain, mut folders) = (input.site.clone(), Vec::new());
         let mut build = |levers: &Levers| {
             let optimized = original.optimize(&self.settings_with(levers));
@@ -101,7 +102,15 @@ impl Job<'_> {
             let served = optimized.modules.into_iter().filter_map(|module| module.outcome.ok());
             Ok((site, served.flat_map(|served| served.levers).collect()))
         };
-        browser.tune(&plain, self.settings.allowed.clone(), self.runs, &mut build, self.after_visit)
+        let allowed = self.settings.allowed.clone();
+        if !self.options.can_be_timed() {
+            let (levers, warning) = browser.try_levers(&plain, allowed, &mut build)?;
+            warning.into_iter().for_each(warn);
+            return Ok((levers, None));
+        }
+        let (levers, trial) =
+            browser.tune(&plain, allowed, self.runs, &mut build, self.after_visit)?;
+        Ok((levers, Some(trial)))
     }
 }
 

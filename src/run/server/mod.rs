@@ -4,6 +4,7 @@ mod compress;
 mod link;
 mod page;
 mod reply;
+mod service_worker;
 mod site;
 mod threads;
 

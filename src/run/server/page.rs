@@ -22,10 +22,8 @@ pub fn prepare(
     amend: &dyn Fn(&str) -> Option<String>,
 ) -> Vec<u8> {
     let html = html.strip_prefix(BYTE_ORDER_MARK).unwrap_or(html);
-    let mut emitter = DefaultEmitter::<usize>::new_with_span();
-    emitter.naively_switch_states(true);
     let (mut start, mut tags, mut has_begun) = (0, Vec::new(), false);
-    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
+    for token in tokens(html) {
         match token {
             // A script before the doctype would put the page into quirks mode.
             Token::Doctype(doctype) if !has_begun => start = doctype.span.end,
@@ -50,6 +48,22 @@ pub fn prepare(
     }
     page.extend(&html[start..]);
     page
+}
+
+/// The address in the first `<base>` tag that has one.
+pub fn base_href(html: &[u8]) -> Option<String> {
+    tokens(html).find_map(|token| match token {
+        Token::StartTag(tag) if tag.name[..] == *b"base" => {
+            Some(String::from_utf8_lossy(tag.attributes.get(&b"href"[..])?).trim().into())
+        }
+        _ => None,
+    })
+}
+
+fn tokens(html: &[u8]) -> impl Iterator<Item = Token<usize>> {
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(html, emitter).flatten()
 }
 
 fn policy(tag: &StartTag<usize>) -> Option<String> {

@@ -3,6 +3,7 @@
 use super::compress::{Compressor, Encoded};
 use super::link::{Paced, Schedule, Transfer, now};
 use super::page;
+use super::service_worker::{self, PAGES, WORKERS};
 use super::site::{Encoding, Site};
 use crate::model::bench::Link;
 use anyhow::{Context, Result};
@@ -102,6 +103,12 @@ impl Host {
     /// Answers our own scripts, at once and not over the link.
     async fn private(self: Arc<Self>, name: String, body: Incoming) -> Result<Reply> {
         let body = body.collect().await?.to_bytes();
+        if let Some((destination, url)) = service_worker::handed_over(&name) {
+            return Ok(match self.amended(destination, &url, &body) {
+                Some(amended) => plain(StatusCode::OK, amended.into()),
+                None => plain(StatusCode::NO_CONTENT, Bytes::new()),
+            });
+        }
         let answer = move || self.setup.purpose.answer(&name, body, &self.endpoint());
         let mut reply = plain(StatusCode::OK, spawn_blocking(answer).await??);
         let mut set =
@@ -143,7 +150,10 @@ impl Host {
         let media_type = self.setup.site.media_type(file);
         let is_page = media_type == "text/html" && transfer.destination != "empty";
         let Encoded { bytes, encoding } = match is_page {
-            true => self.page(file)?,
+            true => {
+                let stored = self.setup.site.stored(file, &[]).context("the file has gone")?;
+                self.encoded(self.page(&stored.decoded()?))
+            }
             false => self.asset(file, transfer, text(asked, "accept-encoding"))?,
         };
         let cache = match (&self.setup.compressor, is_page) {
@@ -173,35 +183,56 @@ impl Host {
         Ok(reply)
     }
 
-    fn page(&self, file: &str) -> Result<Encoded> {
-        let Setup { site, hosting, compressor, private_path, purpose, .. } = &self.setup;
-        let html = site.stored(file, &[]).context("the file has gone")?.decoded()?;
+    /// A page or a worker's script with our scripts in it, unless it needs none or has them.
+    fn amended(&self, destination: &str, url: &str, body: &[u8]) -> Option<Vec<u8>> {
+        let Setup { compressor, private_path, purpose, .. } = &self.setup;
+        match destination {
+            _ if memchr::memmem::find(body, private_path.as_bytes()).is_some() => None,
+            _ if PAGES.contains(&destination) => Some(self.page(body)),
+            _ if WORKERS.contains(&destination) => {
+                purpose.worker_script(url, body, &self.endpoint())
+            }
+            "serviceworker" => {
+                // Only a recording changes workers.
+                let workers = if compressor.is_none() { &WORKERS[..] } else { &[] };
+                Some(service_worker::prepare(body, private_path, &[&PAGES, workers].concat()))
+            }
+            _ => None,
+        }
+    }
+
+    fn page(&self, html: &[u8]) -> Vec<u8> {
+        let Setup { hosting, compressor, private_path, purpose, .. } = &self.setup;
         let policies = hosting.headers.iter().filter(|it| it.0 == header::CONTENT_SECURITY_POLICY);
         let policies: Vec<_> = policies.filter_map(|(_, value)| value.to_str().ok()).collect();
         let source = format!("http://{}:*{private_path}", self.address.ip());
         let amend =
             |policy: &str| compressor.as_ref().map(|_| page::allow_connection(policy, &source));
-        let bytes =
-            page::prepare(&html, &purpose.page_scripts(&self.endpoint()), &policies, &amend);
-        Ok(match compressor {
+        page::prepare(html, &purpose.page_scripts(&self.endpoint()), &policies, &amend)
+    }
+
+    fn encoded(&self, bytes: Vec<u8>) -> Encoded {
+        match &self.setup.compressor {
             Some(compressor) => compressor.content(bytes.into()),
             None => Encoded { bytes: bytes.into(), encoding: None },
-        })
+        }
     }
 
     fn asset(&self, file: &str, transfer: &Transfer, accepted: &str) -> Result<Encoded> {
-        let Setup { site, compressor, purpose, .. } = &self.setup;
+        let (Setup { site, compressor, .. }, Transfer { destination, url, .. }) =
+            (&self.setup, transfer);
+        let stored = site.stored(file, &[]).context("the file has gone")?;
+        if destination.ends_with("worker")
+            && let Some(amended) = self.amended(destination, url, &stored.decoded()?)
+        {
+            return Ok(self.encoded(amended));
+        }
         let compressor =
             compressor.as_ref().filter(|_| accepted.contains(Encoding::Brotli.token()));
         if let Some(compressor) = compressor {
             return Ok(compressor.file(&site.stored(file, &Encoding::ALL).context("it has gone")?)?);
         }
-        let stored = site.stored(file, &[]).context("the file has gone")?;
-        let mut bytes = fs::read(&stored.path)?;
-        if transfer.destination.ends_with("worker") && stored.encoding.is_none() {
-            bytes = purpose.worker_script(&transfer.url, &bytes, &self.endpoint()).unwrap_or(bytes);
-        }
-        Ok(Encoded { bytes: bytes.into(), encoding: stored.encoding })
+        Ok(Encoded { bytes: fs::read(&stored.path)?.into(), encoding: stored.encoding })
     }
 }
 

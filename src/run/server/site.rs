@@ -1,5 +1,6 @@
 //! A folder of static files, as a bundler writes it.
 
+use super::page;
 pub use crate::disk::Encoding;
 use crate::disk::{Files, Links, Obstacle};
 use anyhow::{Context, Result, ensure};
@@ -71,6 +72,26 @@ impl Site {
         candidates(url_path).into_iter().find(|file| self.stored(file, &[]).is_some())
     }
 
+    /// The same, but the path may also be that of a folder without its last `/`.
+    pub fn page_at(&self, url_path: &str) -> Option<String> {
+        self.resolve(url_path).or_else(|| self.resolve(&format!("{url_path}/")))
+    }
+
+    /// The path on its host that a page of the site expects the site to have, by its `<base>` tag.
+    pub fn base_of(&self, page: &str) -> Option<String> {
+        let href = page::base_href(&self.stored(page, &[])?.decoded().ok()?)?;
+        let href = href.split(['?', '#']).next()?;
+        let is_path = href.starts_with('/') && !href.starts_with("//");
+        let path = &href[..=href.rfind('/').filter(|_| is_path)?];
+        // The tag may name a folder inside the site: that of the page, or one with its other files.
+        let is_folder = |rest: &str| {
+            rest.is_empty() || self.follow(rest).is_some_and(|it| it.is_ok_and(|it| it.is_dir()))
+        };
+        let end =
+            path.match_indices('/').map(|(at, _)| at + 1).find(|&at| is_folder(&path[at..]))?;
+        Some(path[..end].into())
+    }
+
     /// Where the file is. A precompressed sibling in one of the `preferred` encodings comes first.
     pub fn stored(&self, file: &str, preferred: &[Encoding]) -> Option<Stored> {
         let sibling = |&encoding: &Encoding| {
@@ -130,6 +151,25 @@ fn is_plain(file: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_base_tag_says_where_the_site_lives() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("app")).unwrap();
+        let site = Site::open(folder.path(), Links::Inside).unwrap();
+        for (html, expected) in [
+            ("<BASE target=_top><base href=' /a/b/ '><base href=/c/>", Some("/a/b/")),
+            ("<base href=/a/index.html?b/c>", Some("/a/")),
+            ("<base href='/a/app/'>", Some("/a/")),
+            ("<base href='/app/'>", Some("/")),
+            ("<base href='./'>", None),
+            ("<base href='//host/a/'>", None),
+            ("<!-- <base href='/a/'> --><script>'<base href=/a/>'</script>", None),
+        ] {
+            fs::write(folder.path().join("app/index.html"), html).unwrap();
+            assert_eq!(site.base_of("app/index.html").as_deref(), expected, "{html}");
+        }
+    }
 
     #[test]
     fn only_files_inside_the_folder_are_found() {

@@ -20,8 +20,8 @@ fn what_is_missing_is_named_before_a_browser_starts() {
     says(&fails("", &[UNTIL, "--browser=no-such-browser"]), "there is no browser no-such-browser");
     says(&fails("", &["--manual", "--entry=other.html"]), "has no other.html; name the first page");
     says(&hints(["record", "Cargo.toml", UNTIL]).exits(1), "Cargo.toml is no folder");
-    says(&hints(["record", "testdata", "--", "node"]).exits(2), "a site needs --until");
-    hints(["bench", "testdata", "testdata"]).exits(2);
+    says(&hints(["record", "testdata", "--", "node"]).exits(2), "a folder is a site");
+    says(&hints(["bench", "testdata", "testdata"]).exits(2), "say with --until when");
     hints(["bench", "testdata", UNTIL, "--fail-if-slower"]).exits(2);
     hints(["bench", "testdata/pgo/filter.wasm", "--", "node"]).exits(2);
 }
@@ -56,9 +56,10 @@ fn a_page_error_is_quoted() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn a_timeout_says_what_the_expression_gives() {
+fn a_timeout_says_what_the_expression_gives_and_saves_a_screenshot() {
     let ran = fails("<script>app = {}</script>", &["--until=app.state.ready", "--timeout=4s"]);
     says(&ran, "no result after 4s: `app.state.ready` throws TypeError");
+    assert!(take_screenshot(&ran).starts_with(b"\x89PNG"));
 }
 
 #[test]

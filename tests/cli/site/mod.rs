@@ -2,9 +2,11 @@
 
 mod bench;
 mod failures;
+mod guess;
 mod isolation;
 mod packages;
 mod record;
+mod service_workers;
 mod uses;
 
 use crate::support::{Ran, Run, Scratch, hints};
@@ -56,6 +58,15 @@ fn calls(module: &Value) -> u64 {
 #[track_caller]
 fn says(ran: &Ran, text: &str) {
     assert!(ran.stderr.contains(text), "no `{text}` in: {}", ran.stderr);
+}
+
+/// Reads and removes the file that a failed command has named.
+#[track_caller]
+fn take_screenshot(ran: &Ran) -> Vec<u8> {
+    let path = ran.stderr.split_once("a screenshot is in ").expect(&ran.stderr).1.trim_end();
+    let picture = fs::read(path).unwrap();
+    fs::remove_file(path).unwrap();
+    picture
 }
 
 /// The program, running, with its standard error to read.

@@ -104,7 +104,14 @@ if (!(SITE in globalThis)) {
     recordings.add(recording);
     awaitTheEnd();
   };
-  Reflect.set(globalThis, SITE, { keep, finish });
+  const functionsRun = () => {
+    let count = 0;
+    for (const { counters, layout } of recordings) {
+      for (const rank of new Uint32Array(counters, layout.ranks, layout.code.functions)) count += Math.sign(rank);
+    }
+    return count;
+  };
+  Reflect.set(globalThis, SITE, { keep, finish, functionsRun });
   // This is the last moment at which a page that is being left may wait for a request.
   Reflect.get(globalThis, "navigation")?.addEventListener("navigate", (/** @type {any} */ event) => {
     if (event.destination.sameDocument || event.downloadRequest !== null) return;

@@ -56,7 +56,7 @@ pub fn profile(
     }
     warnings.extend(sources.never_compiled.iter().map(|file| {
         format!(
-            "{file}: not recorded: it was downloaded, but no page or worker was seen to compile it in time; a service worker can hide one that does"
+            "{file}: not recorded: it was downloaded, but no page or worker was seen to compile it in time"
         )
     }));
     Ok(profile)

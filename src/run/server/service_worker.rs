@@ -1,0 +1,60 @@
+//! Keeps a site's service worker from hiding its pages and workers.
+//!
+//! The server adds our scripts to those as they go out. But it cannot tell what a service worker
+//! fetches a file for, and never sees a reply from a cache. So `service_worker.js` hands it each
+//! such reply on its way to the browser. The site's caches hold the files as they are.
+
+use crate::run::script;
+use serde_json::json;
+
+/// The `Sec-Fetch-Dest` headers of pages, and those of workers.
+pub const PAGES: [&str; 3] = ["document", "iframe", "frame"];
+pub const WORKERS: [&str; 2] = ["worker", "sharedworker"];
+
+/// The script of a service worker with ours before it, which hands over the replies for these destinations.
+pub fn prepare(own: &[u8], private_path: &str, destinations: &[&str]) -> Vec<u8> {
+    let config = json!({"endpoint": private_path, "destinations": destinations});
+    let ours = script::on_one_line(&script::join(&config, &[include_str!("service_worker.js")]));
+    let mode = if is_strict(&String::from_utf8_lossy(own)) { "'use strict';" } else { "" };
+    let comment = if own.starts_with(b"#!") { "//" } else { "" };
+    [format!("{mode}{ours}{comment}").as_bytes(), own].concat()
+}
+
+/// The destination and the URL of a reply that is handed over under this name.
+pub fn handed_over(name: &str) -> Option<(&str, String)> {
+    let (destination, url) = name.strip_prefix("amend/")?.split_once('/')?;
+    Some((destination, percent_encoding::percent_decode_str(url).decode_utf8_lossy().into()))
+}
+
+/// Whether a script starts with the directive, which counts only there.
+fn is_strict(mut script: &str) -> bool {
+    loop {
+        script = script.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let end = match script.get(..2) {
+            Some("//" | "#!") => "\n",
+            Some("/*") => "*/",
+            _ => return script.starts_with("'use strict'") || script.starts_with("\"use strict\""),
+        };
+        script = script[2..].split_once(end).map_or("", |(_, rest)| rest);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_keeps_its_mode_and_its_line_numbers() {
+        for (own, is_strict) in [
+            ("\u{feff}/* a */ // b\n'use strict'; c()", true),
+            ("\"use strict\";", true),
+            ("a(); 'use strict'", false),
+            ("/* 'use strict'", false),
+            ("é", false),
+        ] {
+            let prepared = String::from_utf8(prepare(own.as_bytes(), "/ours/", &PAGES)).unwrap();
+            assert_eq!(prepared.starts_with("'use strict';"), is_strict, "{own}");
+            assert!(!prepared.strip_suffix(own).unwrap().contains('\n'));
+        }
+    }
+}
