@@ -72,6 +72,22 @@ impl<'a> Module<'a> {
         format!("{:x}", Sha256::digest(code))
     }
 
+    /// The same of the names of the imported functions, if there are any. A linker may swap two, and leave the code as it is.
+    pub fn imports_digest(&self) -> Option<String> {
+        use sha2::{Digest, Sha256};
+        let mut digest = Sha256::new();
+        let add = |import: Import| {
+            if matches!(import.ty, TypeRef::Func(_) | TypeRef::FuncExact(_)) {
+                [import.module, "\0", import.name, "\0"]
+                    .into_iter()
+                    .for_each(|it| digest.update(it));
+            }
+            Ok(())
+        };
+        self.each_import(add).ok().filter(|()| self.functions.start > 0)?;
+        Some(format!("{:x}", digest.finalize()))
+    }
+
     /// What is in a section, or nothing if the module lacks it.
     pub fn entries<T: FromReader<'a>>(
         &self,

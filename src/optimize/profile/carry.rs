@@ -23,6 +23,7 @@ impl Profile {
     /// The same, and the likeness too. The profile then carries over to other builds.
     pub fn identify(&mut self, module: &Module) -> Result<()> {
         self.add_names(module);
+        self.code.imports_sha256 = module.imports_digest();
         let lacking = Vec::from_iter(self.called.iter_mut().filter(|it| it.likeness.is_none()));
         let likenesses = Likeness::of(module, lacking.iter().map(|it| it.function))?;
         lacking.into_iter().zip(likenesses).for_each(|(called, it)| called.likeness = Some(it));
@@ -82,7 +83,11 @@ impl SiteProfile {
     pub fn counts_of(&self, binary: &Binary) -> Result<Profile> {
         let codes = Vec::from_iter(binary.modules.iter().map(Code::of));
         let profiles = || self.modules.iter().map(|module| &module.profile);
-        let own = Vec::from_iter(profiles().filter(|it| codes.contains(&it.code)).cloned());
+        let own = Vec::from_iter(
+            profiles()
+                .filter(|it| codes.iter().any(|code| it.code.difference(code).is_none()))
+                .cloned(),
+        );
         if !own.is_empty() {
             return Profile::merge(own);
         }
@@ -132,7 +137,9 @@ impl SiteProfile {
         if let [only] = &self.modules[..]
             && let Err(problem) = only.profile.check(binary)
         {
-            return problem;
+            let advice = "or give it what it needs to carry over, with `hints read --with ITS_OWN_BUILD --format json`";
+            let is_stale = problem.message.starts_with("the profile is stale");
+            return if is_stale { Problem::error(format!("{problem}, {advice}")) } else { problem };
         }
         let names = Vec::from_iter(self.modules.iter().map(SiteModule::name));
         Problem::error(format!(

@@ -29,6 +29,9 @@ use std::ops::Range;
 pub struct Code {
     /// Of the content of the code section.
     pub sha256: String,
+    /// Of the names of the imported functions. An old file has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imports_sha256: Option<String>,
     pub imported_functions: u32,
     pub functions: u32,
 }
@@ -37,6 +40,7 @@ impl Code {
     pub fn of(module: &Module) -> Self {
         Code {
             sha256: module.code_digest(),
+            imports_sha256: module.imports_digest(),
             imported_functions: module.functions.start,
             functions: module.functions.len() as u32,
         }
@@ -56,7 +60,10 @@ impl Code {
             return Some(format!("{mine} {what}, not {theirs}"));
         }
         let (mine, theirs) = (&self.sha256, &other.sha256);
-        (mine != theirs).then(|| format!("the code digest {mine:.12}, not {theirs:.12}"))
+        let imports = self.imports_sha256.as_ref().zip(other.imports_sha256.as_ref());
+        let digests =
+            (mine != theirs).then(|| format!("the code digest {mine:.12}, not {theirs:.12}"));
+        digests.or(imports.filter(|(mine, theirs)| mine != theirs).map(|_| "other imports".into()))
     }
 }
 

@@ -15,7 +15,12 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
         branches: (0..rng.u32(..3)).map(|at| Branch(at, rng.u64(..9), rng.u64(..9))).collect(),
         call_sites: vec![CallSite(rng.u32(..2), 9, vec![(rng.u32(2..4), rng.u64(..9))])],
     });
-    let code = Code { sha256: "ab".repeat(32), imported_functions: 2, functions: 10 };
+    let code = Code {
+        sha256: "ab".repeat(32),
+        imports_sha256: None,
+        imported_functions: 2,
+        functions: 10,
+    };
     Profile { code, instances: 1, built_ins, called: called.collect(), found: None }
 }
 

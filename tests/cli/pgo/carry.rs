@@ -124,6 +124,27 @@ fn a_branch_on_another_callee_global_or_address_is_another_branch() {
 }
 
 #[test]
+fn the_same_code_with_its_imports_swapped_is_another_build() {
+    let scratch = Scratch::new();
+    let module = |name: &str, imports: [&str; 2], hint: &str| {
+        let imports =
+            imports.map(|it| format!("(import \"env\" \"{it}\" (func (result i32)))")).concat();
+        let text = format!("(module {imports} (func $step call 0 {hint} if end call 1 if end))");
+        scratch.file(name, wat::parse_str(text).unwrap())
+    };
+    let old = module("old.wasm", ["is_error", "is_valid"], r#"(@metadata.code.branch_hint "\00")"#);
+    let saved = saved(&scratch, &old, &["--set", "step=eager"]);
+    for (imports, branches) in
+        [(["is_error", "is_valid"], vec![3]), (["is_valid", "is_error"], vec![])]
+    {
+        assert_eq!(
+            injected(&scratch, &module("new.wasm", imports, ""), &["--from", &saved]).0,
+            [(2, branches)]
+        );
+    }
+}
+
+#[test]
 fn a_saved_hint_never_goes_to_a_function_of_another_name() {
     let scratch = Scratch::new();
     let saved = saved(

@@ -78,6 +78,9 @@ impl ModuleListing {
                 listed.0, listed.1, actual.0, actual.1
             )));
         }
+        if self.imports_sha256.is_some() && self.imports_sha256 != module.imports_digest() {
+            return Ok(Some("the hints are for a module with other imports".into()));
+        }
         let (bodies, names) = (module.bodies()?, module.names());
         let owners = LazyCell::new(|| {
             let named = module.functions.clone().filter_map(|it| Some((names.get(it)?, it)));

@@ -28,6 +28,8 @@ pub struct ModuleListing {
     functions: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     code_sha256: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imports_sha256: Option<String>,
     #[serde(skip_deserializing)]
     hinted_functions: usize,
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
@@ -119,6 +121,7 @@ impl Listing {
             let likenesses = Likeness::of(module, declared.iter().copied())?;
             listing.likenesses = declared.into_iter().zip(likenesses).collect();
             listing.code_sha256 = Some(module.code_digest());
+            listing.imports_sha256 = module.imports_digest();
         }
         Ok(self)
     }
@@ -148,6 +151,7 @@ impl ModuleListing {
             imported_functions: Some(module.functions.start),
             functions: Some(module.functions.len()),
             code_sha256: None,
+            imports_sha256: None,
             hinted_functions: entries.len(),
             rewritten: Rewritten::of(module),
             sections: sections.collect(),
