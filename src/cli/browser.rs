@@ -2,7 +2,7 @@
 
 use crate::model::bench::Link;
 use crate::run::browser::Options;
-use crate::run::server::{Hosting, Site};
+use crate::run::server::{Hosting, Proxy, Site};
 use crate::text;
 use anyhow::{Context, Result};
 use hyper::header::{HeaderName, HeaderValue};
@@ -37,6 +37,14 @@ pub struct VisitFlags {
     /// A header that the host sends with every file; with no value, one that it does not send
     #[arg(long, value_name = "NAME: VALUE", value_parser = header)]
     header: Vec<(HeaderName, HeaderValue)>,
+
+    /// The page that the host sends for a route of the app that is no file, such as index.html
+    #[arg(long, value_name = "PAGE")]
+    fallback: Option<String>,
+
+    /// Pass the requests under a path on to a backend, as in /api=http://localhost:8080
+    #[arg(long, value_name = "PATH=URL")]
+    proxy: Vec<Proxy>,
 
     /// How long a visit may take
     #[arg(long, value_name = "TIME", default_value = "2m", value_parser = humantime::parse_duration)]
@@ -97,22 +105,30 @@ impl VisitFlags {
                 fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             Ok(text::decode(&bytes).with_context(|| path.display().to_string())?.into_owned())
         };
-        let entry = self.entry.as_deref().unwrap_or_default();
+        let fallback = self.fallback.as_deref().map(|page| {
+            let found = site.page_at(in_site(page));
+            found.with_context(|| format!("{} has no {page} for --fallback", site.name))
+        });
         let mut options = Options {
-            entry: entry.trim_start_matches("./").trim_start_matches('/').into(),
+            entry: in_site(self.entry.as_deref().unwrap_or_default()).into(),
             actions: self.actions.as_ref().map(read).transpose()?,
             until: self.until.clone(),
             guess: None,
             timeout: self.timeout,
             ignore_errors: self.ignore_errors,
-            hosting: Hosting { base: "/".into(), headers: self.header.clone() },
+            hosting: Hosting {
+                base: "/".into(),
+                headers: self.header.clone(),
+                fallback: fallback.transpose()?,
+                proxies: self.proxy.clone(),
+            },
             browser: self.browser.clone(),
             browser_flags: self.browser_flag.clone(),
             recorded_visits: RECORDED_VISITS,
             link: Link::UNLIMITED,
             repeat_visit: false,
         };
-        let base = self.base.clone().or_else(|| site.base_of(&site.page_at(options.entry_path())?));
+        let base = self.base.clone().or_else(|| site.base_of(&options.first_page(site)?));
         let parts = base.iter().flat_map(|base| base.split('/'));
         options
             .hosting
@@ -132,6 +148,10 @@ impl LinkFlags {
         };
         Link { mbit_per_second: self.mbit.or(mbit), latency_ms: self.latency.unwrap_or(latency) }
     }
+}
+
+fn in_site(path: &str) -> &str {
+    path.trim_start_matches("./").trim_start_matches('/')
 }
 
 fn header(line: &str) -> Result<(HeaderName, HeaderValue)> {

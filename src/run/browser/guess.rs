@@ -24,7 +24,7 @@ pub(super) const UNTIL: &str = "globalThis[Symbol.for('hints.guess')]()";
 const IDLE_PULSES: u32 = 6;
 /// The same for a browser that is never idle, as when the page draws frames.
 const BUSY_PULSES: u32 = 20;
-/// The wait is this much longer while a toolchain or a recording's first module is expected.
+/// The wait is this much longer while a toolchain, a backend or a recording's first module is expected.
 const EXPECTANT: u32 = 4;
 /// An idle browser uses less than this share of a core.
 const IDLE_LOAD: f64 = 0.2;
@@ -116,13 +116,16 @@ impl Quiet {
         let mut calm = self.0.lock().unwrap();
         let Some(pulse) = calm.unread.take().filter(|_| !calm.is_quiet) else { return Ok(()) };
         let mut has_news = calm.last.as_ref() != Some(&pulse) || (stage.is_held_up)();
+        let mut awaits_backend = false;
         for transfer in stage.server.transfers_since(0.0) {
             let path = transfer.url.split('?').next().unwrap_or_default();
-            has_news |= calm.paths.insert(path.into()) || transfer.ended.is_none();
+            has_news |= calm.paths.insert(path.into()) || transfer.is_under_way();
+            awaits_backend |= transfer.ended.is_none();
         }
         let is_recorded = pulse.functions.is_some();
         let awaits_toolchain = guess.can_be_timed() || is_recorded && guess.toolchain.is_some();
-        let is_expectant = awaits_toolchain || pulse.functions == Some(0) || !pulse.is_loaded;
+        let is_expectant =
+            awaits_toolchain || awaits_backend || pulse.functions == Some(0) || !pulse.is_loaded;
         calm.last = Some(pulse);
         if has_news {
             calm.pulses.clear();

@@ -52,8 +52,7 @@ impl Options {
         if self.has_end() {
             return None;
         }
-        let page = site.page_at(self.entry_path());
-        let guess = Guess::new(page.and_then(|page| Toolchain::of(site, &page)));
+        let guess = Guess::new(self.first_page(site).and_then(|page| Toolchain::of(site, &page)));
         self.until = Some(guess::UNTIL.into());
         Some(self.guess.insert(guess.into()).note())
     }
@@ -63,8 +62,13 @@ impl Options {
         self.guess.as_ref().is_none_or(|guess| guess.can_be_timed())
     }
 
+    /// The file of the site that a visit opens first.
+    pub fn first_page(&self, site: &Site) -> Option<String> {
+        self.hosting.page_at(site, &format!("{}{}", self.hosting.base, self.entry_path()))
+    }
+
     /// The entry without its query.
-    pub fn entry_path(&self) -> &str {
+    fn entry_path(&self) -> &str {
         self.entry.split(['?', '#']).next().unwrap_or_default()
     }
 
@@ -80,7 +84,8 @@ impl Options {
         compressor: Option<Arc<Compressor>>,
     ) -> Result<Server> {
         let path = self.entry_path();
-        if site.page_at(path).is_none() {
+        let is_proxied = self.hosting.is_proxied(&format!("{}{path}", self.hosting.base));
+        if self.first_page(site).is_none() && !is_proxied {
             let (name, page) = (&site.name, if path.is_empty() { "index.html" } else { path });
             match site.bad_link(path) {
                 Some(cause) => bail!("{name}: {page} is not served, since {cause}"),

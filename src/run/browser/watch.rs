@@ -186,12 +186,13 @@ fn expression(function: &str) -> &str {
 /// A line for each file that was asked for and is not there.
 pub fn missing_files(stage: &Stage, transfers: &[Transfer]) -> Vec<String> {
     let mut lines = Vec::new();
-    for transfer in transfers.iter().filter(|transfer| transfer.file.is_none()) {
+    for transfer in transfers.iter().filter(|transfer| transfer.is_missing()) {
         let path = transfer.url.split('?').next().unwrap_or_default();
         let elsewhere = |(at, _)| stage.site.resolve(&path[at + 1..]).map(|_| &path[..=at]);
         let base = path.match_indices('/').find_map(elsewhere);
         let in_site = path.strip_prefix(&stage.options.hosting.base);
         let line = match (in_site.and_then(|path| stage.site.bad_link(path)), base) {
+            _ if let Some(failure) = &transfer.failure => format!("{path}: {failure}"),
             (Some(cause), _) => format!("{path} is not served, since {cause}"),
             (_, Some(base)) if !path.ends_with('/') => {
                 format!("{path} is missing; if the site lives under {base}, add --base {base}")

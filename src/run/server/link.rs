@@ -26,6 +26,10 @@ pub struct Transfer {
     pub url: String,
     /// `None` if the site has no such file.
     pub file: Option<String>,
+    /// Whether it went to the backend. It then ends with the head of the reply, and has no pieces.
+    pub is_proxied: bool,
+    /// Why the backend gave no useful reply.
+    pub failure: Option<String>,
     /// What the browser wants it for: its `Sec-Fetch-Dest` header.
     pub destination: String,
     pub asked: f64,
@@ -38,6 +42,16 @@ pub struct Transfer {
 }
 
 impl Transfer {
+    /// Whether neither the site nor its backend had what was asked for.
+    pub fn is_missing(&self) -> bool {
+        if self.is_proxied { self.failure.is_some() } else { self.file.is_none() }
+    }
+
+    /// Whether a file is still going out. A backend may hold a request for as long as it likes.
+    pub fn is_under_way(&self) -> bool {
+        self.ended.is_none() && !self.is_proxied
+    }
+
     pub fn bytes_before(&self, time: f64) -> u64 {
         self.pieces.iter().filter(|piece| piece.0 <= time).map(|piece| piece.1).sum()
     }

@@ -3,6 +3,7 @@
 mod compress;
 mod link;
 mod page;
+mod proxy;
 mod reply;
 mod service_worker;
 mod site;
@@ -11,6 +12,7 @@ mod threads;
 pub use compress::{BROTLI_QUALITY, Compressor, brotli};
 pub use link::{Transfer, now};
 pub use page::script_element;
+pub use proxy::Proxy;
 pub use reply::{Hosting, Purpose, Setup};
 pub use site::{Encoding, Site};
 
@@ -60,12 +62,12 @@ impl Server {
 
     /// Whether a missing file was asked for with one of these `Sec-Fetch-Dest` headers.
     pub fn has_missed(&self, destinations: &[&str]) -> bool {
-        self.host.any(|it| it.file.is_none() && destinations.contains(&it.destination.as_str()))
+        self.host.any(|it| it.is_missing() && destinations.contains(&it.destination.as_str()))
     }
 
-    /// Whether no reply is under way.
+    /// Whether no file of the site is under way.
     pub fn is_idle(&self) -> bool {
-        !self.host.any(|transfer| transfer.ended.is_none())
+        !self.host.any(|transfer| transfer.is_under_way())
     }
 
     /// The requests that came at this time or later, in order.
@@ -96,6 +98,8 @@ async fn accept(listener: TcpListener, host: Arc<Host>) {
         let host = host.clone();
         let service = service_fn(move |request| host.clone().reply(request));
         // An error here is the browser's hanging up, which is its right.
-        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        tokio::spawn(
+            http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades(),
+        );
     }
 }

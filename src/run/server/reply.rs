@@ -3,6 +3,7 @@
 use super::compress::{Compressor, Encoded};
 use super::link::{Paced, Schedule, Transfer, now};
 use super::page;
+use super::proxy::Proxy;
 use super::service_worker::{self, PAGES, WORKERS};
 use super::site::{Encoding, Site};
 use crate::model::bench::Link;
@@ -16,7 +17,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use tokio::task::spawn_blocking;
 
-type Reply = Response<Either<Full<Bytes>, Paced>>;
+type Reply = Response<Either<Either<Full<Bytes>, Incoming>, Paced>>;
 
 /// How the site's real host serves it.
 #[derive(Clone)]
@@ -25,6 +26,27 @@ pub struct Hosting {
     pub base: String,
     /// These replace the server's own. One with no value only removes it.
     pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// The file that a browser gets when it opens a page that the site does not have.
+    pub fallback: Option<String>,
+    /// Under their paths, the backend gets each request that no file of the site answers.
+    pub proxies: Vec<Proxy>,
+}
+
+impl Hosting {
+    /// The file that a browser gets when it opens this path on the host.
+    pub fn page_at(&self, site: &Site, path: &str) -> Option<String> {
+        let fallback = || self.fallback.clone().filter(|_| !self.is_proxied(path));
+        site.page_at(path.strip_prefix(&self.base)?).or_else(fallback)
+    }
+
+    pub fn is_proxied(&self, path: &str) -> bool {
+        Proxy::covering(&self.proxies, path).is_some()
+    }
+
+    fn set_headers(&self, headers: &mut HeaderMap) {
+        self.headers.iter().for_each(|(name, _)| drop(headers.remove(name)));
+        headers.extend(self.headers.iter().filter(|(_, value)| !value.is_empty()).cloned());
+    }
 }
 
 /// What the site is served for. It adds scripts to the site, and answers them.
@@ -104,7 +126,7 @@ impl Host {
     async fn private(self: Arc<Self>, name: String, body: Incoming) -> Result<Reply> {
         let body = body.collect().await?.to_bytes();
         if let Some((destination, url)) = service_worker::handed_over(&name) {
-            return Ok(match self.amended(destination, &url, &body) {
+            return Ok(match self.amended(destination, &url, &body, None) {
                 Some(amended) => plain(StatusCode::OK, amended.into()),
                 None => plain(StatusCode::NO_CONTENT, Bytes::new()),
             });
@@ -125,22 +147,86 @@ impl Host {
         let in_site = uri.path().strip_prefix(&self.setup.hosting.base);
         let file = in_site.and_then(|path| self.setup.site.resolve(path));
         let is_folder = |path| self.setup.site.resolve(&format!("{path}/")).is_some();
+        let is_read =
+            request.method() == hyper::Method::GET || request.method() == hyper::Method::HEAD;
+        let is_own = is_read && (file.is_some() || in_site.is_some_and(is_folder));
+        if !is_own && let Some(proxy) = Proxy::covering(&self.setup.hosting.proxies, uri.path()) {
+            return self.proxied(proxy, request).await;
+        }
         if file.is_none() && in_site.is_some_and(is_folder) {
             let query = uri.query().map_or(String::new(), |query| format!("?{query}"));
             let mut reply = plain(StatusCode::FOUND, Bytes::new());
             reply.headers_mut().insert("location", format!("{}/{query}", uri.path()).try_into()?);
             return Ok(reply);
         }
-        let (url, destination) = (uri.to_string(), text(&asked, "sec-fetch-dest").to_string());
-        let transfer = Transfer { url, file, destination, asked: now(), ..Transfer::default() };
-        let logged = Arc::new(Mutex::new(transfer.clone()));
-        if request.method() != hyper::Method::HEAD {
-            self.transfers.lock().unwrap().push(logged.clone());
-        }
+        // A service worker that passes a navigation on keeps this header, but not the destination.
+        let is_for_page = text(&asked, "accept").starts_with("text/html");
+        let fallback = || self.setup.hosting.page_at(&self.setup.site, uri.path());
+        let file = file.or_else(|| is_for_page.then(fallback)?);
+        let logged = self.log(&request, Transfer { file, ..Transfer::default() });
+        let transfer = logged.lock().unwrap().clone();
         let body = Paced::new(self.schedule.clone(), logged);
         let (head, bytes) =
             spawn_blocking(move || self.file(&transfer, &asked)).await??.into_parts();
         Ok(Response::from_parts(head, Either::Right(body.carrying(bytes).await)))
+    }
+
+    fn log(&self, request: &Request<Incoming>, transfer: Transfer) -> Arc<Mutex<Transfer>> {
+        let url = request.uri().to_string();
+        let destination = text(request.headers(), "sec-fetch-dest").into();
+        let logged = Arc::new(Mutex::new(Transfer { url, destination, asked: now(), ..transfer }));
+        if request.method() != hyper::Method::HEAD {
+            self.transfers.lock().unwrap().push(logged.clone());
+        }
+        logged
+    }
+
+    /// The backend's reply, after the link's latency. Its pages and workers get our scripts too.
+    async fn proxied(&self, proxy: &Proxy, mut request: Request<Incoming>) -> Result<Reply> {
+        let logged = self.log(&request, Transfer { is_proxied: true, ..Transfer::default() });
+        let Transfer { url, destination, .. } = logged.lock().unwrap().clone();
+        let _until_the_reply =
+            Paced::new(self.schedule.clone(), logged.clone()).carrying(Bytes::new()).await;
+        let is_page = PAGES.contains(&&*destination);
+        let may_change = is_page || destination.ends_with("worker");
+        if may_change {
+            request.headers_mut().remove(header::ACCEPT_ENCODING);
+        }
+        let endpoint = self.endpoint();
+        let reply =
+            proxy.forward(request, endpoint.trim_end_matches(&self.setup.private_path)).await;
+        logged.lock().unwrap().failure = match reply.as_ref().map(Response::status) {
+            Ok(status) if status != StatusCode::NOT_FOUND && !status.is_server_error() => None,
+            Ok(status) => Some(format!("the backend answered {status}")),
+            Err(error) => Some(format!("{error:#}")),
+        };
+        let Ok(reply) = reply else { return Ok(plain(StatusCode::BAD_GATEWAY, Bytes::new())) };
+        let (mut head, body) = reply.into_parts();
+        self.setup.hosting.set_headers(&mut head.headers);
+        let is_other_file =
+            is_page && !text(&head.headers, "content-type").starts_with("text/html");
+        let is_encoded = head.headers.contains_key(header::CONTENT_ENCODING);
+        if !may_change || is_other_file || is_encoded || head.status == StatusCode::NOT_MODIFIED {
+            return Ok(Response::from_parts(head, Either::Left(Either::Right(body))));
+        }
+        let body = body.collect().await?.to_bytes();
+        let body =
+            self.amended(&destination, &url, &body, Some(&head.headers)).map_or(body, Bytes::from);
+        head.headers.remove(header::CONTENT_LENGTH);
+        head.headers.remove(header::TRANSFER_ENCODING);
+        self.drop_policy(&mut head.headers, is_page);
+        if self.setup.compressor.is_none() {
+            // A worker asks for its script once more, and must then get it as it is.
+            head.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        }
+        Ok(Response::from_parts(head, plain(StatusCode::OK, body).into_body()))
+    }
+
+    /// A page has its policy in a tag instead, and a recording has none.
+    fn drop_policy(&self, headers: &mut HeaderMap, is_page: bool) {
+        if is_page || self.setup.compressor.is_none() {
+            headers.remove(header::CONTENT_SECURITY_POLICY);
+        }
     }
 
     fn file(&self, transfer: &Transfer, asked: &HeaderMap) -> Result<Response<Bytes>> {
@@ -152,7 +238,7 @@ impl Host {
         let Encoded { bytes, encoding } = match is_page {
             true => {
                 let stored = self.setup.site.stored(file, &[]).context("the file has gone")?;
-                self.encoded(self.page(&stored.decoded()?))
+                self.encoded(self.page(&stored.decoded()?, None))
             }
             false => self.asset(file, transfer, text(asked, "accept-encoding"))?,
         };
@@ -174,21 +260,23 @@ impl Host {
         if let Some(encoding) = encoding {
             headers.insert("content-encoding", HeaderValue::from_static(encoding.token()));
         }
-        let custom = &self.setup.hosting.headers;
-        custom.iter().for_each(|(name, _)| drop(headers.remove(name)));
-        headers.extend(custom.iter().filter(|(_, value)| !value.is_empty()).cloned());
-        if is_page || self.setup.compressor.is_none() {
-            headers.remove(header::CONTENT_SECURITY_POLICY);
-        }
+        self.setup.hosting.set_headers(headers);
+        self.drop_policy(headers, is_page);
         Ok(reply)
     }
 
     /// A page or a worker's script with our scripts in it, unless it needs none or has them.
-    fn amended(&self, destination: &str, url: &str, body: &[u8]) -> Option<Vec<u8>> {
+    fn amended(
+        &self,
+        destination: &str,
+        url: &str,
+        body: &[u8],
+        headers: Option<&HeaderMap>,
+    ) -> Option<Vec<u8>> {
         let Setup { compressor, private_path, purpose, .. } = &self.setup;
         match destination {
             _ if memchr::memmem::find(body, private_path.as_bytes()).is_some() => None,
-            _ if PAGES.contains(&destination) => Some(self.page(body)),
+            _ if PAGES.contains(&destination) => Some(self.page(body, headers)),
             _ if WORKERS.contains(&destination) => {
                 purpose.worker_script(url, body, &self.endpoint())
             }
@@ -201,10 +289,12 @@ impl Host {
         }
     }
 
-    fn page(&self, html: &[u8]) -> Vec<u8> {
+    /// It has the policies of these headers, or else those of the host.
+    fn page(&self, html: &[u8], headers: Option<&HeaderMap>) -> Vec<u8> {
         let Setup { hosting, compressor, private_path, purpose, .. } = &self.setup;
-        let policies = hosting.headers.iter().filter(|it| it.0 == header::CONTENT_SECURITY_POLICY);
-        let policies: Vec<_> = policies.filter_map(|(_, value)| value.to_str().ok()).collect();
+        let of_host = HeaderMap::from_iter(hosting.headers.clone());
+        let policies = headers.unwrap_or(&of_host).get_all(header::CONTENT_SECURITY_POLICY);
+        let policies: Vec<_> = policies.iter().filter_map(|value| value.to_str().ok()).collect();
         let source = format!("http://{}:*{private_path}", self.address.ip());
         let amend =
             |policy: &str| compressor.as_ref().map(|_| page::allow_connection(policy, &source));
@@ -223,7 +313,7 @@ impl Host {
             (&self.setup, transfer);
         let stored = site.stored(file, &[]).context("the file has gone")?;
         if destination.ends_with("worker")
-            && let Some(amended) = self.amended(destination, url, &stored.decoded()?)
+            && let Some(amended) = self.amended(destination, url, &stored.decoded()?, None)
         {
             return Ok(self.encoded(amended));
         }
@@ -241,7 +331,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
 }
 
 fn plain(status: StatusCode, body: Bytes) -> Reply {
-    let mut reply = Response::new(Either::Left(Full::new(body)));
+    let mut reply = Response::new(Either::Left(Either::Left(Full::new(body))));
     *reply.status_mut() = status;
     reply
 }

@@ -1,5 +1,6 @@
 //! `record` and `bench` on a site, in a real browser.
 
+mod backend;
 mod bench;
 mod failures;
 mod guess;

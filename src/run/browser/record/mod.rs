@@ -84,7 +84,7 @@ fn recorded(
     mut warnings: Vec<String>,
 ) -> Result<Recorded<SiteProfile>> {
     let collected = collector.take();
-    let profile = sources::profile(collected, site, &options.hosting.base, visits, &mut warnings)?;
+    let profile = sources::profile(collected, site, &options.hosting, visits, &mut warnings)?;
     let mut seen = std::collections::HashSet::new();
     warnings.retain(|warning| seen.insert(warning.clone()));
     Ok(Recorded { profile, warnings, failure: None })

@@ -7,7 +7,7 @@ use crate::optimize::profile::site::{Compile, Page, Request, Thread, ThreadKind,
 use crate::optimize::site::has_code;
 use crate::optimize::{Profile, SiteModule, SiteProfile};
 use crate::report::counted;
-use crate::run::server::{Site, Transfer};
+use crate::run::server::{Hosting, Site, Transfer};
 use crate::wasm::{self, Binary};
 use anyhow::{Context, Result};
 use base64::Engine;
@@ -20,10 +20,11 @@ const BASE64_SAMPLE: usize = 3 * 1024;
 pub fn profile(
     mut collected: Collected,
     site: &Site,
-    base: &str,
+    hosting: &Hosting,
     visits: &[Vec<Transfer>],
     warnings: &mut Vec<String>,
 ) -> Result<SiteProfile> {
+    let base = &*hosting.base;
     let threads = (collected.requests.values_mut().map(|request| &mut request.1))
         .chain(collected.compiles.iter_mut().map(|compiled| &mut compiled.thread))
         .chain(collected.instances.values_mut().map(|instance| &mut instance.thread))
@@ -43,7 +44,8 @@ pub fn profile(
         let is_own =
             |it: &&Followed| module.file.is_some() && file_at(&it.url, site, base) == module.file;
         let uses = collected.uses.values().filter(is_own);
-        module.uses = distinct(uses.map(|followed| with_files(followed, &collected, site, base)));
+        module.uses =
+            distinct(uses.map(|followed| with_files(followed, &collected, site, hosting)));
         let compiles = collected.compiles.iter().filter(|it| it.sha256 == offered.sha256);
         let refusal = compiles.filter_map(|compiled| compiled.refusal.as_ref()).next();
         let refusal = refusal.map(|why| format!("not recorded: with counters, {why}"));
@@ -64,16 +66,20 @@ pub fn profile(
 
 /// The file that our own server sends for a URL, with or without its origin.
 fn file_at(url: &str, site: &Site, base: &str) -> Option<String> {
-    let url = url.split(['?', '#']).next()?;
-    let path = match url.strip_prefix("http://127.0.0.1:") {
-        Some(port_and_path) => port_and_path.trim_start_matches(|c: char| c.is_ascii_digit()),
-        None => url,
-    };
-    site.resolve(path.strip_prefix(base)?)
+    site.resolve(path_of(url).strip_prefix(base)?)
 }
 
-fn with_files(followed: &Followed, collected: &Collected, site: &Site, base: &str) -> Use {
-    let file = |url: &String| file_at(url, site, base);
+fn path_of(url: &str) -> &str {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    match url.strip_prefix("http://127.0.0.1:") {
+        Some(port_and_path) => port_and_path.trim_start_matches(|c: char| c.is_ascii_digit()),
+        None => url,
+    }
+}
+
+fn with_files(followed: &Followed, collected: &Collected, site: &Site, hosting: &Hosting) -> Use {
+    let file = |url: &String| file_at(url, site, &hosting.base);
+    let page = |url: &String| hosting.page_at(site, path_of(url));
     let (blob, maker) = collected.blobs.get(&followed.location).cloned().unzip();
     let is_page = matches!(followed.seen.thread.kind, ThreadKind::Page | ThreadKind::Frame);
     let with_digest = |script: String| {
@@ -82,7 +88,7 @@ fn with_files(followed: &Followed, collected: &Collected, site: &Site, base: &st
     };
     let stacks = followed.fetched_in.iter().chain(&followed.compiled_in);
     Use {
-        page: maker.as_ref().or(is_page.then_some(&followed.location)).and_then(file),
+        page: maker.as_ref().or(is_page.then_some(&followed.location)).and_then(page),
         blob,
         query: followed.url.find('?').map_or("", |at| &followed.url[at..]).into(),
         callers: distinct(followed.fetched_in.iter().filter_map(file)),
@@ -94,7 +100,11 @@ fn with_files(followed: &Followed, collected: &Collected, site: &Site, base: &st
 /// Gives each request to the page that the tab was showing.
 fn pages(transfers: &[Transfer], collected: &Collected, site: &Site) -> Vec<Page> {
     let (mut pages, mut shown) = (Vec::<Page>::new(), 0);
-    for Transfer { url, file, destination, .. } in transfers {
+    for Transfer { url, file, destination, is_proxied, .. } in transfers {
+        if *is_proxied && destination == "document" {
+            shown = pages.len();
+            pages.push(Page { path: path_of(url).into(), frame: false, requests: Vec::new() });
+        }
         let Some(file) = file.clone() else { continue };
         let frame = matches!(destination.as_str(), "iframe" | "frame");
         if site.media_type(&file) == "text/html" && (frame || destination == "document") {
