@@ -4,12 +4,11 @@ use super::browser::{RECORDED_VISITS, VisitFlags};
 use super::open::OpenOpts;
 use super::{Usage, exit_code, message};
 use crate::disk::{self, Destination, Writer};
-use crate::optimize::counters::Instrumented;
 use crate::optimize::{Profile, SiteProfile};
 use crate::run::browser::{self, Browser, Options};
 use crate::run::node::{Module, Node, Program};
 use crate::run::server::Site;
-use crate::run::{self, Engine, Recorded};
+use crate::run::{Engine, Recorded};
 use anyhow::{Context, Result, bail, ensure};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -24,16 +23,14 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 #[command(override_usage = "\
 hints record [OPTIONS] <SITE>
-       hints record [OPTIONS] <MODULE> -- <COMMAND>...
-       hints record <MODULE> --page <SCRIPT> --output <FILE>")]
+       hints record [OPTIONS] <MODULE> -- <COMMAND>...")]
 #[command(after_help = "\
 Examples:
   hints record dist -o app.profile
   hints record dist --until 'window.ready' -o app.profile
-  hints record dist --manual -o app.profile
+  hints record dist --manual --proxy /api=http://localhost:8080 -o app.profile
   hints record app.wasm -o app.profile -- node app.js
   hints record app.wasm -o app.profile --append -- npm test
-  hints record app.wasm --page site/record.js -o site/app.wasm
 
 Exit status: 1 if the page or the program fails. What a program ran is still written.")]
 pub struct Opts {
@@ -41,19 +38,13 @@ pub struct Opts {
     #[arg(value_name = "SITE|MODULE")]
     module: PathBuf,
 
-    /// Where the profile goes [default: the input's name with .profile], or with --page the
-    /// instrumented module
+    /// Where the profile goes [default: the input's name with .profile]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     /// Add this run to the profile that is there
-    #[arg(long, conflicts_with = "page")]
+    #[arg(long)]
     append: bool,
-
-    /// Run nothing: write the instrumented module, and this script with which a page saves the profile
-    #[arg(long, value_name = "SCRIPT", requires = "output")]
-    #[arg(conflicts_with_all = ["command", "VisitFlags", "runs", "manual"])]
-    page: Option<PathBuf>,
 
     /// The program to run, which must start Node 22 or later; {} stands for the module's path
     #[arg(last = true, value_name = "COMMAND")]
@@ -83,25 +74,23 @@ impl Opts {
             None => "site.profile".into(),
         };
         let path = self.output.as_deref().unwrap_or(&default);
-        let files = [Some(&*self.module), Some(path), self.page.as_deref()];
-        if files.contains(&Some(Path::new("-"))) {
+        if [&*self.module, path].contains(&Path::new("-")) {
             bail!(Usage("record works on files, not on `-`".into()));
         }
         let is_site = self.visit.has_end() || self.manual || self.module.is_dir();
-        if is_site && (self.page.is_some() || !self.command.is_empty()) {
+        if is_site && !self.command.is_empty() {
             bail!(Usage(
                 "a folder is a site, which is recorded in a browser and by no program".into()
             ));
-        } else if !is_site && self.page.is_none() && self.command.is_empty() {
-            bail!(Usage("a program after `--`, or --page, is required for a module".into()));
+        } else if !is_site && self.command.is_empty() {
+            bail!(Usage("a program after `--` is required for a module".into()));
         }
         let output =
             if self.append { Destination::at(path).editing(path) } else { Destination::at(path) };
         output.check()?;
-        match &self.page {
-            Some(script) => self.write_page(path, script, &default).map(|()| ExitCode::SUCCESS),
-            None if is_site => self.record_site(path, output).map(|()| ExitCode::SUCCESS),
-            None => self.record_program(path, output),
+        match is_site {
+            true => self.record_site(path, output).map(|()| ExitCode::SUCCESS),
+            false => self.record_program(path, output),
         }
     }
 
@@ -171,28 +160,5 @@ impl Opts {
         message::status(format_args!("{}: {tally}", path.display()));
         failure.iter().for_each(message::warning);
         Ok(exit_code(failure.is_none()))
-    }
-
-    fn write_page(&self, path: &Path, script: &Path, profile: &Path) -> Result<()> {
-        let input = self.open.open(&self.module)?;
-        let binary = input.parse()?;
-        let module = input.bounded(|| Instrumented::new(&binary))?.with_context(|| input.name())?;
-        run::partly_counted(&module).iter().for_each(message::warning);
-        let download = profile.file_name().unwrap_or_default().to_string_lossy();
-        let recorder = run::script::page_recorder(&module, &download);
-        let mut writer = Writer::new();
-        writer.add_served(Destination::at(script).script(), |out| {
-            out.write_all(recorder.as_bytes())
-        })?;
-        writer.add_served(Destination::at(path).binary(), |out| out.write_all(&module.bytes))?;
-        writer.commit_with_notes()?.iter().for_each(message::note);
-        message::status(format_args!(
-            "Serve {} in place of the module, and load {} before it, in the page and in every \
-             worker.\nUse the page, then call hintsRecorder.save() in its console to download \
-             {download}.",
-            path.display(),
-            script.display()
-        ));
-        Ok(())
     }
 }

@@ -41,8 +41,6 @@ type Layout = {
   end: number;
   /** The module and the name of each import that may be a built-in function, if there are any. */
   built_ins?: string[][];
-  /** What a page calls the profile that it saves. */
-  download: string;
 };
 
 /** One instance of an instrumented module. A site's server knows it by its `id`. */

@@ -189,10 +189,9 @@ fn what_cannot_follow_is_left_out_but_not_from_the_only_copy() {
         assert_eq!(strip(&module), module);
         let kept = custom(&inject(&module, &["--set=all=eager"]), name);
         assert_eq!(kept.is_some(), !flags.is_empty(), "{name}");
-        succeeds(&scratch, "record d/app.wasm --page page.js -o counted.wasm");
         assert!(succeeds(&scratch, &format!("{line} out.wasm")).contains("is left out"));
         succeeds(&scratch, &format!("{line} d/app.wasm --drop-stale"));
-        for output in ["counted.wasm", "out.wasm", "d/app.wasm"] {
+        for output in ["out.wasm", "d/app.wasm"] {
             assert_eq!(custom(&load(&scratch, output), name), None, "{name} in {output}");
         }
     }
@@ -210,7 +209,6 @@ fn each_command_compresses_the_copies_of_its_outputs_anew() {
         ("strip app.wasm -o app.wasm", "app.wasm"),
         ("inject app.wasm --set=all=eager -o app.wasm", "app.wasm"),
         ("inject app.wasm --set=all=eager --warmup w.mjs -o warm.wasm", "w.mjs"),
-        ("record app.wasm --page page.js -o warm.wasm", "warm.wasm"),
         ("patch Shop.dll --method=Tax --il body.il -o Shop.dll", "Shop.dll"),
         ("profile repair start.profile -o start.profile", "start.profile"),
     ] {

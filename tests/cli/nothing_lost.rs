@@ -49,7 +49,7 @@ fn no_output_destroys_an_input_however_either_is_named() {
         "hints size in/a.jar -o /dev/stdout >> hard",
         "hints inject in/app.wasm --from in/app.profile -o out --source-map in/app.map --source-map-output in/app.profile",
         "hints strip in/app.wasm -o out --source-map in/app.map --source-map-output in/app.wasm",
-        "hints record in/app.wasm --page page.js -o in/app.wasm",
+        "hints record in/app.wasm -o in/app.wasm -- node",
     ] {
         let ran = shell(scratch.root(), script).run();
         assert!(ran.code == 2 && ran.stderr.contains("both an input"), "{script}: {ran:?}");
@@ -102,7 +102,6 @@ fn if_one_output_fails_none_appears() {
         format!("{inject} -o in/app.wasm --source-map-output in"),
         format!("{inject} -o no/such/app.wasm --source-map-output in/app.map"),
         format!("ulimit -f 1; {inject} -o in/app.wasm --source-map-output in/app.map"),
-        "hints record in/app.wasm --page no/such/page.js -o out.wasm".into(),
     ];
     if cfg!(target_os = "linux") {
         scripts.push(format!("{inject} -o in/app.wasm --source-map-output /dev/full"));

@@ -24,7 +24,7 @@ fn each_command_takes_the_flag_that_its_message_names() {
         "read @",
         "strip @ -o %/out",
         "inject @ --set all=eager -o %/out",
-        "record @ --page %/page.js -o %/out",
+        "record @ -o %/profile -- no-such-program",
         "check @",
         "size @",
         "batch @",
@@ -41,7 +41,9 @@ fn each_command_takes_the_flag_that_its_message_names() {
             );
         }
         let (code, said) = run(words, &["--max-depth=18"]);
-        assert!(code == 0 || said.contains("is not a plain core module"), "{words}: {said}");
+        let is_opened =
+            ["is not a plain core module", "no-such-program"].map(|it| said.contains(it));
+        assert!(code == 0 || is_opened.contains(&true), "{words}: {said}");
     }
 }
 

@@ -82,12 +82,11 @@ fn a_report_in_a_folder_is_replaced_by_the_next() {
 #[test]
 fn a_script_replaces_only_one_that_hints_wrote() {
     let warm = format!("inject {FILTER} --set all=eager -o %/out.wasm --warmup %/app.mjs");
-    let page = format!("record {FILTER} -o %/out.wasm --page %/app.js");
-    for (name, words) in [("app.mjs", &warm), ("app.d.mts", &warm), ("app.js", &page)] {
-        assert!(survives(name, b"export {};", words).contains("would be lost"));
+    for name in ["app.mjs", "app.d.mts"] {
+        assert!(survives(name, b"export {};", &warm).contains("would be lost"));
         let scratch = Scratch::new();
         for _ in 0..2 {
-            hints(words.split(' ').map(|word| word.replace('%', scratch.root()))).succeeds();
+            hints(warm.split(' ').map(|word| word.replace('%', scratch.root()))).succeeds();
         }
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn record(program: Program, module: &Module) -> Result<Recorded<Profi
             ),
             None => bail!(
                 "no Node process of {name} instantiated {path}; name the very file that the \
-                 program loads, or use --page for a browser"
+                 program loads, or the folder of a site for a browser"
             ),
         }
     }

@@ -82,22 +82,18 @@ fn changed_code_is_not_changed_again() {
     let scratch = Scratch::new();
     let (out, _) = warm(&scratch, MODULE, &["--from", PROFILE]);
     assert!(fs::read_to_string(scratch.path("warm-up.d.mts")).unwrap().contains("warmUp(module"));
-    let (script, twin) = (scratch.path("script.js"), scratch.path("twin.wasm"));
+    let (script, twin) = (scratch.path("script.js"), instrumented(&scratch));
     let reason = "--warmup has changed the code of the module";
     refused(hints(["inject", &out, "--from", PROFILE]).run(), 1, reason);
     refused(hints(["inject", &out, "--set=all=eager", "--warmup", &script]).run(), 1, reason);
-    refused(hints(["record", &out, "--page", &script, "-o", &twin]).run(), 1, reason);
-
-    hints(["record", DEMO, "--page", &script, "-o", &twin]).succeeds();
+    refused(hints(["record", &out, "--", "node"]).run(), 1, reason);
     refused(hints(["record", &twin, "--", "node"]).run(), 1, "instrumented already");
 }
 
 #[test]
 fn read_inspect_and_check_say_how_the_code_was_changed() {
     let scratch = Scratch::new();
-    let (warmed, twin) =
-        (warm(&scratch, MODULE, &["--from", PROFILE]).0, scratch.path("twin.wasm"));
-    hints(["record", DEMO, "--page", &scratch.path("script.js"), "-o", &twin]).succeeds();
+    let (warmed, twin) = (warm(&scratch, MODULE, &["--from", PROFILE]).0, instrumented(&scratch));
     let module = |name, text: &str| scratch.file(name, wat::parse_str(text).unwrap());
     let part = module("part.wasm", r#"(module (import "__hints" "load" (func (param i32))))"#);
     let stripped = module("bare.wasm", r#"(module (func (export "__hints_warm_up_1")))"#);
@@ -125,7 +121,7 @@ fn read_inspect_and_check_say_how_the_code_was_changed() {
 #[test]
 fn code_that_cannot_be_changed_is_refused() {
     let scratch = Scratch::new();
-    let (script, out) = (scratch.path("script.js"), scratch.path("out.wasm"));
+    let script = scratch.path("script.js");
     let cases = [
         ("(component (core module (func)))", "this is a component"),
         ("(module (func (result i32)))", "not valid WebAssembly"),
@@ -133,7 +129,7 @@ fn code_that_cannot_be_changed_is_refused() {
     ];
     for (text, reason) in cases {
         let module = assemble(&scratch, text);
-        refused(hints(["record", &module, "--page", &script, "-o", &out]).run(), 1, reason);
+        refused(hints(["record", &module, "--", "node"]).run(), 1, reason);
         refused(
             hints(["inject", &module, "--set=all=eager", "--warmup", &script]).run(),
             1,
@@ -157,15 +153,16 @@ fn a_damaged_module_is_refused_or_gives_a_valid_one() {
         let mut bytes = whole.clone();
         bytes[rng.usize(8..whole.len())] ^= 1 << rng.u8(..3);
         let module = scratch.file("m.wasm", bytes);
-        for args in [&["record", "--page"][..], &["inject", "--set=all=eager", "--warmup"]] {
-            let ran = hints(args).args([&script, &module, "-o", &out]).run();
-            assert!(ran.code <= 1, "{}", ran.stderr);
-            if ran.code == 0 {
-                let mut validator =
-                    wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all());
-                validator.validate_all(&fs::read(&out).unwrap()).unwrap();
-                written += 1;
-            }
+        hints(["record", &module, "--", "no-such-program"]).exits(1);
+        let ran = hints(["inject", "--set=all=eager", "--warmup"])
+            .args([&script, &module, "-o", &out])
+            .run();
+        assert!(ran.code <= 1, "{}", ran.stderr);
+        if ran.code == 0 {
+            let mut validator =
+                wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all());
+            validator.validate_all(&fs::read(&out).unwrap()).unwrap();
+            written += 1;
         }
     }
     assert!(written > 10);

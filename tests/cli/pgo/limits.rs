@@ -168,8 +168,9 @@ fn a_rewrite_stays_within_the_limits_or_is_refused() {
     ];
     for (bytes, reason) in cases {
         let module = scratch.file("m.wasm", bytes);
-        for args in [&["record", "--page"][..], &["inject", "--set=all=eager", "--warmup"]] {
-            says(&hints(args).args([&script, &module, "-o", &out]).exits(1), reason);
+        let warm = ["inject", &module, "--set=all=eager", "--warmup", &script, "-o", &out];
+        for args in [&["record", &module, "-o", &out, "--", "node"][..], &warm] {
+            says(&hints(args).exits(1), reason);
             assert!(!fs::exists(&out).unwrap());
         }
     }

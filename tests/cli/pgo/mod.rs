@@ -34,6 +34,12 @@ fn assemble(scratch: &Scratch, text: &str) -> String {
     scratch.file("module.wasm", wat::parse_str(text).unwrap())
 }
 
+/// A module with the mark of one that has counters, such as earlier releases wrote to a file.
+fn instrumented(scratch: &Scratch) -> String {
+    let text = r#"(module (func) (memory (export "hints.twin.0") 1))"#;
+    scratch.file("twin.wasm", wat::parse_str(text).unwrap())
+}
+
 fn json_file(path: &str) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }

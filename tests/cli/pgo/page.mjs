@@ -10,8 +10,7 @@ const [playwright, folder, scenario] = process.argv.slice(2);
 const server = createServer((request, response) => {
   const path = folder + new URL(request.url, "http://localhost").pathname;
   const type = { ".wasm": "application/wasm", ".html": "text/html" }[extname(path)] ?? "text/javascript";
-  const isolation = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
-  response.writeHead(200, { "content-type": type, ...(scenario === "several" && isolation) }).end(existsSync(path) ? readFileSync(path) : "");
+  response.writeHead(200, { "content-type": type }).end(existsSync(path) ? readFileSync(path) : "");
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
 const { chromium } = createRequire(import.meta.url)(playwright);
@@ -24,22 +23,6 @@ async function open(name) {
 }
 
 const scenarios = {
-  async record() {
-    const page = await open("index.html");
-    const download = page.waitForEvent("download");
-    await page.evaluate("done.then(hintsRecorder.save)");
-    await (await download).saveAs(`${folder}/saved.profile`);
-    return (await download).suggestedFilename();
-  },
-  async several() {
-    const page = await open("index.html");
-    const downloads = [];
-    const both = page.waitForEvent("download", (download) => downloads.push(download) === 2);
-    const profile = await page.evaluate("done.then(hintsRecorder.save).then(hintsRecorder.profile)");
-    await both;
-    for (const download of downloads) await download.saveAs(`${folder}/${download.suggestedFilename()}`);
-    return profile;
-  },
   async warm() {
     const results = [];
     for (const name of ["free.html", "no-workers.html"]) results.push(await (await open(name)).evaluate("done"));

@@ -1,4 +1,4 @@
-//! Recording and warming up in Chromium, and the example.
+//! Warming up in Chromium, and the example.
 
 use super::*;
 use serde_json::json;
@@ -10,73 +10,6 @@ fn play(scratch: &Scratch, scenario: &str) -> Value {
         .args([&here("page.mjs"), &playwright, scratch.root(), scenario])
         .succeeds()
         .json()
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_page_saves_the_profile_of_itself_and_its_worker() {
-    let scratch = Scratch::new();
-    hints([
-        "record",
-        MODULE,
-        "--page",
-        &scratch.path("record.js"),
-        "-o",
-        &scratch.path("instrumented.wasm"),
-    ])
-    .succeeds();
-    let run = "WebAssembly.instantiateStreaming(fetch('instrumented.wasm'), {env: {log() {}}})
-        .then(({ instance }) => instance.exports.main(1000))";
-    scratch.file("worker.js", format!("import './record.js'; postMessage(await {run});"));
-    scratch.file(
-        "index.html",
-        format!(
-            "<script src=record.js></script><script>
-             const worker = new Worker('worker.js', {{type: 'module'}});
-             var done = Promise.all([{run}, new Promise((resolve) => (worker.onmessage = resolve))]);
-             </script>"
-        ),
-    );
-    assert_eq!(play(&scratch, "record"), "filter.profile");
-    let read = |bytes: &[u8]| hints(["read", "-", "--format=json"]).feed(bytes).json();
-    assert_eq!(
-        read(&fs::read(scratch.path("saved.profile")).unwrap()),
-        read(&fs::read(PROFILE).unwrap().repeat(2))
-    );
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn recorders_may_be_several_or_loaded_twice_and_a_thread_may_be_waiting() {
-    let scratch = Scratch::new();
-    let other = assemble(&scratch, r#"(module (func (export "main")))"#);
-    for (module, name) in [(MODULE, "a"), (&other, "b")] {
-        let [script, output] =
-            ["js", "wasm"].map(|ending| scratch.path(&format!("{name}.{ending}")));
-        hints(["record", module, "--page", &script, "-o", &output]).succeeds();
-    }
-    let run =
-        "const run = (name) => WebAssembly.instantiateStreaming(fetch(name), {env: {log() {}}})
-        .then(({ instance }) => instance.exports.main(1000));";
-    let wait = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)";
-    scratch.file(
-        "thread.js",
-        format!(
-            "importScripts('a.js'); {run} run('a.wasm').then((sum) => (postMessage(sum), {wait}))"
-        ),
-    );
-    let page = "var done = Promise.all([run('a.wasm'), run('b.wasm'), new Promise((resolve, reject) => {
-        new Worker('thread.js').onmessage = ({ data }) => (data === 477268 ? resolve() : reject(data));
-    })]);";
-    let recorders = ["a", "b", "a"].map(|name| format!("<script src={name}.js></script>")).concat();
-    scratch.file("index.html", format!("{recorders}<script>{run} {page}</script>"));
-    let both = scratch.file("both.profile", play(&scratch, "several").as_str().unwrap());
-
-    let read = |args: &[&str]| hints(["read", "--format=csv"]).args(args).succeeds().text();
-    let twice = scratch.file("twice.profile", fs::read(PROFILE).unwrap().repeat(2));
-    assert_eq!(read(&[&scratch.path("filter.profile")]), read(&[&twice]));
-    assert_eq!(read(&[&both, "--with", MODULE]), read(&[&twice, "--with", MODULE]));
-    assert_eq!(column(&json_file(&scratch.path("module.profile")), "calls"), [1]);
 }
 
 #[test]

@@ -163,12 +163,12 @@ fn the_other_commands_show_a_profile() {
 fn wrong_usage_is_named_before_anything_is_written() {
     let scratch = Scratch::new();
     let rules = scratch.file("rules.toml", "[[rule]]\nselect = 'all'\nhint = 'eager'");
-    let (copy, script) = (scratch.file("copy.wasm", module()), scratch.path("script.js"));
+    let copy = scratch.file("copy.wasm", module());
     let cases: [(&[&str], &str); 6] = [
         (&["inject", MODULE, "--from", &rules, "--optimize-hot"], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--from", &rules], "is not a profile"),
         (&["inject", MODULE, "--from", PROFILE, "--warmup", &copy], "must end in .mjs or .js"),
-        (&["record", &copy, "--page", &script, "-o", &copy], "both an input and the output"),
+        (&["record", &copy, "-o", &copy, "--", "node"], "both an input and the output"),
         (&["record", MODULE], "required"),
         (&["bench", MODULE, MODULE, "--runs=3", "--", "node"], "8..=1000"),
     ];
@@ -182,9 +182,24 @@ fn wrong_usage_is_named_before_anything_is_written() {
 fn a_module_that_was_made_from_the_recorded_one_is_not_called_stale() {
     let scratch = Scratch::new();
     let (warmed, _) = warm(&scratch, MODULE, &["--from", PROFILE]);
-    let twin = scratch.path("twin.wasm");
-    hints(["record", MODULE, "--page", &scratch.path("record.js"), "-o", &twin]).succeeds();
+    let twin = instrumented(&scratch);
     for (module, cause) in [(warmed, "--warmup has changed"), (twin, "is instrumented")] {
         says(&hints(["read", PROFILE, "--with", &module]).exits(1), cause);
+    }
+}
+
+/// Its script joined the documents of one module, and put those of several into a list.
+#[test]
+fn the_profiles_that_record_page_saved_still_open() {
+    let (scratch, one) = (Scratch::new(), fs::read_to_string(PROFILE).unwrap());
+    let several =
+        format!(r#"{{"format":"hints-profile","version":2,"pages":[],"modules":[{one},{one}]}}"#);
+    for text in [one.repeat(2), several] {
+        let path = scratch.file("page.profile", text);
+        let read = hints(["read", &path, "--with", MODULE, "--format=csv"]).succeeds().text();
+        assert!(
+            read.lines().any(|line| line.contains("invert") && line.contains(",1800,")),
+            "{read}"
+        );
     }
 }

@@ -6,6 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
+/// `--proxy` has taken its place.
+const WITHDRAWN: (&str, &str) = ("record ", "--page=1");
+
 #[test]
 fn every_command_takes_its_flags_and_their_values() {
     let flags = released_text("flags.txt");
@@ -16,7 +19,8 @@ fn every_command_takes_its_flags_and_their_values() {
             |argument| hints(command.split_whitespace()).args([argument, "--help"]).run().code;
         assert_eq!(status("--no-such-flag"), 2, "hints {command}");
         for argument in arguments.split_whitespace() {
-            assert_eq!(status(argument), 0, "hints {command}{argument}");
+            let expected = if (command, argument) == WITHDRAWN { 2 } else { 0 };
+            assert_eq!(status(argument), expected, "hints {command}{argument}");
         }
     }
 }

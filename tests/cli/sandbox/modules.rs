@@ -95,7 +95,7 @@ fn a_module_meets_the_memory_limit_in_each_command() {
     let stack = scratch.file("stack.wasm", deep_stack());
     let (targets, functions) =
         (scratch.file("a.wasm", many_hints()), scratch.file("b.wasm", many_functions()));
-    let (out, page) = (scratch.path("out"), scratch.path("page.js"));
+    let out = scratch.path("out");
     // A child's figure starts at the size of the process that started it, so that is measured too.
     let floor = || measure(&["--version"]).2;
     for words in [
@@ -106,9 +106,10 @@ fn a_module_meets_the_memory_limit_in_each_command() {
         &["size", &functions],
         &["list", &functions],
         &["inject", &functions, "--set=all=eager", "-o", &out],
-        &["record", &functions, "--page", &page, "-o", &out],
+        &["record", &functions, "-o", &out, "--", "node"],
     ] {
-        let (code, said, peak) = measure(&[words, &["--max-memory=16MiB"]].concat());
+        let (code, said, peak) =
+            measure(&[&words[..1], &["--max-memory=16MiB"], &words[1..]].concat());
         assert!(code == 1 && said.contains("raise it with --max-memory"), "{words:?}: {said}");
         assert!(peak < floor() + (48 << 20), "{words:?} took {peak} bytes");
     }
@@ -120,7 +121,7 @@ fn a_module_meets_the_time_limit_in_each_command() {
     let scratch = Scratch::new();
     let (slow, functions) =
         (scratch.file("a.wasm", slow_code()), scratch.file("b.wasm", many_functions()));
-    let (out, page) = (scratch.path("out"), scratch.path("page.js"));
+    let out = scratch.path("out");
     let lines =
         hints(["check", &slow, DEMO, "--max-time=1s", "--format=json"]).exits(1).json_lines();
     assert_eq!([&lines[0]["status"], &lines[1]["status"]], ["limit", "ok"]);
@@ -128,9 +129,9 @@ fn a_module_meets_the_time_limit_in_each_command() {
     for words in [
         &["read", &functions][..],
         &["inject", &functions, "--set=all=eager", "-o", &out],
-        &["record", &functions, "--page", &page, "-o", &out],
+        &["record", &functions, "-o", &out, "--", "node"],
     ] {
-        let ran = hints(words).arg("--max-time=1ms").exits(1);
+        let ran = hints([words[0], "--max-time=1ms"]).args(&words[1..]).exits(1);
         assert!(ran.stderr.contains("b.wasm: the limit on time"), "{words:?}: {}", ran.stderr);
     }
     assert_eq!(std::fs::read_dir(scratch.root()).unwrap().count(), 2);
