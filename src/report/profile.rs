@@ -14,6 +14,9 @@ pub struct Row<'a, T> {
     pub name: Option<&'a str>,
     #[serde(skip)]
     pub function: u32,
+    /// It is `None` in every row if nothing ran after the result.
+    #[serde(skip)]
+    pub phase: Option<&'static str>,
     #[serde(skip)]
     pub calls: u64,
     #[serde(skip)]
@@ -31,18 +34,20 @@ pub fn tally(ran: usize, functions: u32, instances: u64) -> String {
 pub fn text<T>(out: &mut dyn Write, rows: &[Row<T>], tally: &str) -> io::Result<()> {
     let numbers = ["order", "index", "calls", "instructions", "share"];
     let mut columns = numbers.map(|title| (title, Align::Right)).to_vec();
+    columns.extend(rows.first().and_then(|row| row.phase).map(|_| ("phase", Align::Left)));
     columns.extend(rows.iter().any(|row| row.name.is_some()).then_some(("name", Align::Left)));
     let mut table = Table::new(&columns);
     let total = rows.iter().map(|row| row.instructions).fold(0, u64::saturating_add).max(1);
     for (order, row) in rows.iter().enumerate() {
-        table.row([
+        let mut cells = vec![
             order.to_string(),
             row.function.to_string(),
             grouped(row.calls),
             grouped(row.instructions),
             format!("{:.1}%", row.instructions as f64 / total as f64 * 100.0),
-            row.name.unwrap_or_default().into(),
-        ]);
+        ];
+        cells.extend(row.phase.into_iter().chain([row.name.unwrap_or_default()]).map(String::from));
+        table.row(cells);
     }
     table.write(out)?;
     writeln!(out, "\n{tally}")
@@ -50,15 +55,17 @@ pub fn text<T>(out: &mut dyn Write, rows: &[Row<T>], tally: &str) -> io::Result<
 
 pub fn csv<T>(out: &mut dyn Write, rows: &[Row<T>]) -> io::Result<()> {
     let mut csv = Csv::new(out);
-    csv.row(["order", "function", "name", "calls", "instructions"])?;
+    let phase = rows.first().and_then(|row| row.phase).map(|_| "phase");
+    csv.row(["order", "function", "name", "calls", "instructions"].into_iter().chain(phase))?;
     for (order, row) in rows.iter().enumerate() {
-        csv.row([
+        let cells = [
             order.to_string(),
             row.function.to_string(),
             row.name.unwrap_or_default().into(),
             row.calls.to_string(),
             row.instructions.to_string(),
-        ])?;
+        ];
+        csv.row(cells.into_iter().chain(row.phase.map(String::from)))?;
     }
     csv.finish()
 }
@@ -87,6 +94,8 @@ pub struct ModuleRow {
     pub functions: u32,
     pub called_functions: usize,
     pub instances: u64,
+    /// How many functions first ran up to the result, in the first frames, and after those.
+    pub by_phase: Option<[usize; 3]>,
     /// The steps by which it was loaded.
     pub loading: Vec<String>,
 }
@@ -95,6 +104,12 @@ pub fn modules_text(out: &mut dyn Write, rows: &[ModuleRow]) -> io::Result<()> {
     for row in rows {
         let tally = tally(row.called_functions, row.functions, row.instances);
         writeln!(out, "{}: {tally}", escape::line(&row.name))?;
+        if let Some([start, frames, input]) = row.by_phase.map(|it| it.map(|n| grouped(n as u64))) {
+            writeln!(
+                out,
+                "  {start} for the result, {frames} more in the first frames, {input} more with input"
+            )?;
+        }
         row.loading.iter().try_for_each(|step| writeln!(out, "  {}", escape::line(step)))?;
     }
     Ok(())

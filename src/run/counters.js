@@ -58,7 +58,7 @@ function readTargets(memory, layout) {
  * The kinds of probes are those of `Probe` in probes.rs.
  * @type {typeof globalThis.toProfile}
  */
-function toProfile({ layout, probes, counters, builtIns }) {
+function toProfile({ layout, probes, counters, builtIns }, phaseOf) {
   const [FUNCTION, RUN, CALL, IF] = [0, 1, 2, 3];
   const memory = new DataView(counters);
   const read = (/** @type {number} */ at) => memory.getUint32(at, true) + memory.getUint32(at + 4, true) * 2 ** 32;
@@ -89,7 +89,7 @@ function toProfile({ layout, probes, counters, builtIns }) {
       }
     }
     const index = layout.code.imported_functions + position;
-    if (rank) byRank[rank] = { function: index, calls, instructions, branches, call_sites: sites };
+    if (rank) byRank[rank] = { function: index, phase: phaseOf?.(position, rank), calls, instructions, branches, call_sites: sites };
   }
   const called = byRank.filter(Boolean);
   const header = { format: "hints-profile", version: 1, code: layout.code, instances: 1, built_ins: builtIns };

@@ -49,9 +49,46 @@ type Recording = { id?: string; layout: Layout; probes: ArrayBuffer; counters: A
 /** What a user's script of actions may call. */
 type Actions = {
   waitFor(what: string | (() => unknown)): Promise<any>;
-  click(selector: string): Promise<void>;
+  click(where: Place): Promise<void>;
   fill(selector: string, value: string): Promise<void>;
+  visitor: {
+    move(to: Place): Promise<void>;
+    drag(from: Place, to: Place): Promise<void>;
+    wheel(at: Place, down: number): Promise<void>;
+    tap(at: Place): Promise<void>;
+    press(key: string): Promise<void>;
+    type(text: string): Promise<void>;
+    markResult(): Promise<unknown>;
+  };
 };
+
+/** A selector, or a point of the viewport. */
+type Place = string | [number, number];
+
+/** It is there only if the user gave actions. `ask` sends a `Request` of `actions.rs`. */
+declare function makeActions(
+  ask: (request: unknown) => Promise<boolean>,
+  waitFor: Actions["waitFor"],
+  markResult: () => Promise<unknown>,
+): Actions;
+
+/** Those after the start. */
+type Phase = "frames" | "input";
+type PhaseOf = (position: number, rank: number) => Phase | undefined;
+
+declare function trackPhases(recordings: Set<Recording>): {
+  begin(phase: Phase): void;
+  /** Waits for so many frames in a row that call no new function, and gives how many have been called. */
+  rest(frames: number): Promise<number>;
+  /** What runs from now until the result is called belongs to the start. */
+  noteLeaving(): () => void;
+  functionsRun(): number;
+  stopDrawing(): void;
+  of(recording: Recording): PhaseOf;
+};
+
+/** Guards this thread whenever the test of this call, or that of any other, says so. */
+declare function guard(isRaised: () => boolean): void;
 
 /** Tells of each new instance that exports a memory with a layout, and hides that export. */
 declare function watchInstances(
@@ -90,7 +127,7 @@ declare function gatherEvidence(tell: (use: Use) => void): {
   compiling(bytes: Uint8Array): (module: WebAssembly.Module) => WebAssembly.Module;
   /** Runs the recorder's own work, which is no use of anything. */
   unseen<T>(work: () => T): T;
-  /** Says that the visit is over. The result finds out what the site still holds, and tells that. */
+  /** The result finds out what the site still holds of what was compiled since the last call, and tells that. */
   announceCollection(): () => Promise<void>;
 };
 
@@ -98,7 +135,7 @@ declare function gatherEvidence(tell: (use: Use) => void): {
 declare function collectGarbage(): Promise<boolean>;
 
 /** One document of a profile. */
-declare function toProfile(recording: Recording): string;
+declare function toProfile(recording: Recording, phaseOf?: PhaseOf): string;
 
 /** Wherever a Node program compiles one of these files, by any API, `instead` compiles what it likes. */
 declare function swapModule(paths: string[], instead: <T>(compile: (bytes: BufferSource) => T) => T): void;

@@ -35,6 +35,7 @@ impl Profile {
         let known = HashSet::<u32>::from_iter(self.called.iter().map(|it| it.function));
         let more = other.called.into_iter().filter(|it| !known.contains(&it.function));
         self.called.extend(more.map(|it| Called { instructions: 0, ..it }));
+        self.called.sort_by_key(|it| it.phase);
     }
 
     fn can_carry_over(&self) -> bool {

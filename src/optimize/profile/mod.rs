@@ -89,6 +89,15 @@ pub enum Phase {
 }
 
 impl Phase {
+    /// As the file has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Phase::Start => "start",
+            Phase::Frames => "frames",
+            Phase::Input => "input",
+        }
+    }
+
     fn is_start(&self) -> bool {
         *self == Phase::Start
     }
@@ -174,7 +183,7 @@ pub struct Profile {
     pub instances: u64,
     /// The imports that were built-in functions. It is `None` if none can be, and in an old file.
     pub built_ins: Option<Vec<BuiltIn>>,
-    /// In the order of their first calls.
+    /// By phase, and within one in the order of their first calls.
     pub called: Vec<Called>,
     /// How much was found, if the counts were carried over from another build.
     #[serde(skip)]
@@ -182,7 +191,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Sums the counts. A function takes the earliest place that it has in any of the profiles.
+    /// Sums the counts. A function takes the earliest phase and the earliest place that it has in any of the profiles.
     pub fn merge(profiles: Vec<Profile>) -> Result<Profile> {
         let first = profiles.first().ok_or(Problem::error("there is no profile in it"))?;
         let (code, mut instances) = (first.code.clone(), 0);
@@ -208,7 +217,7 @@ impl Profile {
             }
         }
         let mut placed: Vec<_> = functions.into_values().collect();
-        placed.sort_by_key(|(place, _)| *place);
+        placed.sort_by_key(|(place, called)| (called.phase, *place));
         let mut called: Vec<_> = placed.into_iter().map(|(_, called)| called).collect();
         called.iter_mut().for_each(Called::tidy);
         if let Some(all) = &mut built_ins {

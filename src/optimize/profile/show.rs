@@ -1,7 +1,7 @@
 //! A profile as the reports show it.
 
 use super::site::{Fetcher, Thread, ThreadKind};
-use super::{Called, Profile, SiteModule, SiteProfile};
+use super::{Called, Phase, Profile, SiteModule, SiteProfile};
 use crate::optimize::Result;
 use crate::report::profile::{ModuleRow, Row, tally};
 use crate::wasm::{Binary, Findings, Heat};
@@ -12,11 +12,23 @@ impl Profile {
         tally(self.called.len(), self.code.functions, self.instances)
     }
 
+    fn has_phases(&self) -> bool {
+        self.called.iter().any(|called| called.phase != Phase::Start)
+    }
+
+    /// How many functions first ran in each phase, if any did after the result.
+    fn by_phase(&self) -> Option<[usize; 3]> {
+        let count = |phase| self.called.iter().filter(|called| called.phase == phase).count();
+        self.has_phases().then(|| [Phase::Start, Phase::Frames, Phase::Input].map(count))
+    }
+
     /// A row for each function that ran.
     pub fn rows(&self) -> Vec<Row<'_, &Called>> {
+        let has_phases = self.has_phases();
         let rows = self.called.iter().map(|called| Row {
             name: called.name.as_deref(),
             function: called.function,
+            phase: has_phases.then(|| called.phase.name()),
             calls: called.calls,
             instructions: called.instructions,
             stored: called,
@@ -32,6 +44,7 @@ impl SiteProfile {
             functions: module.profile.code.functions,
             called_functions: module.profile.called.len(),
             instances: module.profile.instances,
+            by_phase: module.profile.by_phase(),
             loading: self.loading(module),
         };
         self.modules.iter().map(row).collect()

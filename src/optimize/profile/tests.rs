@@ -7,7 +7,7 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
         rng.bool().then(|| vec![BuiltIn("e".into(), rng.u8(..2).to_string(), "Math.sin".into())]);
     let called = functions.into_iter().map(|function| Called {
         name: None,
-        phase: Phase::Start,
+        phase: *rng.choice(&[Phase::Start, Phase::Frames, Phase::Input]).unwrap(),
         likeness: None,
         function,
         calls: rng.u64(1..100),
@@ -21,7 +21,9 @@ fn random(rng: &mut fastrand::Rng) -> Profile {
         imported_functions: 2,
         functions: 10,
     };
-    Profile { code, instances: 1, built_ins, called: called.collect(), found: None }
+    let mut called = Vec::from_iter(called);
+    called.sort_by_key(|it| it.phase);
+    Profile { code, instances: 1, built_ins, called, found: None }
 }
 
 fn written(profile: &Profile) -> Vec<u8> {
@@ -48,6 +50,11 @@ fn files_round_trip_and_joined_ones_sum_in_either_order() {
         assert_eq!(Profile::parse(&written(&a)).unwrap(), a);
         let both = Profile::parse(&[written(&a), written(&b)].concat()).unwrap();
         assert_eq!(totals(&both), [0, 1, 2, 3].map(|i| totals(&a)[i] + totals(&b)[i]));
+        assert!(both.called.is_sorted_by_key(|it| it.phase));
+        for called in &both.called {
+            let same = a.called.iter().chain(&b.called).filter(|it| it.function == called.function);
+            assert_eq!(Some(called.phase), same.map(|it| it.phase).min());
+        }
         assert_eq!(Profile::parse(&[written(&b), written(&a)].concat()).unwrap(), both);
     }
 }

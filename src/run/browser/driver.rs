@@ -1,17 +1,19 @@
 //! Drives a browser: Chromium by the DevTools protocol, and Firefox by WebDriver BiDi.
 //!
-//! Pages report to the server by themselves, so this only opens them, and takes Chromium's trace.
+//! Pages report to the server by themselves, so this mostly opens them, and takes Chromium's trace.
 //! It never attaches a debugger, which would make Wasm run more slowly.
 
 use super::find::{Executable, Family};
 use super::process::Process;
-use super::stop::{POLL, Waiter};
+use super::stop::{POLL, Stopped, Waiter};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
+use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Message, WebSocket};
 
 const REPLY_PATIENCE: Duration = Duration::from_secs(120);
@@ -35,6 +37,18 @@ pub struct Driver<'a> {
     tab: Option<Tab>,
     trace: Vec<Value>,
     process: Process,
+    responder: Option<Responder>,
+    /// The ids of the submitted commands that have no reply yet.
+    responses: HashSet<u64>,
+}
+
+/// Gives the commands that answer an event of the browser.
+pub type Responder = Box<dyn Fn(&Value) -> Vec<Command>>;
+
+pub struct Command {
+    pub method: &'static str,
+    pub params: Value,
+    pub session: Option<Value>,
 }
 
 #[derive(Clone)]
@@ -52,7 +66,6 @@ impl<'a> Driver<'a> {
         let (version, trace) = (String::new(), Vec::new());
         let mut driver = Driver {
             version,
-            patience: REPLY_PATIENCE,
             family,
             waiter,
             socket,
@@ -60,6 +73,9 @@ impl<'a> Driver<'a> {
             tab: None,
             trace,
             process,
+            patience: REPLY_PATIENCE,
+            responder: None,
+            responses: HashSet::new(),
         };
         let word = |value: &Value| value.as_str().unwrap_or_default().to_string();
         driver.version = match family {
@@ -74,9 +90,46 @@ impl<'a> Driver<'a> {
         Ok(driver)
     }
 
-    /// Fails if the browser has ended.
+    /// Fails if the browser has ended. It also answers the events that have come.
     pub fn check(&mut self) -> Result<()> {
+        while self.responder.is_some() && self.next_message()?.is_some() {}
         self.process.check()
+    }
+
+    /// Makes `None` of an error, unless the browser has ended or the user has stopped the command.
+    pub fn unless_fatal<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if error.is::<Stopped>() => Err(error),
+            result => self.process.check().map(|()| result.ok()),
+        }
+    }
+
+    /// Events are answered only while a command, [`Self::check`] or [`Self::idle`] is under way.
+    pub fn respond_with(&mut self, responder: Responder) {
+        self.responder = Some(responder);
+    }
+
+    /// Waits a moment, or until the browser has said something.
+    pub fn idle(&mut self) -> Result<()> {
+        self.next_message().map(drop)
+    }
+
+    /// Sends commands whose results do not matter.
+    pub fn submit(&mut self, commands: Vec<Command>) -> Result<()> {
+        for Command { method, params, session } in commands {
+            self.send(method, params, session)?;
+            self.responses.insert(self.last_id);
+        }
+        Ok(())
+    }
+
+    /// Waits until the browser has done what was submitted, but no longer than this.
+    pub fn await_responses(&mut self, limit: Duration) -> Result<()> {
+        let deadline = Instant::now() + limit;
+        while !self.responses.is_empty() && Instant::now() < deadline {
+            self.idle()?;
+        }
+        Ok(())
     }
 
     /// Opens an empty tab, and closes the one before. Only the caches on the disk are left of it.
@@ -226,16 +279,7 @@ impl<'a> Driver<'a> {
     fn receive(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Result<Value> {
         let mut deadline = Instant::now() + self.patience;
         while Instant::now() < deadline {
-            self.waiter.sleep(Duration::ZERO)?;
-            let mut message: Value = match self.socket.read() {
-                Ok(Message::Text(text)) => serde_json::from_str(&text)?,
-                Ok(_) => continue,
-                Err(tungstenite::Error::Io(error)) if is_timeout(error.kind()) => continue,
-                Err(error) => {
-                    self.check()?;
-                    return Err(error).context("the browser has gone");
-                }
-            };
+            let Some(mut message) = self.next_message()? else { continue };
             if is_awaited(&message) {
                 return Ok(message);
             }
@@ -247,6 +291,23 @@ impl<'a> Driver<'a> {
         }
         bail!("the browser did not answer within {:?}", self.patience)
     }
+
+    fn next_message(&mut self) -> Result<Option<Value>> {
+        self.waiter.sleep(Duration::ZERO)?;
+        let message: Value = match self.socket.read() {
+            Ok(Message::Text(text)) => serde_json::from_str(&text)?,
+            Ok(_) => return Ok(None),
+            Err(tungstenite::Error::Io(error)) if is_timeout(error.kind()) => return Ok(None),
+            Err(error) => {
+                self.process.check()?;
+                return Err(error).context("the browser has gone");
+            }
+        };
+        message["id"].as_u64().inspect(|id| _ = self.responses.remove(id));
+        let commands = self.responder.as_ref().map(|respond| respond(&message));
+        self.submit(commands.unwrap_or_default())?;
+        Ok(Some(message))
+    }
 }
 
 fn connect(address: &str, family: Family) -> Result<WebSocket<TcpStream>> {
@@ -254,7 +315,10 @@ fn connect(address: &str, family: Family) -> Result<WebSocket<TcpStream>> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(REPLY_PATIENCE))?;
     let path = if family == Family::Firefox { "/session" } else { "" };
-    let (socket, _) = tungstenite::client(format!("ws://{address}{path}"), stream)?;
+    // The event of a request that is held back has its whole body.
+    let config = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
+    let url = format!("ws://{address}{path}");
+    let (socket, _) = tungstenite::client::client_with_config(url, stream, Some(config))?;
     // Between reads, the driver looks whether the user has stopped the command.
     socket.get_ref().set_read_timeout(Some(POLL))?;
     Ok(socket)

@@ -3,12 +3,12 @@
 //! The server adds `watch.js` to each page, which reports the result and any error. So a visit
 //! needs little from the browser, and goes the same way in Chromium, Firefox and a person's own.
 
+mod actions;
 mod advice;
 mod bench;
 mod driver;
 mod find;
 mod guess;
-#[allow(dead_code)]
 mod input;
 mod isolation;
 mod options;

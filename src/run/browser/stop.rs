@@ -10,7 +10,7 @@ pub const POLL: Duration = Duration::from_millis(20);
 
 /// The error of a wait that a signal has ended.
 #[derive(Debug)]
-struct Stopped(Signal);
+pub struct Stopped(Signal);
 
 impl fmt::Display for Stopped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -37,28 +37,8 @@
       if (state !== told) tell({ waiting: [typeof what === "string" ? what : `${what}`, (told = state)] });
     }
   };
-  const enabled = (/** @type {string} */ selector) => waitFor(`${selector}:not(:disabled)`);
-
-  /** @type {Actions} */
-  const helpers = {
-    waitFor,
-    async click(selector) {
-      const element = await enabled(selector);
-      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
-        element.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
-      }
-      element.focus();
-      element.click();
-    },
-    async fill(selector, value) {
-      const element = await enabled(selector);
-      element.focus();
-      // Frameworks watch the element's own `value`, and would take a change through it for theirs.
-      if ("value" in element) Reflect.set(Object.getPrototypeOf(element), "value", value, element);
-      else element.textContent = value;
-      for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
-    },
-  };
+  const act = async (/** @type {unknown} */ request) =>
+    (await post(new URL("act", address), { method: "POST", body: stringify(request) })).json();
 
   // The next script calls this. It is a script of its own so that a syntax error in it is reported.
   /** @type {(actions: (helpers: Actions) => Promise<void>, until: () => unknown) => Promise<void>} */
@@ -67,11 +47,20 @@
     document.currentScript?.remove();
     if (top !== window) return;
     tell({ opened: performance.timeOrigin });
-    await actions(helpers);
-    await waitFor(until);
-    const { startTime } = performance.mark("hints.result");
-    await tell({ result: [performance.timeOrigin, startTime] });
-    Reflect.get(globalThis, Symbol.for("hints.site"))?.finish();
+    const reachResult = async () => {
+      await waitFor(until);
+      const { startTime } = performance.mark("hints.result");
+      Reflect.get(globalThis, Symbol.for("hints.site"))?.reach("frames");
+      await tell({ result: [performance.timeOrigin, startTime] });
+    };
+    /** @type {Promise<unknown> | undefined} */
+    let marked;
+    const markResult = () => (marked ??= act("marked").then(reachResult).then(() => act("resume")));
+    const hasActions = typeof makeActions === "function";
+    await actions(hasActions ? makeActions(act, waitFor, markResult) : /** @type {any} */ ({}));
+    await marked;
+    if (hasActions) act("done").catch(() => {});
+    if (!marked) await reachResult();
   };
   Reflect.set(globalThis, Symbol.for("hints.watch"), watch);
   document.currentScript?.remove();

@@ -1,6 +1,7 @@
 //! Follows one visit from the navigation to its result, by what `watch.js` tells the server.
 
 use super::Options;
+use super::actions::Actions;
 use super::driver::Driver;
 use super::guess::Quiet;
 use super::screenshot;
@@ -31,6 +32,7 @@ enum News {
 }
 
 pub struct Watch {
+    pub actions: Actions,
     scripts: String,
     news: Mutex<Vec<News>>,
     quiet: Quiet,
@@ -65,13 +67,14 @@ impl Watch {
             _ => "--until or --actions",
         };
         let config = json!({"endpoint": private_path, "given": given});
-        let watch = script::join(&config, &[include_str!("watch.js")]);
+        let helpers = options.actions.as_ref().map_or("", |_| include_str!("actions.js"));
+        let watch = script::join(&config, &[helpers, include_str!("watch.js")]);
         let actions = options.actions.as_deref().unwrap_or_default();
         let until = options.until.as_deref().unwrap_or("true").trim().trim_end_matches(';');
         let [actions, until] = [actions, until]
             .map(|code| [code, if code.contains("//") { "\n" } else { "" }].concat());
         let start = format!(
-            "globalThis[Symbol.for('hints.watch')](async ({{ click, fill, waitFor }}) => {{{{\
+            "globalThis[Symbol.for('hints.watch')](async ({{ click, fill, waitFor, visitor }}) => {{{{\
              {actions}}}}}, () => ({until}))"
         );
         // With a name of its own, a hook on the stack does not pass for a script of the page.
@@ -80,7 +83,12 @@ impl Watch {
         });
         let scripts = guess.chain([script::on_one_line(&watch), start]);
         let scripts = scripts.map(|script| script_element(&script)).collect();
-        Watch { scripts, news: Mutex::default(), quiet: Quiet::default() }
+        Watch {
+            actions: Actions::new(options.timeout),
+            scripts,
+            news: Mutex::default(),
+            quiet: Quiet::default(),
+        }
     }
 
     /// Opens the entry page in the driver's tab, and waits for the result.
@@ -88,6 +96,7 @@ impl Watch {
         let Stage { options, site, server, waiter, .. } = stage;
         self.news.lock().unwrap().clear();
         self.quiet.reset();
+        self.actions.begin();
         let (began, mut deadline) = (server::now(), Instant::now() + options.timeout);
         driver.navigate(&server.url(&options.entry))?;
         let (mut start, mut errors, mut waiting) = (f64::INFINITY, Vec::new(), None);
@@ -115,6 +124,7 @@ impl Watch {
                     }
                 }
             }
+            self.actions.play(driver)?;
             driver.check()?;
             if let Some(guess) = &options.guess {
                 self.quiet.judge(guess, driver, stage)?;
@@ -141,7 +151,7 @@ impl Watch {
         }
     }
 
-    /// The page errors since the last call, for a visit that a person makes.
+    /// The page errors since the last call, for a visit that is not waiting for its result.
     pub fn errors(&self, stage: &Stage) -> Vec<String> {
         let mut errors = Vec::new();
         for news in std::mem::take(&mut *self.news.lock().unwrap()) {
@@ -161,6 +171,9 @@ impl Purpose for Watch {
     fn answer(&self, name: &str, body: Bytes, _: &str) -> Result<Bytes> {
         if name == "pulse" {
             return Ok(self.quiet.hear(&body)?.to_string().into());
+        }
+        if name == "act" {
+            return Ok(self.actions.answer(&body));
         }
         self.news.lock().unwrap().push(serde_json::from_slice(&body)?);
         Ok(Bytes::new())

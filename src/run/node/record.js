@@ -31,7 +31,7 @@ if (typeof WebAssembly === "object") {
       const port = /** @type {any} */ (fromWorkers);
       for (let event; (event = threads.receiveMessageOnPort(port)); ) keep(event.message);
       if (recordings.length === 0 || !fs.existsSync(__filename)) return;
-      fs.writeFileSync(`${name}.running`, recordings.map(toProfile).join(""));
+      fs.writeFileSync(`${name}.running`, recordings.map((recording) => toProfile(recording)).join(""));
       fs.renameSync(`${name}.running`, `${name}.profile`);
     };
     process.on("exit", save);

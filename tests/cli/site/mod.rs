@@ -9,6 +9,7 @@ mod packages;
 mod record;
 mod service_workers;
 mod uses;
+mod visit;
 
 use crate::support::{Ran, Run, Scratch, hints};
 use serde_json::{Value, json};

@@ -159,12 +159,12 @@ fn what_a_page_runs_as_it_is_left_is_in_the_profile() {
             addEventListener('pagehide', exports.pagehide);
             addEventListener('beforeunload', exports.beforeunload);
             document.addEventListener('visibilitychange', () => document.hidden && exports.hidden());
-            addEventListener('click', exports.click);
+            addEventListener('paste', exports.paste);
             {then}</script>"
         );
         let site = site(&scratch, "site", &page);
         scratch.file("site/next.html", "<script>window.ready = true</script>");
-        let functions = ["pagehide", "beforeunload", "hidden", "click"]
+        let functions = ["pagehide", "beforeunload", "hidden", "paste"]
             .map(|name| format!(r#"(func (export "{name}"))"#));
         scratch.file("site/app.wasm", wat::parse_str(functions.concat()).unwrap());
         let (profile, ran) = record(&scratch, &site, &[UNTIL, "--runs=1"]);

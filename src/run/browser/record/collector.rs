@@ -1,11 +1,12 @@
 //! The server's side of `recorder.js`: it instruments modules, and collects what the pages note.
 
+use super::guard;
+use super::progress::{Progress, Step};
 use crate::optimize::counters::{self, Instrumented};
 use crate::optimize::profile::evidence::{BlobScript, Use};
 use crate::optimize::profile::site::{Fetcher, Thread, digest};
 use crate::optimize::site::describe_blob;
 use crate::optimize::{HOOKS, Profile};
-use crate::run::browser::stop::{POLL, Waiter};
 use crate::run::browser::watch::Watch;
 use crate::run::server::Purpose;
 use crate::run::{partly_counted, script};
@@ -14,16 +15,14 @@ use anyhow::{Context, Result};
 use hyper::body::Bytes;
 use serde::Deserialize;
 use serde_json::json;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-/// How long a page waits for the answer to whether the recording is over. It then asks again.
-const POLL_DELAY: Duration = Duration::from_millis(100);
 /// How long to wait for the next instance's counts, once the recording is over.
 const COUNTS_PATIENCE: Duration = Duration::from_secs(5);
-/// By then each thread that is neither gone nor busy has heard that the recording is over.
+/// By then each thread that is neither gone nor busy has heard that it is to say what it keeps.
 const HEARING_TIME: Duration = Duration::from_secs(3);
 /// A site's scripts may declare these names for things of their own.
 const OWN_GLOBALS: &str = "const { Headers, Map, Set, performance } = globalThis;";
@@ -95,6 +94,10 @@ pub struct Instance {
     pub thread: Thread,
     /// Whether another thread compiled its module.
     pub posted: bool,
+    /// Whether it was made after the result.
+    pub is_late: bool,
+    /// Whether its visit is still going on.
+    is_current: bool,
     pub profile: Option<Profile>,
     /// Whether the counts reach to the end of the visit.
     pub is_complete: bool,
@@ -121,6 +124,8 @@ pub struct Collected {
     pub blobs: HashMap<String, (BlobScript, String)>,
     /// For the URL of each worker's script, whether it is a module.
     workers: HashMap<String, bool>,
+    /// The uses whose threads were gone or busy when they were to say what they keep.
+    silent: HashSet<String>,
 }
 
 pub struct Collector {
@@ -128,7 +133,8 @@ pub struct Collector {
     /// Whether pages send their counts now and then, since a person may close one at any time.
     snapshots: bool,
     collected: Mutex<Collected>,
-    is_over: AtomicBool,
+    pub progress: Progress,
+    is_guarded: AtomicBool,
     /// How many modules or counts are being worked on.
     working: AtomicU32,
 }
@@ -150,16 +156,21 @@ impl Offered {
 
 impl Collector {
     pub fn new(watch: Watch, snapshots: bool) -> Self {
-        let (collected, is_over, working) = Default::default();
-        Collector { watch, snapshots, collected, is_over, working }
+        let (collected, progress, is_guarded, working) = Default::default();
+        Collector { watch, snapshots, collected, progress, is_guarded, working }
     }
 
     pub fn script(&self, endpoint: &str) -> String {
         let config =
             json!({"endpoint": endpoint, "prefix": counters::NAME, "snapshots": self.snapshots});
         let shared = [OWN_GLOBALS, HOOKS, script::COUNTERS, script::HAND_OVER];
-        let own =
-            [include_str!("garbage.js"), include_str!("evidence.js"), include_str!("recorder.js")];
+        let own = [
+            include_str!("garbage.js"),
+            include_str!("evidence.js"),
+            include_str!("phases.js"),
+            guard::SCRIPT,
+            include_str!("recorder.js"),
+        ];
         // By this name the recorder knows its own frames on a stack, however the browser was given it.
         script::join(&config, &[&shared[..], &own].concat())
             + &format!("//# sourceURL={endpoint}recorder.js\n")
@@ -171,27 +182,54 @@ impl Collector {
 
     /// Call this before each visit.
     pub fn begin(&self) {
-        self.is_over.store(false, Ordering::SeqCst);
+        self.progress.set(Step::Start);
+        self.is_guarded.store(false, Ordering::SeqCst);
+        self.collected.lock().unwrap().instances.values_mut().for_each(|it| it.is_current = false);
+    }
+
+    /// Each worker learns of this before it sends anything.
+    pub fn raise_guard(&self) {
+        self.is_guarded.store(true, Ordering::SeqCst);
+    }
+
+    /// Drops the instances of a visit that is to be made again.
+    pub fn forget_visit(&self) {
+        self.collected.lock().unwrap().instances.retain(|_, it| !it.is_current);
+    }
+
+    /// Waits until the threads have said what they keep.
+    pub fn await_evidence(&self, pause: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        self.await_threads(|_| 0, pause)
     }
 
     /// Tells the pages that the visit is over, and waits for their counts and for what they keep.
-    pub fn finish(&self, waiter: &Waiter) -> Result<()> {
-        self.is_over.store(true, Ordering::SeqCst);
+    pub fn finish(&self, pause: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        self.progress.set(Step::Over);
+        let is_awaited = |it: &&Instance| it.is_current && !it.is_complete;
+        self.await_threads(|all| all.instances.values().filter(is_awaited).count(), pause)
+    }
+
+    fn await_threads(
+        &self,
+        others: impl Fn(&Collected) -> usize,
+        pause: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
         let (mut awaited, mut since) = (usize::MAX, Instant::now());
         let began = Instant::now();
-        let is_awaited = |it: &&Followed| {
-            let is_silent = it.seen.compiled && it.seen.kept.is_none();
-            it.is_collecting || is_silent && began.elapsed() < HEARING_TIME
-        };
+        let is_silent = |it: &Followed| it.seen.compiled && it.seen.kept.is_none();
         while awaited > 0 && since.elapsed() < COUNTS_PATIENCE {
-            waiter.sleep(POLL)?;
+            pause()?;
             let collected = self.collected.lock().unwrap();
-            let count = collected.instances.values().filter(|it| !it.is_complete).count()
-                + collected.uses.values().filter(is_awaited).count();
+            let uses = collected.uses.values().filter(|it| !collected.silent.contains(&it.id));
+            let is_early = began.elapsed() < HEARING_TIME;
+            let count = others(&collected)
+                + uses.filter(|it| it.is_collecting || is_silent(it) && is_early).count();
             if count != awaited || self.is_busy() {
                 (awaited, since) = (count, Instant::now());
             }
         }
+        let Collected { uses, silent, .. } = &mut *self.collected.lock().unwrap();
+        silent.extend(uses.values().filter(|it| is_silent(it)).map(|it| it.id.clone()));
         Ok(())
     }
 
@@ -205,6 +243,10 @@ impl Collector {
         let offered = {
             let modules = &mut self.collected.lock().unwrap().modules;
             let known = modules.iter().find(|module| module.sha256 == sha256).cloned();
+            // What our own input happens to run of a further module says too little about it.
+            if known.is_none() && self.is_guarded.load(Ordering::SeqCst) {
+                return sha256.into();
+            }
             known.unwrap_or_else(|| {
                 let offered = Arc::new(Offered { sha256, bytes, instrumented: OnceLock::new() });
                 modules.push(offered.clone());
@@ -238,12 +280,24 @@ impl Collector {
             Note::Blob { url, text, page } => {
                 collected().blobs.extend(describe_blob(&text).map(|script| (url, (script, page))));
             }
-            Note::Use(followed) => drop(collected().uses.insert(followed.id.clone(), *followed)),
+            Note::Use(mut followed) => {
+                let mut collected = collected();
+                followed.seen.kept.take_if(|_| collected.silent.contains(&followed.id));
+                collected.uses.insert(followed.id.clone(), *followed);
+            }
             Note::Compile(compiled) => collected().compiles.push(compiled),
             // What starts after the end of the visit is no part of it.
-            Note::Instance { .. } if self.is_over.load(Ordering::SeqCst) => {}
+            Note::Instance { .. } if self.progress.step() == Step::Over => {}
             Note::Instance { id, name, thread, posted } => {
-                let instance = Instance { name, thread, posted, profile: None, is_complete: false };
+                let instance = Instance {
+                    name,
+                    thread,
+                    posted,
+                    is_late: self.progress.step() > Step::Start,
+                    is_current: true,
+                    profile: None,
+                    is_complete: false,
+                };
                 collected().instances.insert(id, instance);
             }
             Note::Counts { id, profile, last } => {
@@ -290,10 +344,11 @@ impl Purpose for Collector {
                 self.working(|| self.note(serde_json::from_slice(&body).context("a bad note")?))?;
                 Bytes::new()
             }
-            "is-over" => {
-                std::thread::sleep(POLL_DELAY);
-                self.is_over.load(Ordering::SeqCst).to_string().into()
+            "step" => {
+                let (thread, done) = serde_json::from_slice(&body)?;
+                serde_json::to_vec(&self.progress.after(thread, done))?.into()
             }
+            "is-guarded" => self.is_guarded.load(Ordering::SeqCst).to_string().into(),
             _ => self.watch.answer(name, body, endpoint)?,
         })
     }

@@ -16,7 +16,7 @@ function gatherEvidence(tell) {
   const { arrayBuffer, clone } = Response.prototype;
   const scope = /** @type {any} */ (globalThis);
 
-  /** @typedef {{ use: Use, bytes: Uint8Array<ArrayBuffer>, holders: WeakRef<any>[] }} Followed */
+  /** @typedef {{ use: Use, bytes: Uint8Array<ArrayBuffer>, holders: WeakRef<any>[], isSeen?: boolean }} Followed */
   /** @type {Map<string, Followed>} */
   const byUrl = new Map();
   /**
@@ -260,7 +260,10 @@ function gatherEvidence(tell) {
       if (!compiled.some((followed) => keptOf(followed).includes("bytes"))) break;
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
     }
-    for (const followed of compiled) update(followed, { is_collecting: false, kept: isCollected ? keptOf(followed) : undefined });
+    for (const followed of compiled) {
+      const kept = isCollected ? [...new Set([...(followed.use.kept ?? []), ...keptOf(followed)])].sort() : undefined;
+      update(followed, { is_collecting: false, kept });
+    }
   };
 
   return {
@@ -274,12 +277,13 @@ function gatherEvidence(tell) {
     compiling(bytes) {
       const all = matching(bytes);
       const followed = all.find(({ use }) => !use.compiled) ?? all.at(-1);
+      if (followed) followed.isSeen = false;
       if (followed) update(followed, { compiled: true, compiled_in: [...followed.use.compiled_in, ...scriptsOnStack()] });
       return (module) => (followed ? follow(module, followed) : module);
     },
     announceCollection() {
-      const compiled = [...byUrl.values()].filter(({ use }) => use.compiled);
-      for (const followed of compiled) update(followed, { is_collecting: true });
+      const compiled = [...byUrl.values()].filter(({ use, isSeen }) => use.compiled && !isSeen);
+      for (const followed of compiled) update(Object.assign(followed, { isSeen: true }), { is_collecting: true });
       return () => collect(compiled);
     },
   };

@@ -4,7 +4,11 @@
 //! compiled to the server, and compiles the instrumented one that it gets back.
 
 mod collector;
+mod guard;
+mod progress;
 mod sources;
+mod tour;
+mod visit;
 
 use super::driver::Driver;
 use super::find::{Executable, Family};
@@ -14,14 +18,21 @@ use super::stop::{POLL, Waiter};
 use super::watch::{Stage, Watch, missing_files};
 use crate::optimize::SiteProfile;
 use crate::run::Recorded;
-use crate::run::server::{Site, Transfer};
+use crate::run::server::Site;
 use anyhow::Result;
 use collector::Collector;
+use guard::Guard;
+use serde_json::Value;
+use sources::Sent;
 use std::sync::Arc;
+use visit::Visit;
 
 /// An instrumented module is larger, so it may pass the size that a page can compile at once. And a worker shares its
 /// counters with its page, even in a site that is not isolated.
 const FEATURES: &str = "--enable-features=WebAssemblyUnlimitedSyncCompilation,SharedArrayBuffer";
+
+const UNANSWERED: &str =
+    "the page stopped answering the recording's own input, so later visits were made without it";
 
 pub(super) fn record(
     options: &Options,
@@ -33,19 +44,44 @@ pub(super) fn record(
     let mut flags = options.browser_flags.clone();
     flags.extend((executable.family == Family::Chromium).then(|| FEATURES.into()));
     let (mut visits, mut warnings) = (Vec::new(), Vec::new());
-    for _ in 0..options.recorded_visits {
+    // Only Chromium lets the guard see the requests of every thread.
+    let mut may_tour = executable.family == Family::Chromium;
+    let mut number = 0;
+    while number < options.recorded_visits {
+        // Input may change what a page runs as it is left, so the last of several visitors only looks.
+        let tours = may_tour && (number == 0 || number + 1 < options.recorded_visits);
         let server = &options.serve(site, collector.clone(), None)?;
         let mut driver = Driver::launch(executable, &flags, waiter)?;
-        driver.new_tab()?;
+        let guard = match tours {
+            true => Some(Guard::with_new_tab(&mut driver, server.endpoint())?),
+            false => driver.new_tab().map(|()| None)?,
+        };
         driver.run_in_every_frame(&collector.script(&server.endpoint()))?;
         collector.begin();
-        let stage = Stage { options, site, server, waiter, is_held_up: &|| collector.is_busy() };
-        let reached = collector.watch.visit(&mut driver, &stage)?;
-        collector.finish(waiter)?;
-        visits.push(reached.transfers);
-        warnings.extend(reached.warnings);
+        let stage = &Stage { options, site, server, waiter, is_held_up: &|| collector.is_busy() };
+        let reached = collector.watch.visit(&mut driver, stage)?;
+        let mut visit = Visit { collector: &collector, driver: &mut driver, stage };
+        warnings.extend(reached.warnings.into_iter().chain(visit.look_and_act()?));
+        let all = server.transfers_since(0.0);
+        if let Some(guard) = guard
+            && !visit.tour(&guard, number)?
+        {
+            drop(driver);
+            collector.forget_visit();
+            warnings.push(UNANSWERED.into());
+            may_tour = false;
+            continue;
+        }
+        visit.leave()?;
+        visits.push(Sent { before_result: reached.transfers, all });
+        number += 1;
     }
     recorded(&collector, options, site, &visits, warnings)
+}
+
+/// Calls a method of `recorder.js` in the top page.
+fn in_page(driver: &mut Driver, call: &str) -> Result<Value> {
+    driver.evaluate(&format!("globalThis[Symbol.for('hints.site')].{call}"))
 }
 
 /// Serves the site to a person's own browser, until they stop the command.
@@ -69,10 +105,16 @@ pub fn record_by_hand(
         while !waiter.is_signalled_within(POLL) {
             collector.watch.errors(&stage).iter().for_each(|error| warn(error));
         }
-        collector.finish(waiter)?;
+        collector.finish(&mut || waiter.sleep(POLL))?;
         let transfers = server.transfers_since(0.0);
         let warnings = missing_files(&stage, &transfers);
-        recorded(&collector, options, site, &[transfers], warnings)
+        recorded(
+            &collector,
+            options,
+            site,
+            &[Sent { before_result: transfers.clone(), all: transfers }],
+            warnings,
+        )
     })
 }
 
@@ -80,7 +122,7 @@ fn recorded(
     collector: &Collector,
     options: &Options,
     site: &Site,
-    visits: &[Vec<Transfer>],
+    visits: &[Sent],
     mut warnings: Vec<String>,
 ) -> Result<Recorded<SiteProfile>> {
     let collected = collector.take();

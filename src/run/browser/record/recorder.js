@@ -41,6 +41,11 @@ if (!(SITE in globalThis)) {
     }
   };
 
+  const randomId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+  // It comes first, so that a navigation which it cancels is none to the code below. A page is told when to raise it.
+  if (!config.snapshots) guard(() => inWorker && askNow(`${config.endpoint}is-guarded`) === "true");
+
   const thread = (() => {
     if (!inWorker) return { kind: top === window ? "page" : "frame" };
     const kind = "SharedWorkerGlobalScope" in globalThis ? "shared_worker" : "worker";
@@ -60,9 +65,10 @@ if (!(SITE in globalThis)) {
 
   /** @type {Set<Recording>} */
   const recordings = new Set();
+  const phases = trackPhases(recordings);
   /** @param {boolean} last */
   const report = (last) => {
-    for (const recording of recordings) note("counts", { id: recording.id, profile: toProfile(recording), last });
+    for (const it of recordings) note("counts", { id: it.id, profile: toProfile(it, phases.of(it)), last });
   };
   /** A part cannot be fetched while a page is being left, so what runs then must be among the first. */
   const leave = () => {
@@ -76,47 +82,63 @@ if (!(SITE in globalThis)) {
     dispatchEvent(new Event("unload"));
     for (const name of ["visibilityState", "hidden"]) Reflect.deleteProperty(document, name);
   };
-  let isOver = false;
-  const finish = async () => {
-    if (isOver) return;
-    isOver = true;
-    const collect = evidence.announceCollection();
-    leave();
-    await new Promise((resume) => later(resume, LEAVING_MS));
-    report(true);
-    recordings.clear();
-    await collect();
+  /** @type {(() => void) | undefined} */
+  let endLeaving;
+  /** What a thread does at each `Step` of `progress.rs`. */
+  const steps = {
+    start() {},
+    frames: () => phases.begin("frames"),
+    // A thread that starts later is still loading, and has its turn at the end.
+    evidence: (/** @type {string} */ goal) => void (goal === "evidence" && evidence.announceCollection()()),
+    input: () => phases.begin("input"),
+    leaving() {
+      phases.stopDrawing();
+      endLeaving = phases.noteLeaving();
+    },
+    async over() {
+      const collect = evidence.announceCollection();
+      leave();
+      await new Promise((resume) => later(resume, LEAVING_MS));
+      endLeaving?.();
+      report(true);
+      recordings.clear();
+      await collect();
+    },
+  };
+  const names = /** @type {(keyof typeof steps)[]} */ (Object.keys(steps));
+  let done = 0;
+  /** @param {keyof typeof steps} step */
+  const reach = (step) => {
+    while (done < names.indexOf(step)) steps[names[++done]](step);
   };
   // Timers are slowed in a hidden tab, so it is the server that makes this loop wait.
-  const reportWhenOver = async () => {
-    for (let reported = -Infinity; !(await (await ask("is-over")).json()); ) {
-      if (!config.snapshots || performance.now() < reported + SNAPSHOT_MS) continue;
+  const followSteps = async () => {
+    const id = randomId();
+    for (let reported = -Infinity; names[done] !== "over"; ) {
+      reach(await (await ask("step", JSON.stringify([id, names[done]]))).json());
+      if (!config.snapshots || names[done] === "over" || performance.now() < reported + SNAPSHOT_MS) continue;
       report(false);
       reported = performance.now();
     }
-    await finish();
   };
   /** @type {Promise<void> | undefined} */
   let reporting;
-  const awaitTheEnd = () => void (reporting ??= reportWhenOver().catch(() => {}));
+  const awaitTheEnd = () => void (reporting ??= followSteps().catch(() => {}));
   /** @param {Recording} recording */
   const keep = (recording) => {
     recordings.add(recording);
     awaitTheEnd();
   };
-  const functionsRun = () => {
-    let count = 0;
-    for (const { counters, layout } of recordings) {
-      for (const rank of new Uint32Array(counters, layout.ranks, layout.code.functions)) count += Math.sign(rank);
-    }
-    return count;
-  };
-  Reflect.set(globalThis, SITE, { keep, finish, functionsRun });
+  Reflect.set(globalThis, SITE, { keep, reach, rest: phases.rest, functionsRun: phases.functionsRun });
   // This is the last moment at which a page that is being left may wait for a request.
   Reflect.get(globalThis, "navigation")?.addEventListener("navigate", (/** @type {any} */ event) => {
     if (event.destination.sameDocument || event.downloadRequest !== null) return;
     // A person may yet decide to stay.
-    if (!config.snapshots) leave();
+    if (!config.snapshots) {
+      const end = phases.noteLeaving();
+      leave();
+      end();
+    }
     report(true);
   });
 
@@ -136,7 +158,7 @@ if (!(SITE in globalThis)) {
   watchInstances(
     (name) => (name.startsWith(config.prefix) ? JSON.parse(askNow(`${config.endpoint}layout`, name)) : undefined),
     (recording, module) => {
-      const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+      const id = randomId();
       note("instance", { id, name: recording.layout.name, thread, posted: !compiledHere.has(module) });
       handOver({ ...recording, id });
     },

@@ -1,9 +1,9 @@
 //! Makes the profile of a site, by tracing each recorded module back to the file that it came from.
 
 use super::collector::{Collected, Followed, Offered};
-use crate::optimize::profile::Code;
 use crate::optimize::profile::evidence::Use;
 use crate::optimize::profile::site::{Compile, Page, Request, Thread, ThreadKind, digest};
+use crate::optimize::profile::{Code, Phase};
 use crate::optimize::site::has_code;
 use crate::optimize::{Profile, SiteModule, SiteProfile};
 use crate::report::counted;
@@ -17,11 +17,18 @@ use std::collections::HashSet;
 /// So many bytes from the start of a module are looked for in base64. It is a multiple of 3.
 const BASE64_SAMPLE: usize = 3 * 1024;
 
+/// The requests of one visit.
+pub struct Sent {
+    pub before_result: Vec<Transfer>,
+    /// Up to the recording's own input.
+    pub all: Vec<Transfer>,
+}
+
 pub fn profile(
     mut collected: Collected,
     site: &Site,
     hosting: &Hosting,
-    visits: &[Vec<Transfer>],
+    visits: &[Sent],
     warnings: &mut Vec<String>,
 ) -> Result<SiteProfile> {
     let base = &*hosting.base;
@@ -33,8 +40,8 @@ pub fn profile(
         *script = script.as_ref().and_then(|path| site.resolve(path.strip_prefix(base)?));
     }
     let mut profile = SiteProfile::default();
-    for transfers in visits {
-        profile.add_pages(pages(transfers, &collected, site));
+    for sent in visits {
+        profile.add_pages(pages(&sent.before_result, &collected, site));
     }
 
     let mut sources = Sources::find(&collected, site, visits)?;
@@ -146,6 +153,10 @@ fn module(
     };
     let mut profile =
         Profile::merge(instances().filter_map(|it| it.profile.clone()).chain([none]).collect())?;
+    // All that such a module runs is its own start.
+    if instances().all(|it| it.is_late) {
+        profile.called.iter_mut().for_each(|called| called.phase = Phase::Start);
+    }
     profile.identify(&binary.modules[0])?;
     let is_probe = file.is_none() && offered.name().is_some() && instances().next().is_none();
     Ok((!is_probe).then(|| SiteModule {
@@ -187,7 +198,7 @@ struct Sources {
 
 impl Sources {
     /// Looks through the files that were sent.
-    fn find(collected: &Collected, site: &Site, visits: &[Vec<Transfer>]) -> Result<Self> {
+    fn find(collected: &Collected, site: &Site, visits: &[Sent]) -> Result<Self> {
         let modules = &collected.modules;
         let sample =
             |bytes: &[u8]| STANDARD.encode(&bytes[..BASE64_SAMPLE.min(bytes.len() / 3 * 3)]);
@@ -195,7 +206,10 @@ impl Sources {
         let mut sources =
             Sources { of_modules: vec![(None, None); modules.len()], never_compiled: Vec::new() };
         let mut seen = HashSet::new();
-        for file in visits.iter().flatten().filter_map(|transfer| transfer.file.as_ref()) {
+        let early = visits.iter().flat_map(|it| &it.before_result).map(|it| (it, true));
+        let late = visits.iter().flat_map(|it| &it.all).map(|it| (it, false));
+        for (transfer, is_early) in early.chain(late) {
+            let Some(file) = &transfer.file else { continue };
             let Some(stored) = site.stored(file, &[]).filter(|_| seen.insert(file)) else {
                 continue;
             };
@@ -204,7 +218,9 @@ impl Sources {
                 let sha256 = digest(&bytes);
                 match modules.iter().position(|module| module.sha256 == sha256) {
                     Some(place) => drop(sources.of_modules[place].0.get_or_insert(file.clone())),
-                    None if has_code(&bytes) => sources.never_compiled.push(file.clone()),
+                    None if is_early && has_code(&bytes) => {
+                        sources.never_compiled.push(file.clone())
+                    }
                     None => {}
                 }
             } else if let Ok(text) = str::from_utf8(&bytes) {
