@@ -83,9 +83,12 @@ pub fn rewrite_in_every_way(input: &[u8], choices: u64) -> usize {
             Inject { sources, module: None, dialect: Some(Dialect::V8), symbols: None },
         );
     }
-    let needed = BTreeSet::from_iter(called.iter().copied());
+    let (needed, next) = called.split_at(called.len() >> u8::from(bit(47)));
+    let needed = BTreeSet::from_iter(needed.iter().copied());
+    let next = [next];
     let split = Split {
         needed: (bit(53) || bit(54)).then_some(&needed),
+        next: &next,
         data_last: bit(55),
         part_bytes: 1 << ((choices >> 56) % 16),
         whole: if bit(62) || bit(63) { Whole::Always } else { Whole::Never },
@@ -94,7 +97,9 @@ pub fn rewrite_in_every_way(input: &[u8], choices: u64) -> usize {
     pipeline.parts().for_each(|part| judge.accept("the split, in a later part,", &part));
 
     let moved = |&index: &u32| parts.as_ref().map_or(index, |parts| parts.index(index));
-    let [functions, hot] = [called, hot].map(|list| Vec::from_iter(list.iter().map(moved)));
+    let is_first = |index: &&u32| parts.as_ref().is_none_or(|it| !it.homes.contains_key(index));
+    let [functions, hot] =
+        [called, hot].map(|list| Vec::from_iter(list.iter().filter(is_first).map(moved)));
     let warm_up = WarmUp { functions: &functions, hot: &hot, built_ins: None };
     if judge.run(&mut pipeline, warm_up).is_some() {
         let warm = pipeline.bytes();

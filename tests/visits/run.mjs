@@ -67,7 +67,7 @@ function build(name, files, flags = []) {
     await hints("record", plain, "--until", "window.ready", "--timeout", "60s", "--runs", "1", "-o", profile);
     const { stdout, stderr } = await hints("optimize", plain, "--from", profile, "--always", ...flags, "-o", optimized);
     const firstParts = fs.globSync("**/*.first-*", { cwd: optimized });
-    const originals = firstParts.map((part) => join(optimized, part.replace(/\.first-.*/, ".wasm")));
+    const originals = firstParts.flatMap((part) => [".wasm", ".wasm.unityweb"].map((it) => join(optimized, part.replace(/\.first-.*/, it))));
     return { plain, optimized, originals, summary: stdout + stderr };
   }
   const key = JSON.stringify([files, flags]);
@@ -127,8 +127,7 @@ function judge(spec, engine, site, plain, optimized) {
     const files = optimized.sent.map(({ file }) => file).filter((file) => file.startsWith(site.optimized + sep));
     const hasPart = files.some((file) => basename(file).includes(".first-"));
     if (!hasPart && engine === "chromium") return "no first part was sent";
-    const mayHaveBoth = spec.sendsBothIn?.includes(engine);
-    if (hasPart && !mayHaveBoth && files.some((file) => site.originals.includes(file))) return "the original was sent too";
+    if (hasPart && files.some((file) => site.originals.includes(file))) return "the original was sent too";
   }
   const count = (text) => optimized.sent.filter(({ path }) => path.includes(text)).length;
   return spec.checkSent?.({ engine, count }) || undefined;

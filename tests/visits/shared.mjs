@@ -7,6 +7,7 @@ import { hash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 
 const TOOLS = process.env.HINTS_TOOLS ?? join(import.meta.dirname, "../../target/tools");
 const assemble = (tool, args, input) => execFileSync(join(TOOLS, "wabt/bin", tool), ["-", ...args], { input });
@@ -385,3 +386,24 @@ export const CALL_WITH_MESSAGES_DUE = `
     await Promise.all(handled);
     return { result, ranInside };
   }`;
+
+/** A site that is built as Unity's Decompression Fallback does it. Its loader takes the module packed or not. */
+export const UNPACKING_SITE = {
+  "index.html": pageWith(`<script src="app.loader.js"></script><script>createUnityInstance()</script>`),
+  "app.loader.js": `
+    async function createUnityInstance() {
+      let bytes = new Uint8Array(await (await fetch("app.wasm.unityweb")).arrayBuffer());
+      if (bytes[0] === 31) {
+        bytes = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+      }
+      const app = (await WebAssembly.instantiate(bytes)).instance.exports;
+      ${HOT_THEN_COLD}
+    }`,
+  "app.wasm.unityweb": gzipSync(APP),
+};
+
+/** The properties of a host that compresses modules as it sends them. */
+export const compressingWasm = {
+  edit: (file, bytes) => (file.endsWith(".wasm") ? gzipSync(bytes) : undefined),
+  more: (path) => (path.endsWith(".wasm") ? { "content-encoding": "gzip" } : undefined),
+};

@@ -6,7 +6,6 @@ use crate::optimize::Result;
 use crate::optimize::counters::refuse_derived;
 use crate::wasm::likeness::{Confidence, Earlier, Later, Likeness, Matches};
 use crate::wasm::{Binary, Findings, Module};
-use std::collections::HashSet;
 
 /// With less than this found, the module is more likely another program than another build.
 const MIN_SHARE: f64 = 0.5;
@@ -28,14 +27,6 @@ impl Profile {
         let likenesses = Likeness::of(module, lacking.iter().map(|it| it.function))?;
         lacking.into_iter().zip(likenesses).for_each(|(called, it)| called.likeness = Some(it));
         Ok(())
-    }
-
-    /// Adds the functions that only `other` has. Its counts say nothing of this run, so they make none of them hot.
-    pub fn extend(&mut self, other: Profile) {
-        let known = HashSet::<u32>::from_iter(self.called.iter().map(|it| it.function));
-        let more = other.called.into_iter().filter(|it| !known.contains(&it.function));
-        self.called.extend(more.map(|it| Called { instructions: 0, ..it }));
-        self.called.sort_by_key(|it| it.phase);
     }
 
     fn can_carry_over(&self) -> bool {

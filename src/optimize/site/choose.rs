@@ -4,11 +4,12 @@
 //! Code compresses to about a quarter.
 
 use crate::model::optimized::{Lever, Levers};
-use crate::optimize::profile::Profile;
 use crate::optimize::{Result, split};
 use crate::report::size;
 use crate::wasm::{Module, Spaces};
+use flate2::{Compression, read::DeflateEncoder};
 use std::collections::BTreeSet;
+use std::io;
 
 /// At 20 Mbit/s this takes about as long to download as the loader's own request does.
 const MIN_LATER_BYTES: usize = 512_000;
@@ -16,6 +17,8 @@ const MIN_LATER_BYTES: usize = 512_000;
 const MIN_WARMED_BYTES: usize = 256_000;
 /// Less data is there before the warm-up has got far.
 const MIN_DATA_BYTES: usize = 128_000;
+/// All parts together may be so much larger than the module.
+const MAX_GROWTH: f64 = 1.15;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -28,13 +31,34 @@ pub struct Settings {
     pub handover: bool,
 }
 
-/// The inner error is the reason to leave the module alone.
+/// Why the parts that came out of a split are no gain, if they are none. Only they can tell, since a module with
+/// very many globals, as Dart's has, needs an export and several imports for each.
+pub fn loss(original: &[u8], needed: &[&[u8]], rest: &[&[u8]]) -> Option<String> {
+    let grows = |measure: fn(&[u8]) -> usize| {
+        let all: usize = needed.iter().chain(rest).map(|part| measure(part)).sum();
+        all as f64 > MAX_GROWTH * measure(original) as f64
+    };
+    let [first, later] = [needed, rest].map(|parts| parts.iter().map(|it| it.len()).sum::<usize>());
+    // What a split adds may compress better than code does.
+    let loses = first >= original.len() || grows(<[u8]>::len) && grows(compressed_len);
+    loses.then(|| {
+        let [original, first, later] = [original.len(), first, later].map(|it| size(it as u64));
+        format!("its {original} would grow to {first} first and {later} later")
+    })
+}
+
+fn compressed_len(bytes: &[u8]) -> usize {
+    let copied = io::copy(&mut DeflateEncoder::new(bytes, Compression::new(3)), &mut io::sink());
+    copied.expect("reading from memory cannot fail") as usize
+}
+
+/// `first` are the functions of the first part. The inner error is the reason to leave the module alone.
 pub fn levers(
     module: &Module,
-    profile: &Profile,
+    first: &[u32],
     settings: &Settings,
 ) -> Result<std::result::Result<Levers, String>> {
-    let called: BTreeSet<u32> = profile.called.iter().map(|called| called.function).collect();
+    let called: BTreeSet<u32> = first.iter().copied().collect();
     let (mut ran, mut later) = (0, 0);
     for (function, body) in module.functions.clone().zip(module.bodies()?) {
         *(if called.contains(&function) { &mut ran } else { &mut later }) += body.as_bytes().len();

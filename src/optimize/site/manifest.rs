@@ -1,7 +1,7 @@
 //! The manifest of a module's parts, which the loader reads. `docs/site-contract.md` describes it.
 
-use super::NewFile;
-use super::reference::{integrity, split_name, url};
+use super::reference::{integrity, split_name, url, without_packing};
+use super::{NewFile, choose};
 use crate::optimize::split::{NAMES, Names, Role};
 use serde::Serialize;
 use wasm_encoder::CustomSection;
@@ -17,8 +17,11 @@ pub struct Manifest {
     /// Glue fits the original of any build for which this digest is the same.
     scripts: String,
     pub parts: Vec<Part>,
-    /// Whether other engines would gain nothing, or would give a function two identities.
+    /// Whether other engines would gain nothing, would download it twice, or would give a function two identities.
     pub only_chromium: bool,
+    /// Whether the original is packed, so that the parts gain only if the host compresses them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_packed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warm_up: Option<String>,
     names: Names,
@@ -38,6 +41,13 @@ pub struct Part {
     pub bytes: u64,
 }
 
+impl Part {
+    /// Whether nothing can run without it.
+    pub fn is_needed(&self) -> bool {
+        matches!(self.role, Role::First | Role::Data)
+    }
+}
+
 /// A module as the passes have left it.
 pub struct Rewritten {
     pub parts: Vec<(Role, NewFile)>,
@@ -45,6 +55,18 @@ pub struct Rewritten {
     pub mark: String,
     /// Whether a later part makes references to functions, which WebKit would not take for those of the first part.
     pub refers_across: bool,
+}
+
+impl Rewritten {
+    /// Why these parts are no gain over the original, if they are none.
+    pub fn loss(&self, original: &[u8]) -> Option<String> {
+        let bytes = |is_wanted: fn(&Role) -> bool| {
+            let parts = self.parts.iter().filter(|(role, _)| is_wanted(role));
+            Vec::from_iter(parts.map(|(_, file)| &file.bytes[..]))
+        };
+        let needed = bytes(|role| matches!(role, Role::First | Role::Data));
+        choose::loss(original, &needed, &bytes(|role| matches!(role, Role::Rest { .. })))
+    }
 }
 
 impl Manifest {
@@ -68,6 +90,7 @@ impl Manifest {
             only_chromium: !has_rest || *refers_across,
             original: Original { bytes: original.len() as u64, integrity: integrity(original) },
             scripts,
+            is_packed: false,
             parts: parts.iter().map(part).collect(),
             warm_up: warm_up.map(beside),
             names: NAMES,
@@ -76,7 +99,7 @@ impl Manifest {
 
     /// The parts without which nothing can run.
     pub fn needed(&self) -> impl Iterator<Item = &Part> {
-        self.parts.iter().filter(|part| matches!(part.role, Role::First | Role::Data))
+        self.parts.iter().filter(|part| part.is_needed())
     }
 
     pub fn rest(&self) -> impl Iterator<Item = &Part> {
@@ -89,7 +112,7 @@ impl Manifest {
 
     /// It has the ending of a module, so it is one, with the JSON in a custom section.
     pub fn file(&self, original: &str) -> NewFile {
-        let (folder, name) = split_name(original);
+        let (folder, name) = split_name(without_packing(original));
         let data = serde_json::json!(self).to_string().into_bytes().into();
         let mut module = wasm_encoder::Module::new();
         module.section(&CustomSection { name: "hints.manifest".into(), data });

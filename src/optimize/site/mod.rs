@@ -8,7 +8,9 @@ mod digests;
 mod html;
 mod loader;
 mod manifest;
+mod others;
 mod parts;
+mod ranking;
 mod reference;
 mod safety;
 mod script;
@@ -16,20 +18,18 @@ mod signs;
 
 pub use choose::Settings;
 pub use digests::Sibling;
+pub use ranking::Ranking;
 pub use script::describe_blob;
 
-use super::profile::site::{Request, SiteProfile, ThreadKind, digest};
+use super::profile::site::{SiteProfile, digest};
 use crate::model::Problem;
 use crate::model::optimized::Treated;
 use crate::wasm::Binary;
 use html::{Document, Tags};
 use loader::{Places, early_start};
 use parts::Parted;
-use reference::NAME_DIGITS;
+use reference::{NAME_DIGITS, without_packing};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// A file of this size would be slowed much by a download beside it.
-const LARGE_FILE_BYTES: u64 = 200_000;
 
 /// All that is read of a site. A file is named by its path from the site's folder, with `/`.
 pub struct Original<'a> {
@@ -44,6 +44,10 @@ pub struct Original<'a> {
     pub siblings: BTreeMap<String, Vec<Sibling>>,
     /// Whether the site has a module that the profile lacks, which some visitors may get in place of a recorded one.
     pub has_other_modules: bool,
+    /// For the file of a module, the functions that ran in profiles of other builds.
+    pub older: BTreeMap<String, Vec<u32>>,
+    /// A module keeps the parts of the first of these that is nearly right for it.
+    pub earlier: Vec<Ranking>,
 }
 
 /// A file to add or to replace.
@@ -59,6 +63,9 @@ pub struct Optimized {
     pub modules: Vec<Treated>,
     /// It is `None` if no page needs the loader.
     pub tag: Option<Tags>,
+    /// What the parts of each module were made from.
+    pub rankings: Vec<Ranking>,
+    pub warnings: Vec<String>,
 }
 
 fn has_ending(path: &str, endings: &[&str]) -> bool {
@@ -129,7 +136,7 @@ impl Original<'_> {
         }
 
         let (mut changed, mut added) = (Vec::new(), BTreeMap::new());
-        let places = Places { parted: &parted, others: self.other_large_files(&parted) };
+        let places = Places { site: self, parted: &parted };
         let tag = self.tag_pages(&places, &mut changed, &mut added);
         for (file, line) in places.of_scripts() {
             let old = &self.texts[file];
@@ -140,10 +147,13 @@ impl Original<'_> {
         }
         let replaced = digests::follow(self, changed).into_iter();
         let replaced = replaced.map(|(path, bytes)| NewFile { like: path.clone(), path, bytes });
+        let rankings = parted.iter().map(|it| it.ranking.clone()).collect();
+        let warnings = parted.iter().filter_map(Parted::warning).collect();
         // Modules in one folder share the script of their warm-up.
         let of_modules = parted.into_iter().flat_map(|parted| parted.files);
         added.extend(of_modules.map(|file| (file.path.clone(), file)));
-        Optimized { files: replaced.chain(added.into_values()).collect(), modules, tag }
+        let files = replaced.chain(added.into_values()).collect();
+        Optimized { files, modules, tag, rankings, warnings }
     }
 
     /// Gives each page the tags that it needs. The recorded pages come first.
@@ -190,14 +200,9 @@ impl Original<'_> {
         template
     }
 
-    /// The large files but these modules that the first page's own scripts asked for before its result.
-    fn other_large_files(&self, parted: &[Parted]) -> Vec<String> {
-        let is_other = |request: &&Request| {
-            request.thread.as_ref().is_some_and(|thread| thread.kind == ThreadKind::Page)
-                && self.sizes.get(&request.file).is_some_and(|size| *size >= LARGE_FILE_BYTES)
-                && parted.iter().all(|parted| parted.original != request.file)
-        };
-        self.profile.pages[0].requests.iter().filter(is_other).map(|it| it.file.clone()).collect()
+    /// Whether the file of a module is one that a script must unpack, unless the host has the browser do that.
+    fn is_packed(&self, file: &str) -> bool {
+        without_packing(file) != file && self.sizes[file] != self.modules[file].len() as u64
     }
 
     fn allows_workers(&self) -> bool {

@@ -2,18 +2,20 @@
 
 use super::choose::{self, Settings};
 use super::manifest::{Manifest, Rewritten};
-use super::reference::{NAME_DIGITS, split_name};
+use super::others::Others;
+use super::ranking::Ranking;
+use super::reference::{NAME_DIGITS, split_name, without_packing};
 use super::safety::{self, Allowed};
 use super::signs::{code, ends_workers};
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
 use crate::optimize::pipeline::{Change, Pass, Pipeline, Refusal};
-use crate::optimize::plan::hot_functions;
 use crate::optimize::profile::Profile;
 use crate::optimize::profile::site::{SiteModule, digest};
 use crate::optimize::split::{MAX_PART_BYTES, Role, Split, Whole, built_ins_of_whole};
 use crate::optimize::warmup::{self, WarmUp};
+use crate::report::counted;
 use crate::wasm::{Binary, Module, encode};
 use std::collections::BTreeSet;
 
@@ -26,8 +28,11 @@ pub struct Parted<'a> {
     /// Whether each visitor gets this module, so that a page may ask for its parts.
     is_certain: bool,
     pub allowed: Vec<Allowed<'a>>,
+    pub ranking: Ranking,
+    /// How many functions ran that the ranking lacks, since it is an earlier one.
+    strays: usize,
     pub manifest: Manifest,
-    /// The parts, the script of the warm-up, and the manifest.
+    /// The parts in the order of the manifest, the script of the warm-up, and the manifest.
     pub files: Vec<NewFile>,
 }
 
@@ -60,15 +65,61 @@ impl<'a> Parted<'a> {
         if !site.allows_workers() {
             settings.allowed.remove(&Lever::WarmUp);
         }
-        let levers = choose::levers(&binary.modules[0], &recorded.profile, &settings)
+        let (ranking, strays) = rank(site, recorded, &binary.modules[0]);
+        let mut levers = choose::levers(&binary.modules[0], &ranking.first, &settings)
             .map_err(unsafe_to_change)??;
-        let rewritten = rewrite(original, &binary, &recorded.profile, &levers, &settings)
-            .map_err(|refusal| unsafe_to_change(refusal.problem))?;
+        // Input must not wait for its code, as it would where the loader cannot see when the link is free.
+        let waits_blindly = |it: &Allowed| {
+            let others = Others::of(site, it.carrier.worker(), &[original], |_| Vec::new());
+            others.is_some_and(|others| others.files.is_none())
+        };
+        let rewriting = Rewriting {
+            original,
+            binary: &binary,
+            profile: &recorded.profile,
+            ranking: &ranking,
+            strays: &strays,
+            is_input_first: allowed.iter().any(waits_blindly),
+            settings: &settings,
+        };
+        let rewrite =
+            |levers: &Levers| rewriting.run(levers).map_err(|it| unsafe_to_change(it.problem));
+        let mut rewritten = rewrite(&levers)?;
+        let is_judged = levers.contains(&Lever::Split) && !settings.always;
+        if let Some(loss) = is_judged.then(|| rewritten.loss(bytes)).flatten() {
+            levers.remove(&Lever::Split);
+            if !levers.contains(&Lever::WarmUp) {
+                return Err(loss);
+            }
+            rewritten = rewrite(&levers)?;
+        }
         let warm_up = levers.contains(&Lever::WarmUp).then(|| warm_up_script(original));
-        let manifest = Manifest::new(bytes, digest_of_scripts(site), &rewritten, warm_up.as_ref());
+        let mut manifest =
+            Manifest::new(bytes, digest_of_scripts(site), &rewritten, warm_up.as_ref());
+        manifest.is_packed = site.is_packed(original);
+        // Elsewhere the one thread would get the original, or would not join the other's download.
+        let in_workers = allowed.iter().filter(|it| it.carrier.worker().is_some()).count();
+        manifest.only_chromium |= 0 < in_workers && in_workers < allowed.len();
         let files = rewritten.parts.into_iter().map(|(_, file)| file);
         let files = files.chain(warm_up).chain([manifest.file(original)]).collect();
-        Ok(Parted { original, levers, is_certain, allowed, manifest, files })
+        let strays = if levers.contains(&Lever::Split) { strays.len() } else { 0 };
+        Ok(Parted { original, levers, is_certain, allowed, ranking, strays, manifest, files })
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        (self.strays > 0).then(|| {
+            format!(
+                "{} keeps its earlier parts, which returning visitors have, although they leave {} that ran for later; a new folder and a single profile give new parts",
+                self.original,
+                counted(self.strays as u64, "function")
+            )
+        })
+    }
+
+    /// The paths of the parts without which nothing can run.
+    pub fn needed_files(&self) -> Vec<String> {
+        let parts = self.manifest.parts.iter().zip(&self.files);
+        parts.filter(|(part, _)| part.is_needed()).map(|(_, file)| file.path.clone()).collect()
     }
 
     pub fn starts_early(&self) -> bool {
@@ -101,61 +152,94 @@ fn digest_of_scripts(site: &Original) -> String {
     format!("{:.NAME_DIGITS$}", digest(each.as_bytes()))
 }
 
-fn rewrite(
-    original: &str,
-    binary: &Binary,
-    profile: &Profile,
-    levers: &Levers,
-    settings: &Settings,
-) -> Result<Rewritten, Refusal> {
-    let called = || profile.called.iter().map(|called| called.function);
-    let needed: BTreeSet<u32> = called().collect();
-    let mut pipeline = Pipeline::new(binary.bytes);
-    let parts = pipeline.run(Split {
-        needed: levers.contains(&Lever::Split).then_some(&needed),
-        data_last: levers.contains(&Lever::DataLast),
-        part_bytes: settings.part_bytes,
-        whole: match (settings.handover, settings.always) {
-            (false, _) => Whole::Never,
-            (true, false) => Whole::IfFaster,
-            (true, true) => Whole::Always,
-        },
-    })?;
-    let mut whole = parts.roles.contains(&Role::Whole).then(|| pipeline.take_last_part()).flatten();
-    if levers.contains(&Lever::WarmUp) {
-        let functions: Vec<u32> = called().map(|function| parts.index(function)).collect();
-        let hot: Vec<u32> =
-            hot_functions(profile).into_iter().map(|function| parts.index(function)).collect();
-        let built_ins = profile.built_ins.as_deref();
-        pipeline.run(WarmUp { functions: &functions, hot: &hot, built_ins })?;
-        if let Some(whole) = &mut whole {
-            warm_whole(whole, &binary.modules[0], profile)?;
-        }
-    }
-    let later = pipeline.parts().chain(whole.map(|whole| whole.bytes().into_owned()));
-    let named = |(role, bytes): (Role, Vec<u8>)| (role, named(original, role, bytes));
-    let later = Vec::from_iter(parts.roles.iter().copied().zip(later).map(named));
-    let is_too_large = |(role, file): &(Role, NewFile)| {
-        matches!(role, Role::Rest { .. }) && file.bytes.len() > MAX_PART_BYTES
+/// The ranking to go by, and the functions that ran and that it lacks.
+fn rank(site: &Original, recorded: &SiteModule, module: &Module) -> (Ranking, Vec<u32>) {
+    let older = recorded.file.as_ref().and_then(|file| site.older.get(file));
+    let now = Ranking::new(recorded, older.map_or(&[], Vec::as_slice));
+    let kept = |earlier: &Ranking| {
+        now.strays_from(earlier, &module.functions).map(|strays| (earlier.clone(), strays))
     };
-    if later.iter().any(is_too_large) {
-        return Err(Problem::error("a part would be too large for a page to load at once").into());
+    site.earlier.iter().find_map(kept).unwrap_or((now, Vec::new()))
+}
+
+/// All that the parts of a module are made from, but for the levers.
+struct Rewriting<'a> {
+    original: &'a str,
+    binary: &'a Binary<'a>,
+    profile: &'a Profile,
+    ranking: &'a Ranking,
+    /// The parts of these functions are downloaded before the others of the code that never ran.
+    strays: &'a [u32],
+    is_input_first: bool,
+    settings: &'a Settings,
+}
+
+impl Rewriting<'_> {
+    fn run(&self, levers: &Levers) -> Result<Rewritten, Refusal> {
+        let Rewriting { original, binary, profile, ranking, settings, .. } = *self;
+        let input = ranking.input.iter().filter(|_| self.is_input_first);
+        let needed: BTreeSet<u32> = ranking.first.iter().chain(input).copied().collect();
+        let mut pipeline = Pipeline::new(binary.bytes);
+        let parts = pipeline.run(Split {
+            needed: levers.contains(&Lever::Split).then_some(&needed),
+            next: &[&ranking.input, &ranking.older],
+            data_last: levers.contains(&Lever::DataLast),
+            part_bytes: settings.part_bytes,
+            whole: match (settings.handover, settings.always) {
+                (false, _) => Whole::Never,
+                (true, false) => Whole::IfFaster,
+                (true, true) => Whole::Always,
+            },
+        })?;
+        let mut whole =
+            parts.roles.contains(&Role::Whole).then(|| pipeline.take_last_part()).flatten();
+        if levers.contains(&Lever::WarmUp) {
+            let [functions, hot] = [&ranking.first, &ranking.hot]
+                .map(|list| Vec::from_iter(list.iter().map(|function| parts.index(*function))));
+            let built_ins = profile.built_ins.as_deref();
+            pipeline.run(WarmUp { functions: &functions, hot: &hot, built_ins })?;
+            if let Some(whole) = &mut whole {
+                warm_whole(whole, &binary.modules[0], ranking, profile)?;
+            }
+        }
+        let later = pipeline.parts().chain(whole.map(|whole| whole.bytes().into_owned()));
+        let named = |(role, bytes): (Role, Vec<u8>)| (role, named(original, role, bytes));
+        let mut later = Vec::from_iter(parts.roles.iter().copied().zip(later).map(named));
+        let is_too_large = |(role, file): &(Role, NewFile)| {
+            matches!(role, Role::Rest { .. }) && file.bytes.len() > MAX_PART_BYTES
+        };
+        if later.iter().any(is_too_large) {
+            return Err(
+                Problem::error("a part would be too large for a page to load at once").into()
+            );
+        }
+        let mut all = digest(binary.bytes) + &digest(&pipeline.bytes());
+        all.extend(later.iter().map(|(_, file)| &file.path[..]));
+        let mark = format!("{:.NAME_DIGITS$}", digest(all.as_bytes()));
+        pipeline.run(Mark(&mark))?;
+        let first = named((Role::First, pipeline.bytes().into_owned()));
+        let ran = ranking.input.iter().chain(self.strays);
+        let soon = BTreeSet::from_iter(ran.filter_map(|function| parts.homes.get(function)));
+        later.sort_by_key(|(role, _)| match role {
+            Role::Rest { number } => !soon.contains(number),
+            _ => *role == Role::Whole,
+        });
+        let refers_across = parts.refers_across;
+        Ok(Rewritten { parts: [first].into_iter().chain(later).collect(), mark, refers_across })
     }
-    let mut all = digest(binary.bytes) + &digest(&pipeline.bytes());
-    all.extend(later.iter().map(|(_, file)| &file.path[..]));
-    let mark = format!("{:.NAME_DIGITS$}", digest(all.as_bytes()));
-    pipeline.run(Mark(&mark))?;
-    let first = named((Role::First, pipeline.bytes().into_owned()));
-    let refers_across = parts.refers_across;
-    Ok(Rewritten { parts: [first].into_iter().chain(later).collect(), mark, refers_across })
 }
 
 /// Shortens the pause at the handover, and leaves the speed afterwards as it is. So no function is
 /// hot, since V8 would optimize it with no call counts, and a small one gets no guard.
-fn warm_whole(whole: &mut Pipeline, original: &Module, profile: &Profile) -> Result<(), Refusal> {
+fn warm_whole(
+    whole: &mut Pipeline,
+    original: &Module,
+    ranking: &Ranking,
+    profile: &Profile,
+) -> Result<(), Refusal> {
     let bodies = original.bodies()?;
     let bytes = |function: &u32| bodies[(function - original.functions.start) as usize].as_bytes();
-    let called = profile.called.iter().map(|called| called.function);
+    let called = ranking.first.iter().chain(&ranking.input).copied();
     let large = Vec::from_iter(called.filter(|f| bytes(f).len() > MAX_INLINED_BYTES));
     let built_ins = built_ins_of_whole(original, profile.built_ins.as_deref().unwrap_or_default())?;
     if !large.is_empty() {
@@ -166,7 +250,7 @@ fn warm_whole(whole: &mut Pipeline, original: &Module, profile: &Profile) -> Res
 
 /// A part lies beside the original, and is named by its content.
 fn named(original: &str, role: Role, bytes: Vec<u8>) -> NewFile {
-    let (folder, name) = split_name(original);
+    let (folder, name) = split_name(without_packing(original));
     // A host may go by the ending for the type and the encoding, as with Unity's `.wasm.br`.
     let (stem, ending) = name.rfind(".wasm").map_or((name, ".wasm"), |at| name.split_at(at));
     let path = format!("{folder}{stem}.{role}-{:.NAME_DIGITS$}{ending}", digest(&bytes));

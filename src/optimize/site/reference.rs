@@ -25,6 +25,11 @@ pub fn split_name(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |at| at + 1))
 }
 
+/// The path without the ending by which Unity's Decompression Fallback marks a file that its loader unpacks.
+pub fn without_packing(path: &str) -> &str {
+    path.strip_suffix(".unityweb").unwrap_or(path)
+}
+
 /// A relative URL without its query and its escapes.
 pub fn file_path(url: &str) -> String {
     percent_decode_str(url.split(['?', '#']).next().unwrap_or_default()).decode_utf8_lossy().into()

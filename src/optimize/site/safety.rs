@@ -7,7 +7,7 @@ use super::signs::{
     Reach, captures_members, code, has, is_unitys, may_store, receiver, replaces_fetch,
     service_worker_registrar, service_worker_with, unrecorded_worker,
 };
-use super::{Original, digests, is_page, is_script};
+use super::{Original, digests, is_page, is_script, without_packing};
 use crate::model::is_named_by_content;
 use crate::optimize::profile::evidence::{BlobScript, Hazard, Kept, Use};
 use crate::optimize::profile::site::{Fetcher, SiteModule, Thread, ThreadKind, digest};
@@ -63,6 +63,13 @@ impl Allowed<'_> {
 /// The error is the reason to leave the module alone.
 pub fn allowed<'a>(site: &Original, module: &'a SiteModule) -> Result<Vec<Allowed<'a>>, String> {
     let file = check_recording(site, module)?;
+    // The recording gave the glue this file unpacked, as the loader will. Unity's is known to take it either way.
+    let is_unpacked_by_unity = |seen: &Use| seen.reads_body && is_unitys(site, seen);
+    if without_packing(file) != file && !module.uses.iter().all(is_unpacked_by_unity) {
+        return Err(
+            "a script unpacks it, and only Unity's own loader is known to do without that".into()
+        );
+    }
     if let Some(worker) = service_worker_with(site, file) {
         return Err(format!("the service worker {worker} gets the original by itself"));
     }
@@ -122,9 +129,7 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
     let Some(file) = &module.file else {
         return Err(match module.base64_in {
             Some(_) => "it is no file of its own, so its download cannot be changed",
-            None => {
-                "no file has its bytes: a script makes or unpacks it, as Unity's Decompression Fallback does"
-            }
+            None => "no file has its bytes: a script makes or unpacks it",
         });
     };
     let requests = site.profile.pages.iter().flat_map(|page| &page.requests);

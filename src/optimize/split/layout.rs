@@ -36,7 +36,7 @@ pub struct Layout<'s, 'a> {
     pub parts: Vec<Part>,
     pub handover: Option<Handover>,
     /// The number of the later part of each function that has one.
-    homes: BTreeMap<u32, u32>,
+    pub homes: BTreeMap<u32, u32>,
     /// The functions of later parts that the first part can reach.
     pub first_stubs: BTreeSet<u32>,
     /// The functions that later parts import. They have the first slots, in this order.
@@ -70,7 +70,7 @@ impl<'s, 'a> Layout<'s, 'a> {
             slots: BTreeMap::new(),
         };
         if let Some(needed) = split.needed {
-            layout.share_out(needed, split.part_bytes);
+            layout.share_out(needed, split);
             let is_wanted = match split.whole {
                 Whole::Never => false,
                 Whole::IfFaster => handover::is_faster(&layout.bodies),
@@ -123,10 +123,11 @@ impl<'s, 'a> Layout<'s, 'a> {
         self.spaces.module.functions.clone().filter(|function| self.body(*function).uses.segments)
     }
 
-    fn share_out(&mut self, needed: &BTreeSet<u32>, part_bytes: usize) {
+    fn share_out(&mut self, needed: &BTreeSet<u32>, split: &Split) {
         let graph = Graph::new(self.spaces.module, &self.bodies);
-        let roots = self.outside_code.iter().map(|mention| mention.function);
-        for (number, functions) in (0..).zip(graph.parts(needed, roots, part_bytes)) {
+        let roots = Vec::from_iter(self.outside_code.iter().map(|mention| mention.function));
+        let parts = graph.parts(needed, split.next, &roots, split.part_bytes);
+        for (number, functions) in (0..).zip(parts) {
             self.homes.extend(functions.iter().map(|function| (*function, number)));
             let [imports, stubs, entries] = Default::default();
             self.parts.push(Part { number, functions, imports, stubs, entries });

@@ -29,7 +29,7 @@ use crate::model::Problem;
 use crate::wasm::{Binary, Spaces, encode};
 use layout::Layout;
 use serde::Serialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use wasm_encoder::SectionId;
 use wasmparser::{Export, WasmFeatures};
@@ -47,6 +47,8 @@ const UNFINISHED: WasmFeatures = WasmFeatures::SHARED_EVERYTHING_THREADS
 pub struct Split<'a> {
     /// The functions that stay in the first part. With `None`, all do.
     pub needed: Option<&'a BTreeSet<u32>>,
+    /// Lists of functions that are needed soon after, the soonest first. Each list gets parts of its own.
+    pub next: &'a [&'a [u32]],
     /// Whether the active data segments become a part.
     pub data_last: bool,
     /// How much code a later part may hold.
@@ -69,6 +71,7 @@ pub enum Role {
     First,
     Data,
     /// A share of the code that comes later. A stub asks the loader for it by its number.
+    /// The lower that is, the likelier a visitor is to need the part.
     Rest {
         number: u32,
     },
@@ -93,6 +96,8 @@ pub struct Parts {
     pub refers_across: bool,
     /// The one function that has another index in the first part: its old one and its new one.
     moved: (u32, u32),
+    /// The number of the later part of each function that has one.
+    pub homes: BTreeMap<u32, u32>,
 }
 
 impl Parts {
@@ -137,7 +142,7 @@ impl Pass for Split<'_> {
             later.flat_map(|function| &layout.body(*function).uses.functions).any(|it| !it.is_call);
         Ok((
             Change { module: first::write(&layout)?, parts },
-            Parts { roles, refers_across, moved },
+            Parts { roles, refers_across, moved, homes: layout.homes },
         ))
     }
 }

@@ -6,6 +6,7 @@
 
 use super::uses::Body;
 use crate::wasm::Module;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// A stub would be no shorter than a body of this size.
@@ -32,15 +33,42 @@ impl<'g, 'a> Graph<'g, 'a> {
         Graph { first, bodies, weights }
     }
 
-    /// Cuts the functions that are not needed into parts of even size, each in rising order.
+    /// Shares out the functions that are not needed. The likeliest part is the first, and each is in rising order.
     /// `roots` are the functions of the tables, in whose order related ones are close.
     pub fn parts(
         &self,
         needed: &BTreeSet<u32>,
-        roots: impl Iterator<Item = u32>,
+        next: &[&[u32]],
+        roots: &[u32],
         part_bytes: usize,
     ) -> Vec<Vec<u32>> {
-        let later = self.in_call_order(needed, roots);
+        let can_wait = |(function, Body { bytes, uses, .. }): (u32, &Body)| {
+            let is_tiny = bytes.len() <= TINY_BYTES && uses.functions.is_empty();
+            !needed.contains(&function) && !uses.segments && !is_tiny
+        };
+        let mut waiting = Vec::from_iter((self.first..).zip(self.bodies).map(can_wait));
+        let mut parts = Vec::new();
+        for list in next {
+            let take = |it: &u32| std::mem::take(&mut waiting[(it - self.first) as usize]);
+            parts.extend(self.cut(list.iter().copied().filter(take).collect(), part_bytes));
+        }
+        let mut others = self.cut(self.in_call_order(waiting, roots), part_bytes);
+        let ran = needed.iter().chain(next.iter().copied().flatten()).copied().collect();
+        let near = self.near(&ran, roots);
+        others.sort_by_cached_key(|part| Reverse(part.iter().filter(|f| near.contains(f)).count()));
+        parts.extend(others);
+        parts
+    }
+
+    /// The functions that those which ran could call, or that lie beside one of them in a table.
+    fn near(&self, ran: &BTreeSet<u32>, roots: &[u32]) -> BTreeSet<u32> {
+        let pairs = roots.windows(2).filter(|pair| pair.iter().any(|it| ran.contains(it)));
+        let declared = ran.range(self.first..self.first + self.bodies.len() as u32);
+        declared.flat_map(|caller| self.callees(*caller)).chain(pairs.flatten().copied()).collect()
+    }
+
+    /// Cuts a list into parts of even size.
+    fn cut(&self, later: Vec<u32>, part_bytes: usize) -> Vec<Vec<u32>> {
         let total: usize = later.iter().map(|function| self.weight(*function)).sum();
         let share = total.div_ceil(total.div_ceil(part_bytes).max(1));
         let (mut parts, mut filled) = (Vec::<Vec<u32>>::new(), usize::MAX);
@@ -56,16 +84,11 @@ impl<'g, 'a> Graph<'g, 'a> {
         parts
     }
 
-    /// The functions that can wait, each followed by those that it is the first to call.
-    fn in_call_order(&self, needed: &BTreeSet<u32>, roots: impl Iterator<Item = u32>) -> Vec<u32> {
+    /// The functions that are still `waiting`, each followed by those that it is the first to call.
+    fn in_call_order(&self, mut waiting: Vec<bool>, roots: &[u32]) -> Vec<u32> {
         let all = self.first..self.first + self.bodies.len() as u32;
-        let can_wait = |(function, Body { bytes, uses, .. }): (u32, &Body)| {
-            let is_tiny = bytes.len() <= TINY_BYTES && uses.functions.is_empty();
-            !needed.contains(&function) && !uses.segments && !is_tiny
-        };
-        let mut waiting = Vec::from_iter(all.clone().zip(self.bodies).map(can_wait));
         let (mut order, mut stack) = (Vec::new(), Vec::new());
-        for root in roots.filter(|root| *root >= self.first).chain(all) {
+        for root in roots.iter().copied().filter(|root| *root >= self.first).chain(all) {
             stack.push(root);
             while let Some(function) = stack.pop() {
                 if std::mem::take(&mut waiting[(function - self.first) as usize]) {
@@ -94,7 +117,7 @@ mod tests {
     use crate::wasm::{Binary, Spaces};
 
     #[test]
-    fn a_caller_shares_its_part_with_its_callees_however_far_apart_they_are() {
+    fn a_caller_shares_its_part_with_its_callees_and_the_likeliest_part_is_the_first() {
         let function = |callee: Option<u32>| {
             let call = callee.map_or("nop nop".into(), |callee| format!("call {callee}"));
             format!("(func {} {call})", "nop ".repeat(100))
@@ -104,7 +127,9 @@ mod tests {
         let binary = Binary::parse(&bytes).unwrap();
         let bodies = Body::read_all(&Spaces::read(&binary.modules[0]).unwrap()).unwrap();
         let graph = Graph::new(&binary.modules[0], &bodies);
-        let parts = graph.parts(&[6].into(), [1].into_iter(), 400);
-        assert_eq!(parts, [[1, 2, 4], [0, 3, 5]]);
+        // The function that ran calls 0, and so its part is likelier than that of the table's function.
+        assert_eq!(graph.parts(&[6].into(), &[], &[1], 400), [[0, 3, 5], [1, 2, 4]]);
+        let parts = graph.parts(&[6].into(), &[&[4, 6], &[], &[3, 4]], &[1], 220);
+        assert_eq!(parts, [&[4][..], &[3], &[0, 5], &[1, 2]]);
     }
 }

@@ -11,7 +11,7 @@ pub fn advise(site: &Site, profile: &SiteProfile, timed: &TimedSite, link: Link)
     let mut modules = Vec::new();
     for module in &profile.modules {
         let unused_bytes = module.file.as_ref().map(|file| {
-            let stored = site.stored(file, &[]).context("it has gone")?;
+            let stored = site.recorded(file).context("it has gone")?;
             let sent = profile.urls_of(file).map(|url| timed.timeline.bytes_of(url)).max();
             // A file that the site has compressed itself may be smaller than brotli makes it here.
             anyhow::Ok(

@@ -5,7 +5,7 @@ use crate::analysis::{Analyzer, Opened};
 use crate::disk::{self, Files, Links, Refused, StagedFolder, Temporary, Writer};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
-use crate::optimize::site::{NewFile, Original, Sibling, has_code, is_text};
+use crate::optimize::site::{NewFile, Optimized, Original, Sibling, has_code, is_text};
 use crate::run::server::{Encoding, Site};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -67,8 +67,17 @@ impl<'a> SiteFolder<'a> {
         let uses = profile.modules.iter().flat_map(|module| &module.uses);
         let scripts: BTreeSet<_> = uses.flat_map(|seen| seen.scripts.keys()).collect();
         let (sizes, (modules, texts, siblings)) = (self.sizes.clone(), Default::default());
-        let mut site =
-            Original { profile, sizes, modules, texts, siblings, has_other_modules: false };
+        let (has_other_modules, older, earlier) = Default::default();
+        let mut site = Original {
+            profile,
+            sizes,
+            modules,
+            texts,
+            siblings,
+            has_other_modules,
+            older,
+            earlier,
+        };
         for file in self.sizes.keys() {
             let path = self.root.join(file);
             let is_sibling = file.rsplit_once('.').is_some_and(|it| self.sizes.contains_key(it.0));
@@ -100,7 +109,8 @@ impl<'a> SiteFolder<'a> {
     }
 
     /// Fills an empty folder with the site's files and the new ones.
-    pub fn write(&mut self, new: &[NewFile], to: &Temporary) -> Result<()> {
+    pub fn write(&mut self, optimized: &Optimized, to: &Temporary) -> Result<()> {
+        let new = &optimized.files;
         let forms: Vec<_> = new.iter().flat_map(|file| self.forms(file)).collect();
         self.compress(&forms);
         let mut written = BTreeSet::new();
@@ -121,7 +131,7 @@ impl<'a> SiteFolder<'a> {
                 self.copy(file, to).with_context(|| format!("cannot copy {file}"))?;
             }
         }
-        write(receipt::NAME, &receipt::of(to.path(), &written)?)
+        write(receipt::NAME, &receipt::of(to.path(), &written, &optimized.rankings)?)
     }
 
     fn copy(&self, file: &str, to: &Temporary) -> io::Result<()> {

@@ -4,6 +4,7 @@ use super::folder::SiteFolder;
 use crate::analysis::{Analyzer, Opened};
 use crate::optimize::SiteProfile;
 use crate::optimize::profile::site::digest;
+use crate::optimize::site::{Original, Ranking};
 use anyhow::{Context, Result, ensure};
 
 pub struct Given<'a> {
@@ -12,13 +13,17 @@ pub struct Given<'a> {
     current: Vec<SiteProfile>,
     /// Those of another build or of a program, each with the name of its file.
     older: Vec<(String, SiteProfile)>,
+    /// What each module of each profile would give by itself.
+    rankings: Vec<Ranking>,
 }
 
 impl<'a> Given<'a> {
     pub fn read(files: &[Opened], site: &'a SiteFolder, analyzer: &'a Analyzer) -> Result<Self> {
-        let mut given = Given { site, analyzer, current: Vec::new(), older: Vec::new() };
+        let (current, older, rankings) = Default::default();
+        let mut given = Given { site, analyzer, current, older, rankings };
         for file in files {
             let profile = SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
+            given.rankings.extend(profile.modules.iter().map(|it| Ranking::new(it, &[])));
             match given.is_current(&profile)? {
                 true => given.current.push(profile),
                 false => given.older.push((file.name(), profile)),
@@ -50,16 +55,14 @@ impl<'a> Given<'a> {
         Ok(SiteProfile::merge(std::mem::take(&mut self.current))?)
     }
 
-    /// Adds the functions that ran in each older profile to those of the recording, after them.
-    pub fn add_older(
-        self,
-        recording: &mut SiteProfile,
-        mut tell: impl FnMut(String),
-    ) -> Result<()> {
+    /// Tells the site which functions ran in each older profile, and which parts each profile gave.
+    pub fn add_to(self, site: &mut Original, mut tell: impl FnMut(String)) -> Result<()> {
+        let own = Vec::from_iter(site.profile.modules.iter().map(|it| Ranking::new(it, &[])));
+        site.earlier.extend(self.rankings.into_iter().filter(|it| !own.contains(it)));
         for (name, older) in &self.older {
             let mut refusals = Vec::new();
             let mut has_added = false;
-            for module in &mut recording.modules {
+            for module in &site.profile.modules {
                 let Some(file) = &module.file else { continue };
                 let Some(opened) = self.site.open_file(file, self.analyzer)? else { continue };
                 let binary = opened.parse()?;
@@ -68,7 +71,8 @@ impl<'a> Given<'a> {
                         if let Some(found) = counts.found {
                             tell(format!("{name} is of another build of {file}; {found}"));
                         }
-                        module.profile.extend(counts);
+                        let ran = counts.called.iter().map(|called| called.function);
+                        site.older.entry(file.clone()).or_default().extend(ran);
                         has_added = true;
                     }
                     Err(problem) => refusals.push(format!("{file}: {problem}")),

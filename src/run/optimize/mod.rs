@@ -52,12 +52,13 @@ impl Job<'_> {
         let browser = self.options.has_end().then(|| Browser::new(self.options.clone()));
         let browser = browser.transpose()?;
         let mut given = Given::read(self.profiles, &input, self.analyzer)?;
-        let mut profile = match &browser {
+        let profile = match &browser {
             Some(browser) if given.lacks_recording() => record(browser, &input.site, &mut warn)?,
             _ => given.recording()?,
         };
-        given.add_older(&mut profile, &mut warn)?;
-        let original = input.read(&profile, self.analyzer)?;
+        let mut original = input.read(&profile, self.analyzer)?;
+        original.earlier = receipt::rankings(self.output);
+        given.add_to(&mut original, &mut warn)?;
         original.check().with_context(|| input.site.name.clone())?;
 
         let tuned = browser.as_ref().map(|it| self.tune(it, &mut input, &original, &mut warn));
@@ -65,7 +66,8 @@ impl Job<'_> {
         let (levers, trial) = tuned.transpose()?.unzip();
         let levers = levers.as_ref().unwrap_or(&self.settings.allowed);
         let optimized = original.optimize(&self.settings_with(levers));
-        input.write(&optimized.files, staged.folder())?;
+        optimized.warnings.iter().cloned().for_each(&mut warn);
+        input.write(&optimized, staged.folder())?;
         input.publish(staged, self.output)?;
 
         Ok(OptimizedSite {
@@ -95,7 +97,7 @@ impl Job<'_> {
         let mut build = |levers: &Levers| {
             let optimized = original.optimize(&self.settings_with(levers));
             let folder = Temporary::folder()?;
-            input.write(&optimized.files, &folder)?;
+            input.write(&optimized, &folder)?;
             let mut site = Site::open(folder.path(), Links::Inside)?;
             site.name = "the optimized site".into();
             folders.push(folder);

@@ -1,7 +1,8 @@
-//! The file by which the command knows a folder that it wrote, and what has changed there since.
+//! The file by which the command knows a folder that it wrote, what has changed there since, and how it cut the modules.
 
 use crate::disk::{Files, Links, name_in};
 use crate::optimize::profile::site::digest;
+use crate::optimize::site::Ranking;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -25,10 +26,16 @@ enum Receipt {
 }
 
 /// The receipt for these files of a folder.
-pub fn of(folder: &Path, files: &BTreeSet<String>) -> Result<Vec<u8>> {
+pub fn of(folder: &Path, files: &BTreeSet<String>, rankings: &[Ranking]) -> Result<Vec<u8>> {
     let entry = |file: &String| Ok((key(file), seal(file, &folder.join(file))?));
     let files = files.iter().map(entry).collect::<Result<BTreeMap<_, _>>>()?;
-    Ok(serde_json::to_vec(&json!({"version": 2, "files": files}))?)
+    Ok(serde_json::to_vec(&json!({"version": 2, "files": files, "rankings": rankings}))?)
+}
+
+/// What the parts of an earlier result were made from. Earlier releases did not note that.
+pub fn rankings(folder: &Path) -> Vec<Ranking> {
+    let rankings = Stored::read(&folder.join(NAME)).map(|stored| stored.rankings);
+    rankings.ok().and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default()
 }
 
 /// What would be lost with an earlier result, as the rest of a sentence that starts with its path.
@@ -64,22 +71,30 @@ pub fn loss(folder: &Path, source: impl Fn(&str) -> Option<PathBuf>) -> Result<O
     Ok(None)
 }
 
-impl Receipt {
+#[derive(Deserialize)]
+struct Stored {
+    version: u32,
+    files: Value,
+    #[serde(default)]
+    rankings: Value,
+}
+
+impl Stored {
     fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Stored {
-            version: u32,
-            files: Value,
-        }
-        let metadata = path.symlink_metadata()?;
-        if !metadata.is_file() {
+        if !path.symlink_metadata()?.is_file() {
             bail!("it is not a regular file");
         }
-        let Stored { version, files } = serde_json::from_slice(&fs::read(path)?)?;
+        Ok(serde_json::from_slice(&fs::read(path)?)?)
+    }
+}
+
+impl Receipt {
+    fn read(path: &Path) -> Result<Self> {
+        let Stored { version, files, .. } = Stored::read(path)?;
         Ok(match version {
             1 => Receipt::Dated {
                 files: serde_json::from_value(files)?,
-                written: metadata.modified()?,
+                written: path.metadata()?.modified()?,
             },
             2 => Receipt::Sealed(serde_json::from_value(files)?),
             _ => bail!("its version is unknown"),

@@ -311,7 +311,9 @@ impl Host {
     fn asset(&self, file: &str, transfer: &Transfer, accepted: &str) -> Result<Encoded> {
         let (Setup { site, compressor, .. }, Transfer { destination, url, .. }) =
             (&self.setup, transfer);
-        let stored = site.stored(file, &[]).context("the file has gone")?;
+        let stored =
+            if compressor.is_none() { site.recorded(file) } else { site.stored(file, &[]) };
+        let stored = stored.context("the file has gone")?;
         if destination.ends_with("worker")
             && let Some(amended) = self.amended(destination, url, &stored.decoded()?, None)
         {

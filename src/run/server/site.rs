@@ -103,6 +103,22 @@ impl Site {
         preferred.iter().find_map(sibling).or_else(itself)
     }
 
+    /// The same as a recording sends it. A module that Unity's loader would unpack is marked as encoded,
+    /// so that the page gets what the loader of an optimized site gives it.
+    pub fn recorded(&self, file: &str) -> Option<Stored> {
+        let mut stored = self.stored(file, &[])?;
+        if file.ends_with(".wasm.unityweb") {
+            let mut start = [0; 4];
+            let read = fs::File::open(&stored.path).and_then(|mut it| it.read_exact(&mut start));
+            stored.encoding = read.ok().and(match &start {
+                b"\0asm" => None,
+                [0x1f, 0x8b, ..] => Some(Encoding::Gzip),
+                _ => Some(Encoding::Brotli),
+            });
+        }
+        Some(stored)
+    }
+
     /// The media type of what a page gets from the file.
     pub fn media_type(&self, file: &str) -> String {
         let suffix = self.unity_encoding(file).map_or("", Encoding::suffix);

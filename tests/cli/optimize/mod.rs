@@ -7,6 +7,7 @@ mod handover;
 mod host;
 mod linked;
 mod older;
+mod order;
 mod packages;
 mod pages;
 mod safety;

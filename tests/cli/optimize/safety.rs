@@ -73,7 +73,7 @@ fn a_module_that_is_no_file() {
     is_split(&site());
     let in_base64 = site_whose_module_has(json!({"file": null, "base64_in": "app.js"}));
     is_left_alone(&in_base64, "no file of its own");
-    is_left_alone(&site_whose_module_has(json!({"file": null})), "Decompression Fallback");
+    is_left_alone(&site_whose_module_has(json!({"file": null})), "a script makes or unpacks it");
 }
 
 #[test]
@@ -213,6 +213,23 @@ fn unity_s_loader_may_measure_and_keep_the_bytes_and_do_nothing_else() {
         edit_use(&scratch, json!({"hazards": ["measured", hazard]}));
         is_left_alone(&scratch, reason);
     }
+}
+
+#[test]
+fn a_packed_module_that_another_script_than_unity_s_unpacks() {
+    let packed = |glue: &str| {
+        let (scratch, file) = (site_with(glue), "app.wasm.unityweb");
+        let module = fs::File::open(scratch.path("dist/app.wasm")).unwrap();
+        let mut bytes = Vec::new();
+        flate2::read::GzEncoder::new(module, Default::default()).read_to_end(&mut bytes).unwrap();
+        fs::remove_file(scratch.path("dist/app.wasm")).unwrap();
+        scratch.file(&format!("dist/{file}"), bytes);
+        edit_profile(&scratch, |profile| profile["modules"][0]["file"] = file.into());
+        edit_use(&scratch, json!({"reads_body": true}));
+        scratch
+    };
+    is_split(&packed(&format!("function createUnityInstance(canvas) {{ {GLUE} }}")));
+    is_left_alone(&packed(GLUE), "only Unity's own loader");
 }
 
 #[test]

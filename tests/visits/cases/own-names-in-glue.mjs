@@ -3,8 +3,6 @@ import { APP, ASK, MAIN_TAG, WORKER, pageWith } from "../shared.mjs";
 
 export default {
   split: "must",
-  // There the page gets the original, and its worker the parts.
-  sendsBothIn: ["firefox"],
   site: {
     "index.html": pageWith(MAIN_TAG),
     "main.js": `

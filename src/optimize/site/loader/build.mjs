@@ -74,7 +74,7 @@ for (const CARRIER of CARRIERS) {
     minified += await minify(whole, { LOADER_ID, CARRIER, ...pieces });
   }
 }
-for (const WITH_WORKERS of [false, true]) minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag", WITH_WORKERS });
+for (const WITH_WORKERS of [false, true]) minified += await minify(joined(["early"]), { LOADER_ID, CARRIER: "tag", WITH_WORKERS, WITH_STAND_INS: true });
 
 if (!process.argv.includes("--check")) writeFileSync(RESULT, minified);
 else if (readFileSync(RESULT, "utf8") !== minified) throw new Error(`${RESULT} is stale; run ${import.meta.filename}`);

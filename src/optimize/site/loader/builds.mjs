@@ -21,9 +21,9 @@ const NEARLY_ALL = 0.9;
 
 /**
  * A part is named by its content, so any copy in the cache is right, whatever the host says of its age.
- * @type {(part: Part, cache?: RequestCache) => Promise<Response>}
+ * @type {(part: Part, cache?: RequestCache, priority?: RequestPriority) => Promise<Response>}
  */
-export const download = (part, cache = "force-cache") => fetch(part.url, { cache });
+export const download = (part, cache = "force-cache", priority) => fetch(part.url, { cache, priority });
 
 /** @type {(reply: Response, options?: any) => Promise<WebAssembly.Module>} */
 export const compiled = async (reply, options) => {
@@ -49,6 +49,8 @@ const followWithData = async (first, reply, data) => {
 const prepare = async (build, warms) => {
   const { first, data } = build;
   const reply = await download(first);
+  // Without the host's compression, the parts are several times as large as a packed original.
+  if (WITH_STAND_INS && build.isPacked) expect(reply.headers.has("content-encoding") || void reply.body?.cancel());
   const warm = startWarmers(warms && build, reply);
   try {
     await Promise.all([

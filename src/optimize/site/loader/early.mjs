@@ -12,7 +12,7 @@ import { begin } from "./builds.mjs";
  */
 const cacheForWorkers = async (urls) => {
   for (let cache = /** @type {RequestCache} */ ("force-cache"); urls.length > 0 && !isControlled(); cache = "reload") {
-    if (cache === "reload") await sleep(PATIENCE_MS);
+    await sleep(PATIENCE_MS);
     for (let reply; urls.length > 0 && (reply = await fetch(urls[0], { cache }).catch(ignore))?.ok; urls.shift()) {
       if (!(await reply.blob().catch(ignore))) break;
     }
@@ -33,8 +33,8 @@ if (isChromium || !manifest.onlyChromium) {
   const isOfUse = manifest.parts && canWait && (isChromium || !forCache) && !isControlled();
   // A visitor who had this very script has the parts too, and to read them twice would only cost time.
   const build = isOfUse && !isFromCache(timingOf(src)) ? begin(manifest, url, true) : undefined;
-  // Outside Chromium, a page would download once more what its worker is still getting, so it waits.
-  if (WITH_WORKERS && forCache) (build?.ready ?? sleep(PATIENCE_MS)).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
+  // The worker gets the rest by itself. The page waits, so that it neither does that twice nor slows a call that waits for its part.
+  if (WITH_WORKERS && forCache) Promise.resolve(build?.ready).then(() => cacheForWorkers(forCache.map((file) => new URL(file, url))), ignore);
 }
 if (WITH_WORKERS) {
   const workers = new BroadcastChannel(CHANNEL);

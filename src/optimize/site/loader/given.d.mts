@@ -11,6 +11,8 @@ export interface Manifest {
   parts: Part[];
   /** Whether other engines would gain nothing, or would give a function two identities. */
   onlyChromium: boolean;
+  /** Whether the original is packed, and the parts are not. */
+  isPacked?: boolean;
   /** The script of the warm-up's workers, if there is a warm-up. */
   warmUp?: string;
   /** What the split added to the first part. */
@@ -53,8 +55,8 @@ export interface Place {
   worker?: string;
   /** Only the early start has this, and it has nothing else. */
   early?: Early;
-  /** The other large files that come before a page's first result. */
-  others?: string[];
+  /** The rest waits for these other files of the first result, for `ms` at most. It has no list if another thread asks for some. */
+  others?: { files?: string[]; ms: number };
   /** The scripts that a page turns into workers by way of a Blob, and what each needs at its head. */
   blobs?: { length: number; sample: string; directive: string; place: Place }[];
 }

@@ -1,12 +1,17 @@
 // Has the whole code take over from the parts in an instance that stays busy, since calls between parts are slow.
 // The whole code replaces the entries of the module's table. No program can tell, as JavaScript still gets the old ones.
 
-import { Module, ignore, instantiate } from "./base.mjs";
+import { Module, ignore, instantiate, scope } from "./base.mjs";
 import { compiled, download } from "./builds.mjs";
 import { startWarmers } from "./warmers.mjs";
 
 /** By then the parts have lost about as much time as it takes to compile the code again. */
 const BUSY_MS = 5000;
+/** A thread that draws frames is always busy, and its visitor would see the pause. So there it takes a minute. */
+const FRAME_WEIGHT = 1 / 12;
+
+let weight = 1;
+if (WITH_HANDOVER) wrap(scope, "requestAnimationFrame", (call, args) => ((weight = FRAME_WEIGHT), call(...args)));
 
 /**
  * @typedef {object} Whole The exports of the whole code.
@@ -92,7 +97,8 @@ export const stopwatch = (build, table, imports, watch) => {
   tables.push(new WeakRef(table));
   let [left, since, isRunning] = [BUSY_MS, 0, false];
   const stop = () => {
-    left -= performance.now() - since;
+    left -= (performance.now() - since) * weight;
+    weight = 1;
     if (left <= 0) return void handOver(build, table, imports).catch(ignore);
     isRunning = false;
     watch();

@@ -81,7 +81,9 @@ const startAfresh = async (address, old, deployed) => {
  * @type {(url: URL, cache: RequestCache | undefined, warms: boolean) => Promise<[import("./builds.mjs").Build, Response] | undefined>}
  */
 export const buildAt = async (url, cache, warms) => {
-  const address = new URL(url.pathname.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
+  // A host may mark whatever has that ending as encoded.
+  const path = WITH_STAND_INS ? url.pathname.replace(/\.unityweb$/, "") : url.pathname;
+  const address = new URL(path.replace(/([^/.]*)[^/]*$/, "$1.hints.$&") + url.search, url);
   const deployed = deployedManifest(url, address, cache);
   // A manifest that is cached beside an older original would outlive that, and its glue.
   if (CARRIER !== "script") await deployed;

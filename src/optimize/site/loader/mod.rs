@@ -1,6 +1,8 @@
 //! Writes the loader, with what it is to do on each kind of thread.
 
+use super::Original;
 use super::manifest::Manifest;
+use super::others::Others;
 use super::parts::Parted;
 use super::reference::url;
 use super::safety::{Allowed, Carrier, Worker};
@@ -23,8 +25,8 @@ struct Place {
     worker: Option<String>,
     #[serde(skip)]
     has_tag: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    others: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    others: Option<Others>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     blobs: Vec<Blob>,
 }
@@ -53,9 +55,8 @@ struct Recorded {
 
 /// All that the loader may answer in a site.
 pub struct Places<'a> {
+    pub site: &'a Original<'a>,
     pub parted: &'a [Parted<'a>],
-    /// The large files that a page needs for its result, which the rest of the code waits for.
-    pub others: Vec<String>,
 }
 
 impl<'a> Places<'a> {
@@ -109,9 +110,13 @@ impl<'a> Places<'a> {
                 recorded.stand_ins = recorded.stand_ins.max(allowed.stand_ins);
             }
         }
-        let others = self.others.iter().filter(|_| worker.is_none() && !requests.is_empty());
+        let modules = Vec::from_iter(BTreeSet::from_iter(requests.keys().map(|(file, _)| *file)));
+        let sent_for = |file: &str| match self.parted.iter().find(|it| it.original == file) {
+            Some(parted) => parted.needed_files(),
+            None => vec![file.into()],
+        };
         Place {
-            others: others.map(|file| url(file)).collect(),
+            others: Others::of(self.site, worker, &modules, sent_for),
             requests: requests.into_values().collect(),
             worker: worker.map(|worker| match worker {
                 Worker::Of(script) => url(script),
@@ -131,7 +136,7 @@ fn call(places: &[Place]) -> String {
     let pieces = [
         requests().any(|request| request.has_whole),
         requests().any(|request| request.stand_ins.is_some()),
-        places.iter().any(|place| !place.others.is_empty()),
+        all.clone().any(|place| place.others.is_some()),
     ];
     let choice = pieces.iter().rev().fold(0, |choice, has| 2 * choice + usize::from(*has));
     let carrier = usize::from(places[0].has_tag) + usize::from(blobs.count() > 0);
@@ -142,10 +147,13 @@ fn call(places: &[Place]) -> String {
 
 /// The script with which a page asks for a module at once, and does for its workers what they cannot.
 pub fn early_start(parted: &Parted) -> String {
-    let Manifest { mark, warm_up, only_chromium, .. } = &parted.manifest;
+    let Manifest { mark, warm_up, only_chromium, is_packed, .. } = &parted.manifest;
     let parts = parted.starts_early().then(|| Vec::from_iter(parted.manifest.needed()));
-    let manifest =
+    let mut manifest =
         json!({"mark": mark, "parts": parts, "warmUp": warm_up, "onlyChromium": only_chromium});
+    if *is_packed {
+        manifest["isPacked"] = true.into();
+    }
     let mut early = json!({"path": url(parted.original), "manifest": manifest});
     if parted.is_cached_by_page() {
         early["forCache"] = parted.manifest.rest().map(|part| &part.file[..]).collect();

@@ -9,16 +9,15 @@ import { compiled, download } from "./builds.mjs";
  * @typedef {import("./builds.mjs").Part} Part
  */
 
-/** HTTP/1.1 has six connections, and a blocked page frees none. So some stay free for a call that waits for its part. */
-const LANES = 4;
 /** A call that waits for its part outlasts a break in the network that is this long. */
 const GIVE_UP_MS = 20_000;
 const RETRY_MS = 250;
 
-/** Resolves when the page has the other large files that its first result needs. */
+/** Resolves when the other files that the first result needs are there. */
 const othersDone = async () => {
-  const isMissing = (/** @type {string} */ path) => !resources().some(({ name }) => endsWith(name.split("?")[0], path));
-  for (let waited = 0; waited < PATIENCE_MS && place.others?.some(isMissing); waited += POLL_MS) await sleep(POLL_MS);
+  const { files, ms = 0 } = place.others ?? {};
+  const isThere = (/** @type {string} */ path) => resources().some(({ name }) => endsWith(name.split("?")[0], path));
+  for (const end = Date.now() + ms; Date.now() < end && !files?.every(isThere); ) await sleep(POLL_MS);
 };
 
 /**
@@ -28,23 +27,24 @@ const othersDone = async () => {
 const insist = async (part) => {
   for (let tries = 0; !part.module; tries++) {
     try {
-      part.module ??= await compiled(await download(part, tries ? "reload" : undefined));
+      part.module ??= await compiled(await download(part, tries ? "reload" : undefined, "low"));
     } catch {
       await sleep(Math.min(RETRY_MS * 2 ** tries, PATIENCE_MS));
     }
   }
 };
 
-/** @type {Promise<void>[]} */
-let lanes;
+/** @type {Promise<void>} */
+let queue;
 
 /**
- * Gets the rest of the code in the background.
+ * Gets the rest of the code in the background, in the order of the manifest. A call that waits for another part then meets
+ * one download at most, whose priority is low. To abort that would gain nothing, since Chromium goes on with it until the call is over.
  * @param {Build} build
  */
 export const fetchRest = (build) => {
-  lanes ??= Array(LANES).fill(WITH_OTHERS ? othersDone() : Promise.resolve());
-  for (const part of build.rest) lanes.push(/** @type {Promise<void>} */ (lanes.shift()).then(() => (part.coming ??= insist(part))));
+  queue ??= WITH_OTHERS ? othersDone() : Promise.resolve();
+  for (const part of build.rest) queue = queue.then(() => (part.coming ??= insist(part)));
 };
 
 /**

@@ -210,7 +210,7 @@ impl Sources {
         let late = visits.iter().flat_map(|it| &it.all).map(|it| (it, false));
         for (transfer, is_early) in early.chain(late) {
             let Some(file) = &transfer.file else { continue };
-            let Some(stored) = site.stored(file, &[]).filter(|_| seen.insert(file)) else {
+            let Some(stored) = site.recorded(file).filter(|_| seen.insert(file)) else {
                 continue;
             };
             let bytes = stored.decoded().with_context(|| format!("cannot read {file}"))?;
