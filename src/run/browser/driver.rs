@@ -83,7 +83,9 @@ impl<'a> Driver<'a> {
                 word(&driver.call("Browser.getVersion", json!({}))?["product"]).replace('/', " ")
             }
             Family::Firefox => {
-                let session = driver.call("session.new", json!({"capabilities": {}}))?;
+                // The server's certificate is signed by nobody.
+                let wanted = json!({"alwaysMatch": {"acceptInsecureCerts": true}});
+                let session = driver.call("session.new", json!({"capabilities": wanted}))?;
                 format!("Firefox {}", word(&session["capabilities"]["browserVersion"]))
             }
         };

@@ -3,6 +3,7 @@
 use super::find::{Executable, Family};
 use super::stop::{POLL, Waiter};
 use crate::disk::Temporary;
+use crate::run::server;
 use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -147,6 +148,8 @@ fn shorter_than(folder: &Path) -> Option<Temporary> {
 fn chromium(command: &mut Command, profile: &Path) {
     let flag = OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]);
     command.args(CHROMIUM_FLAGS).arg(flag);
+    // Unlike a flag that ignores all errors, this lets it cache the server's replies.
+    command.arg(format!("--ignore-certificate-errors-spki-list={}", server::key_digest()));
     if system::is_root() {
         // Chromium refuses to start its sandbox for root.
         command.arg("--no-sandbox");

@@ -8,6 +8,7 @@ mod reply;
 mod service_worker;
 mod site;
 mod threads;
+mod tls;
 
 pub use compress::{BROTLI_QUALITY, Compressor, brotli};
 pub use link::{Transfer, now};
@@ -15,18 +16,24 @@ pub use page::script_element;
 pub use proxy::Proxy;
 pub use reply::{Hosting, Purpose, Setup};
 pub use site::{Encoding, Site};
+pub use tls::key_digest;
 
 use anyhow::{Context, Result};
-use hyper::server::conn::http1;
+use http_body_util::{Either, Empty};
+use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
-use hyper_util::rt::TokioIo;
+use hyper::{Method, Request};
+use hyper_util::rt::{TokioExecutor, TokioIo};
 use reply::Host;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use tokio::net::TcpListener;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
+use tokio_rustls::TlsAcceptor;
 
 /// It stops when it is dropped.
 pub struct Server {
@@ -39,9 +46,10 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
         let listener = listener.context("cannot listen on the loopback address")?;
+        let tls = setup.is_secure().then(tls::acceptor).transpose()?;
         let host = Arc::new(Host::new(setup, listener.local_addr()?));
         let (stop, stopped) = oneshot::channel();
-        runtime.spawn(accept(listener, host.clone()));
+        runtime.spawn(accept(listener, tls, host.clone()));
         let thread = thread::spawn(move || {
             // Nothing is ever sent: the wait ends when the sender is dropped.
             let _ = runtime.block_on(stopped);
@@ -86,7 +94,7 @@ impl Drop for Server {
     }
 }
 
-async fn accept(listener: TcpListener, host: Arc<Host>) {
+async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, host: Arc<Host>) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // The process may be out of file descriptors for a moment.
@@ -95,11 +103,40 @@ async fn accept(listener: TcpListener, host: Arc<Host>) {
         };
         // Without this, the system would hold back the small pieces of a slow link.
         let _ = stream.set_nodelay(true);
-        let host = host.clone();
-        let service = service_fn(move |request| host.clone().reply(request));
         // An error here is the browser's hanging up, which is its right.
-        tokio::spawn(
-            http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades(),
-        );
+        tokio::spawn(serve(stream, tls.clone(), host.clone()));
     }
+}
+
+async fn serve(stream: TcpStream, tls: Option<TlsAcceptor>, host: Arc<Host>) -> Result<()> {
+    let Some(tls) = tls else { return serve_http1(stream, host).await };
+    let stream = tls.accept(stream).await?;
+    if stream.get_ref().1.alpn_protocol() != Some(tls::HTTP2) {
+        return serve_http1(stream, host).await;
+    }
+    let service = service_fn(move |request: Request<Incoming>| {
+        let is_head = request.method() == Method::HEAD;
+        let reply = host.clone().reply(tls::as_http1(request));
+        async move {
+            anyhow::Ok(match reply.await? {
+                reply if is_head => tls::without_body::<_, Empty<Bytes>>(reply).map(Either::Left),
+                reply => reply.map(Either::Right),
+            })
+        }
+    });
+    let mut builder = http2::Builder::new(TokioExecutor::new());
+    // The defaults guard a public server. Here they would cut off a page with many cookies, or one that cancels many requests.
+    builder.max_header_list_size(1 << 20).max_pending_accept_reset_streams(1 << 16);
+    Ok(builder.serve_connection(TokioIo::new(stream), service).await?)
+}
+
+async fn serve_http1(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    host: Arc<Host>,
+) -> Result<()> {
+    let service = service_fn(move |request| host.clone().reply(request));
+    Ok(http1::Builder::new()
+        .serve_connection(TokioIo::new(stream), service)
+        .with_upgrades()
+        .await?)
 }

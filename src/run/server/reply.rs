@@ -74,6 +74,17 @@ pub struct Setup {
     pub purpose: Arc<dyn Purpose>,
 }
 
+impl Setup {
+    /// A real visitor gets HTTP/2, and so TLS. A recording does without, since a person's browser would not trust the key.
+    pub(super) fn is_secure(&self) -> bool {
+        self.compressor.is_some()
+    }
+
+    fn scheme(&self) -> &'static str {
+        if self.is_secure() { "https" } else { "http" }
+    }
+}
+
 pub(super) struct Host {
     setup: Setup,
     address: SocketAddr,
@@ -88,11 +99,11 @@ impl Host {
     }
 
     pub fn url(&self, entry: &str) -> String {
-        format!("http://{}{}{entry}", self.address, self.setup.hosting.base)
+        format!("{}://{}{}{entry}", self.setup.scheme(), self.address, self.setup.hosting.base)
     }
 
     pub fn endpoint(&self) -> String {
-        format!("http://{}{}", self.address, self.setup.private_path)
+        format!("{}://{}{}", self.setup.scheme(), self.address, self.setup.private_path)
     }
 
     pub fn transfers(&self) -> Vec<Transfer> {
@@ -295,7 +306,7 @@ impl Host {
         let of_host = HeaderMap::from_iter(hosting.headers.clone());
         let policies = headers.unwrap_or(&of_host).get_all(header::CONTENT_SECURITY_POLICY);
         let policies: Vec<_> = policies.iter().filter_map(|value| value.to_str().ok()).collect();
-        let source = format!("http://{}:*{private_path}", self.address.ip());
+        let source = format!("{}://{}:*{private_path}", self.setup.scheme(), self.address.ip());
         let amend =
             |policy: &str| compressor.as_ref().map(|_| page::allow_connection(policy, &source));
         page::prepare(html, &purpose.page_scripts(&self.endpoint()), &policies, &amend)

@@ -152,3 +152,17 @@ fn long_firefox_is_timed_too_and_gets_a_precompressed_file() {
     assert!(page.contains(", 0 B in a repeat visit"), "{page}");
     assert!(page.contains("&lt;site>") && !page.contains("<site>"));
 }
+
+#[test]
+#[ignore = "needs Chromium and Firefox"]
+fn a_timed_visit_is_over_http_2() {
+    let page = "<script type=module>const reply = await fetch('app.wasm', { method: 'HEAD' });
+        const [{ nextHopProtocol }] = performance.getEntriesByType('navigation');
+        const { byteLength } = await reply.arrayBuffer();
+        throw new Error([nextHopProtocol, reply.headers.get('content-length') > 0, byteLength])</script>";
+    let scratch = Scratch::new();
+    let site = site(&scratch, "site", page);
+    for browser in ["chromium", "firefox-esr"] {
+        says(&hints(["bench", &site, UNTIL, "--browser", browser]).exits(1), "h2,true,0");
+    }
+}
