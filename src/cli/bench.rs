@@ -74,7 +74,7 @@ pub struct Opts {
     #[command(flatten)]
     visit: VisitFlags,
 
-    /// Time no repeat visits, which takes about half as long
+    /// Wait for no later downloads and time no repeat visits, which takes about half as long
     #[arg(long)]
     no_repeat: bool,
 
@@ -136,7 +136,10 @@ impl Opts {
                 .iter()
                 .for_each(|it| message::warning(format_args!("{}: {it}", site.path)));
         }
-        Ok(outcome.first_visit.iter().chain(&outcome.repeat_visit).any(is_slower))
+        Ok([outcome.first_visit, outcome.usable, outcome.repeat_visit]
+            .iter()
+            .flatten()
+            .any(is_slower))
     }
 
     /// Says whether B is slower.

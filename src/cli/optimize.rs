@@ -75,9 +75,13 @@ pub struct Opts {
     #[arg(long, value_name = "SIZE", default_value = "3MB")]
     max_part: ByteSize,
 
-    /// How often to time the site with each choice of levers. It takes 3 or more to drop one that loses
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    /// How often to time the site before and after. With 5 or more, even a large site is also timed without each lever
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
+
+    /// Exit with 1 if the result is a plain copy, or took longer to be usable
+    #[arg(long)]
+    fail_if_no_gain: bool,
 
     /// How to print what was done
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -109,6 +113,10 @@ impl Opts {
             Format::Json => Output::default().data(|out| report::json(out, &outcome)),
         }?;
         message::note(report::optimized::note(&outcome));
+        let has_no_gain = outcome.is_plain_copy() || outcome.trial.is_some_and(|it| it.is_loss());
+        if self.fail_if_no_gain && has_no_gain {
+            anyhow::bail!("{} gains nothing over {}", outcome.output, outcome.path);
+        }
         Ok(ExitCode::SUCCESS)
     }
 

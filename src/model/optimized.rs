@@ -1,6 +1,6 @@
 //! What `hints optimize` did to a site, and what that gained.
 
-use super::bench::{Link, Visits};
+use super::bench::{Alike, Link, Visits};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -19,6 +19,19 @@ pub struct OptimizedSite {
     /// What a page that a server makes needs before its other scripts. `None` for a plain copy.
     pub tag: Option<String>,
     pub warnings: Vec<String>,
+}
+
+impl OptimizedSite {
+    pub fn is_plain_copy(&self) -> bool {
+        self.modules.iter().all(|module| module.outcome.is_err())
+    }
+}
+
+impl Trial {
+    /// Whether the site that was written took longer to be usable.
+    pub fn is_loss(&self) -> bool {
+        self.after.as_ref().is_some_and(|after| after.wait_ms() > self.before.wait_ms())
+    }
 }
 
 /// One way to bring the first result sooner.
@@ -52,6 +65,9 @@ pub type Levers = BTreeSet<Lever>;
 pub struct Treated {
     #[serde(rename = "name")]
     pub module: String,
+    /// Whether it is a tiny one that a script makes, as a test for a feature or to wrap a function.
+    #[serde(skip)]
+    pub is_tiny: bool,
     /// What was done, or why the module was left alone.
     #[serde(flatten, serialize_with = "served_or_reason")]
     pub outcome: Result<Served, String>,
@@ -78,6 +94,12 @@ pub struct Trial {
     pub before: Visits,
     /// `None` if no lever was kept.
     pub after: Option<Visits>,
+    pub repeat_before: Option<Visits>,
+    pub repeat_after: Option<Visits>,
+    #[serde(flatten)]
+    pub alike: Alike,
+    /// The plain site's time to a usable page, less the download of what did not run by then.
+    pub floor_ms: Option<f64>,
     /// The site with all the kept levers but one.
     #[serde(serialize_with = "visits_or_failures")]
     pub without: Vec<(Lever, Result<Visits, String>)>,

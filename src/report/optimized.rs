@@ -1,7 +1,8 @@
 //! The summary of `hints optimize`.
 
+use super::bench::visit::{self, milliseconds};
 use super::table::{Align, Table};
-use super::{DIM, escape, grouped, size};
+use super::{DIM, counted, escape, size};
 use crate::model::bench::Visits;
 use crate::model::optimized::{OptimizedSite, Served, Treated, Trial};
 use std::io::{self, Write};
@@ -23,13 +24,18 @@ pub fn note(site: &OptimizedSite) -> String {
             return "the loader is in the site's own scripts, so a page that your server makes needs no tag".into();
         }
         None if site.modules.is_empty() => "the recorded visits ended before any Wasm module ran",
+        None if site.trial.as_ref().is_some_and(|trial| !trial.dropped.is_empty()) => {
+            "the levers failed the check"
+        }
         None => "no module was changed",
     };
     format!("{cause}, so {} is a plain copy", site.output)
 }
 
 fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
-    for Treated { module, outcome } in modules {
+    let (tiny, mut others): (Vec<_>, Vec<_>) = modules.iter().partition(|it| it.is_tiny);
+    others.extend(tiny.iter().filter(|_| tiny.len() == 1));
+    for Treated { module, outcome, .. } in others {
         let line = match outcome {
             Err(reason) => format!("{module}: left alone, since {reason}"),
             Ok(served) => format!(
@@ -46,11 +52,14 @@ fn modules(out: &mut dyn Write, modules: &[Treated]) -> io::Result<()> {
             writeln!(out, "  a long session downloads the whole code again: {bytes} (handover)")?;
         }
     }
+    if tiny.len() > 1 {
+        let count = counted(tiny.len() as u64, "tiny module");
+        writeln!(out, "{count}: left alone, since scripts make them")?;
+    }
     Ok(())
 }
 
 fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
-    let milliseconds = |ms: f64| format!("{} ms", grouped(ms.abs().round() as u64));
     let titles = ["", "sent first", "first result", "of before", ""];
     let align = |title: &str| if title.is_empty() { Align::Left } else { Align::Right };
     let mut table = Table::new(&titles.map(|title| (title, align(title))));
@@ -71,6 +80,8 @@ fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
     writeln!(out)?;
     table.write(out)?;
     writeln!(out)?;
+    whole_visit(out, trial)?;
+    writeln!(out)?;
     for (lever, failure) in trial.without.iter().filter_map(|(l, v)| Some((l, v.as_ref().err()?))) {
         write_lines(out, &format!("without {lever}, {failure}"))?;
     }
@@ -78,7 +89,7 @@ fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
         let levers = Vec::from_iter(alike.iter().map(|(lever, _)| lever.to_string())).join(", ");
         write_lines(out, &format!("dropped {levers}: {}", alike[0].1))?;
     }
-    if trial.after.as_ref().is_some_and(|after| after.ms.median > trial.before.ms.median) {
+    if trial.is_loss() {
         writeln!(
             out,
             "The result was slower, but that may be chance. Try again with more --runs."
@@ -92,6 +103,16 @@ fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
     writeln!(out, "{DIM}{visits} in {browser}, at {link}. `hints bench` gives intervals.{DIM:#}")
 }
 
+fn whole_visit(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
+    let mut sides = vec![("before", &trial.before, trial.repeat_before.as_ref())];
+    sides.extend(trial.after.as_ref().map(|after| ("after", after, trial.repeat_after.as_ref())));
+    let rows = visit::rows(&sides, &trial.alike);
+    let aligns = [Align::Left].into_iter().chain(std::iter::repeat(Align::Right));
+    let mut table = Table::new(&Vec::from_iter(rows[0].iter().map(String::as_str).zip(aligns)));
+    rows[1..].iter().for_each(|row| table.row(row));
+    table.write(out)
+}
+
 /// A page's error may have several lines. The indent keeps them from passing for the summary's own.
 fn write_lines(out: &mut dyn Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", Vec::from_iter(text.lines().map(escape::line)).join("\n  "))
@@ -103,15 +124,35 @@ mod tests {
     use crate::model::bench::{Estimate, Link};
 
     #[test]
+    fn tiny_generated_modules_share_a_line() {
+        let lines = |tiny: &[bool]| {
+            let module =
+                |&is_tiny| Treated { module: "a".into(), is_tiny, outcome: Err("b".into()) };
+            let mut out = Vec::new();
+            modules(&mut out, &Vec::from_iter(tiny.iter().map(module))).unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert_eq!(lines(&[true]), "a: left alone, since b\n");
+        assert_eq!(
+            lines(&[true, false, true, true]),
+            "a: left alone, since b\n3 tiny modules: left alone, since scripts make them\n"
+        );
+    }
+
+    #[test]
     fn a_result_that_was_kept_though_slower_is_called_so() {
         let summary = |after_ms: f64| {
-            let visits = |ms| Visits { ms: Estimate::new(vec![ms]), bytes: 0 };
+            let visits = |ms| Visits { ms: Estimate::new(vec![ms]), ..Visits::default() };
             let timed = Trial {
                 browser: "Chromium".into(),
                 link: Link::UNLIMITED,
                 runs: 1,
                 before: visits(100.0),
                 after: Some(visits(after_ms)),
+                repeat_before: None,
+                repeat_after: None,
+                alike: Default::default(),
+                floor_ms: None,
                 without: Vec::new(),
                 dropped: Vec::new(),
             };

@@ -1,9 +1,11 @@
 //! What `hints bench` found. Times are milliseconds.
 
+mod likeness;
 mod site;
 mod statistics;
 mod timeline;
 
+pub use likeness::{Alike, Likeness, Sameness};
 pub use site::{Advice, Link, ModuleUse, SiteBench, TimedSite, Visits};
 pub use statistics::{CONFIDENCE, Comparison, Estimate, MAX_RUNS, MIN_RUNS, Speed};
 pub use timeline::{Activity, Lane, Phases, Timeline};

@@ -1,5 +1,6 @@
 //! Timed visits of one site or two.
 
+use super::likeness::Alike;
 use super::statistics::{Comparison, Estimate};
 use super::timeline::Timeline;
 use serde::Serialize;
@@ -47,11 +48,16 @@ pub struct SiteBench {
     pub a: TimedSite,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub b: Option<TimedSite>,
-    /// These two need two sites.
+    /// These need two sites.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_visit: Option<Comparison>,
+    /// Of the first visit, to the third frame after its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usable: Option<Comparison>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat_visit: Option<Comparison>,
+    #[serde(flatten)]
+    pub alike: Alike,
     /// For a single site.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
@@ -68,12 +74,32 @@ pub struct TimedSite {
     pub warnings: BTreeSet<String>,
 }
 
-/// From the start of the navigation to the result.
-#[derive(Serialize)]
+/// A figure that no visit gave is `None`.
+#[derive(Default, Serialize)]
 pub struct Visits {
+    /// From the start of the navigation to the result.
     pub ms: Estimate,
     /// The median of what the server sent in that time.
     pub bytes: u64,
+    /// To the third frame after the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usable_ms: Option<Estimate>,
+    /// The longest stop of the page's thread, from the result until just after a click.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub freeze_ms: Option<Estimate>,
+    /// All that thread's time in synchronous requests until then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked_ms: Option<Estimate>,
+    /// What the server sent until the downloads were over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub all_bytes: Option<u64>,
+}
+
+impl Visits {
+    /// The usual time to a usable page, or to the result if the page left before that.
+    pub fn wait_ms(&self) -> f64 {
+        self.usable_ms.unwrap_or(self.ms).median
+    }
 }
 
 /// The most that a first visit could gain.

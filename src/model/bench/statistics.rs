@@ -9,7 +9,7 @@ pub const MAX_RUNS: u32 = 1000;
 /// A smaller change is within what the layout of memory alone can cause.
 const MIN_CHANGE: f64 = 0.03;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Estimate {
     pub median: f64,
     pub low: f64,

@@ -31,6 +31,9 @@ use parts::Parted;
 use reference::{NAME_DIGITS, without_packing};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A smaller module that is no file is not worth a line of its own in the summary.
+const TINY_BYTES: u64 = 64_000;
+
 /// All that is read of a site. A file is named by its path from the site's folder, with `/`.
 pub struct Original<'a> {
     pub profile: &'a SiteProfile,
@@ -132,7 +135,8 @@ impl Original<'_> {
                 parted.push(it);
                 served
             });
-            modules.push(Treated { module: module.name(), outcome });
+            let is_tiny = outcome.is_err() && module.file.is_none() && module.bytes < TINY_BYTES;
+            modules.push(Treated { module: module.name(), is_tiny, outcome });
         }
 
         let (mut changed, mut added) = (Vec::new(), BTreeMap::new());

@@ -6,6 +6,7 @@ pub mod site;
 #[cfg(test)]
 mod tests;
 mod timeline;
+pub(super) mod visit;
 
 use crate::model::bench::{Comparison, Estimate, Speed};
 

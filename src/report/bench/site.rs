@@ -1,6 +1,6 @@
 //! Timed visits of one site or two, as text and as Markdown.
 
-use super::{COMPARISON_TITLES, comparison_row, interval};
+use super::{COMPARISON_TITLES, comparison_row, interval, visit};
 use crate::model::bench::{Advice, Phases, SiteBench, TimedSite, Visits};
 use crate::report::table::{Align, Table};
 use crate::report::{DIM, counted, escape, grouped, size};
@@ -79,11 +79,15 @@ pub(super) fn blocks(bench: &SiteBench) -> Vec<Block> {
     let sites = letters.into_iter().zip(bench.sites());
     let sites = sites.map(|(letter, site)| (letter, site.path.clone(), sent(site)));
     let mut blocks = vec![Block::Named(sites.collect()), Block::Table(times(bench))];
+    let sides =
+        if bench.b.is_some() { ["A", "B"] } else { ["", ""] }.into_iter().zip(bench.sites());
+    let sides = sides.map(|(title, site)| (title, &site.first_visit, site.repeat_visit.as_ref()));
+    blocks.push(Block::Table(visit::rows(&Vec::from_iter(sides), &bench.alike)));
     blocks.extend(phases(bench).map(Block::Table));
     blocks.extend(bench.advice.iter().flat_map(|found| advice(found, &bench.a)));
     let (runs, percent) = (bench.runs, bench.confidence * 100.0);
     blocks.push(Block::Footnote(format!(
-        "Medians of {runs} visits from the navigation to the result, with {percent:.0}% intervals."
+        "Medians of {runs} visits from the navigation, with {percent:.0}% intervals."
     )));
     blocks
 }
@@ -98,6 +102,7 @@ fn times(bench: &SiteBench) -> Vec<Vec<String>> {
     let names = ["first visit", "repeat visit"].into_iter();
     if bench.b.is_some() {
         let rows = names.zip([&bench.first_visit, &bench.repeat_visit]);
+        let rows = rows.chain([("usable page", &bench.usable)]);
         let rows = rows.filter_map(|(name, row)| Some(comparison_row(name, row.as_ref()?)));
         return [COMPARISON_TITLES.map(String::from)]
             .into_iter()

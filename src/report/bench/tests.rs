@@ -12,7 +12,12 @@ fn timed(path: &str, ms: f64) -> TimedSite {
     ];
     TimedSite {
         path: path.into(),
-        first_visit: Visits { ms: Estimate::new(vec![ms; 8]), bytes: 2500 },
+        first_visit: Visits {
+            ms: Estimate::new(vec![ms; 8]),
+            bytes: 2500,
+            all_bytes: Some(ms as u64),
+            ..Visits::default()
+        },
         repeat_visit: None,
         timeline: Timeline::new(ms, downloads, Some(page)),
         warnings: Default::default(),
@@ -31,6 +36,8 @@ fn bench() -> SiteBench {
         b: Some(timed("<b>\"|\x1b", 400.0)),
         first_visit: Some(Comparison::new(&[[1000.0, 400.0]; 8])),
         repeat_visit: None,
+        usable: None,
+        alike: Alike { value: Likeness::new(["1"], ["<b>"]), service_worker: None },
         advice: None,
     }
 }
@@ -55,6 +62,8 @@ fn every_format_has_the_figures_and_keeps_a_name_as_text() {
             rendered(site::markdown, &bench()),
             &[
                 "- B `<b>\"\\|\\u{1b}`: ",
+                "| all bytes sent | 1.0 kB | 400 B | 0.40 |",
+                "| result's value |  | different |  |\n| service worker |  | not measured |  |",
                 "| lazy compiles | 200 (20%) | 80 (20%) |\n| running | 300 (30%) |",
             ],
         ),

@@ -1,19 +1,12 @@
 //! Sums up the timed visits of one site or two.
 
+use super::compare::{self, FIRST, Kind, Measure, REPEAT, visits};
 use super::options::Options;
 use super::time::{Timing, Visit};
 use crate::model::SCHEMA;
-use crate::model::bench::{
-    CONFIDENCE, Comparison, Estimate, SiteBench, TimedSite, Timeline, Visits,
-};
+use crate::model::bench::{CONFIDENCE, Comparison, SiteBench, TimedSite, Timeline};
 use crate::run::server::{BROTLI_QUALITY, Site};
 use std::collections::BTreeSet;
-
-/// Picks one of the two visits of a timing.
-type Kind = fn(&Timing) -> Option<&Visit>;
-
-const FIRST: Kind = |timing| Some(&timing.first);
-const REPEAT: Kind = |timing| timing.repeat.as_ref();
 
 pub fn summarize(
     options: &Options,
@@ -21,10 +14,9 @@ pub fn summarize(
     timings: &[Vec<Timing>],
     timelines: Vec<Timeline>,
 ) -> SiteBench {
-    let compare = |kind: Kind| {
-        let rounds = timings[0].iter().zip(timings.get(1)?);
-        let rounds = rounds.map(|(a, b)| Some([kind(a)?.ms, kind(b)?.ms]));
-        Some(Comparison::new(&rounds.collect::<Option<Vec<_>>>()?))
+    let compare = |kind: Kind, measure: Measure| {
+        let rounds = compare::rounds(&timings[0], timings.get(1)?, kind, measure);
+        (rounds.len() == timings[0].len()).then(|| Comparison::new(&rounds))
     };
     let mut timed = sites.iter().zip(timings).zip(timelines).map(|((site, timings), timeline)| {
         let all = timings.iter().flat_map(|timing| [FIRST(timing), REPEAT(timing)]).flatten();
@@ -44,15 +36,14 @@ pub fn summarize(
         runs: timings[0].len() as u32,
         confidence: CONFIDENCE,
         a: timed.next().expect("there is a site"),
-        b: timed.next(),
-        first_visit: compare(FIRST),
-        repeat_visit: compare(REPEAT),
+        b: timed.next().map(|mut b| {
+            b.warnings.extend(compare::differences(&timings[0], &timings[1]));
+            b
+        }),
+        first_visit: compare(FIRST, |visit| Some(visit.ms)),
+        usable: compare(FIRST, Visit::usable_ms),
+        repeat_visit: compare(REPEAT, |visit| Some(visit.ms)),
+        alike: timings.get(1).map(|b| compare::alike(&timings[0], b)).unwrap_or_default(),
         advice: None,
     }
-}
-
-fn visits(timings: &[Timing], kind: Kind) -> Option<Visits> {
-    let visits: Vec<_> = timings.iter().map(kind).collect::<Option<_>>()?;
-    let estimate = |of: fn(&Visit) -> f64| Estimate::new(visits.iter().map(|it| of(it)).collect());
-    Some(Visits { ms: estimate(|it| it.ms), bytes: estimate(|it| it.bytes as f64).median as u64 })
 }

@@ -6,12 +6,14 @@
 mod actions;
 mod advice;
 mod bench;
+mod compare;
 mod driver;
 mod find;
 mod guess;
 mod input;
 mod isolation;
 mod options;
+mod probe;
 mod process;
 mod record;
 mod screenshot;
@@ -35,6 +37,9 @@ use isolation::Isolation;
 use stop::Waiter;
 use time::{Timer, Timing};
 
+/// A visit that stays has no click, so this many more are made for the freezes.
+const CLICKED_ROUNDS: usize = 3;
+
 pub struct Browser(Isolation);
 
 impl Browser {
@@ -55,8 +60,13 @@ impl Browser {
 
     /// Times one site or two in turn, and looks into one more visit of each.
     pub fn bench(&self, sites: &[Site], runs: u32, after_round: &dyn Fn()) -> Result<SiteBench> {
-        let timings = super::time_in_turn(self, sites, runs, after_round)?;
+        let mut timings = super::time_in_turn(self, sites, runs, after_round)?;
         let timer = self.0.timer();
+        for round in (0..CLICKED_ROUNDS.min(runs as usize)).filter(|_| timer.options.repeat_visit) {
+            for (site, timings) in sites.iter().zip(&mut timings) {
+                Waiter::run(|waiter| timer.add_click(site, &mut timings[round], waiter))?;
+            }
+        }
         let timeline = |site| Waiter::run(|waiter| timer.timeline(site, waiter));
         let timelines = sites.iter().map(timeline).collect::<Result<_>>()?;
         let mut bench = bench::summarize(&timer.options, sites, &timings, timelines);
@@ -67,7 +77,8 @@ impl Browser {
         if let [site] = sites {
             let advice = record(timer, site).and_then(|Recorded { profile, warnings, .. }| {
                 bench.a.warnings.extend(warnings);
-                advice::advise(site, &profile, &bench.a, bench.link)
+                let ms = bench.a.first_visit.ms.median;
+                advice::advise(site, &profile, &bench.a.timeline, ms, bench.link)
             });
             // The times stand without it.
             match advice {
@@ -106,7 +117,11 @@ impl Engine for Browser {
     }
 
     fn time(&self, site: &Site) -> Result<Timing> {
-        Waiter::run(|waiter| self.0.timer().time(site, waiter))
+        let timer = self.0.timer();
+        Waiter::run(|waiter| match timer.options.repeat_visit {
+            true => timer.stay(site, waiter),
+            false => timer.click(site, waiter),
+        })
     }
 }
 

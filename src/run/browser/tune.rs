@@ -1,109 +1,205 @@
 //! Visits a site with and without each lever, and keeps the levers that work and gain.
 
-use super::Browser;
-use super::time::Visit;
+use super::compare::{self, FIRST, REPEAT};
+use super::stop::Waiter;
+use super::time::Timing;
+use super::{Browser, advice};
 use crate::model::bench::{Estimate, Visits};
 use crate::model::optimized::{Lever, Levers, Trial};
+use crate::optimize::SiteProfile;
 use crate::run::Engine;
 use crate::run::server::Site;
 use anyhow::Result;
 
 /// A lever loses if every visit is faster without it, and the usual one by this share.
 const MIN_LOSS: f64 = 0.03;
-/// Fewer visits would too often agree by chance.
+/// Fewer visits would too often agree by chance. A site that seems flawed gets this many.
 const MIN_VISITS: usize = 3;
+/// Timing each lever takes three times as long. It is done for a site that sends less before its result, or with this many runs.
+const SMALL_BYTES: u64 = 5_000_000;
+const THOROUGH_RUNS: usize = 5;
 
-/// The visits of one site, or why one of them failed.
-type Visited = std::result::Result<Vec<Visit>, String>;
+/// The visits of one site, or why it must not be written.
+type Visited = std::result::Result<Vec<Timing>, String>;
+
+/// Writes the site with some levers, and says which of them it put to use.
+type Build<'a> = dyn FnMut(&Levers) -> Result<(Site, Levers)> + 'a;
+
+struct Tuner<'a> {
+    browser: &'a Browser,
+    plain: &'a Site,
+    runs: usize,
+    after_visit: &'a dyn Fn(),
+}
+
+/// What follows the result of a visit.
+#[derive(Clone, Copy)]
+enum Depth {
+    Click,
+    Stay,
+    Both,
+}
+
+/// The visits for one choice of levers.
+struct Rounds {
+    before: Vec<Timing>,
+    after: Visited,
+    without: Vec<(Lever, Visited)>,
+}
 
 impl Browser {
-    /// `build` writes the site with some levers, and says which of them it put to use.
-    ///
     /// After a lever is dropped, the others are tried again, so the trial is one of the final site.
     pub fn tune(
         &self,
         plain: &Site,
+        profile: &SiteProfile,
         mut levers: Levers,
         runs: u32,
-        build: &mut dyn FnMut(&Levers) -> Result<(Site, Levers)>,
+        build: &mut Build,
         after_visit: &dyn Fn(),
     ) -> Result<(Levers, Trial)> {
         self.prepare(plain)?;
-        let mut dropped = Vec::new();
-        loop {
+        let tuner = Tuner { browser: self, plain, runs: runs as usize, after_visit };
+        let (mut dropped, mut before) = (Vec::new(), Vec::new());
+        let (after, without) = loop {
             let (whole, used) = build(&levers)?;
-            let mut sites = Vec::from_iter((!used.is_empty()).then_some(whole));
-            // Without its only lever, the site is the plain one.
-            let optional = Vec::from_iter(used.iter().copied().filter(|_| used.len() > 1));
-            for lever in &optional {
-                sites.push(build(&(&levers - &Levers::from([*lever])))?.0);
+            if used.is_empty() {
+                while before.len() < tuner.runs {
+                    before.push(tuner.visit(plain, tuner.depth(before.len(), false))?);
+                }
+                break (Vec::new(), Vec::new());
             }
-            let (browser, before, visited) =
-                self.visit_in_turn(plain, &sites, runs, after_visit)?;
-            let mut visited = visited.into_iter();
-            let (after, without) =
-                (visited.next(), Vec::from_iter(optional.into_iter().zip(visited)));
-            let doomed =
-                after.as_ref().map_or(Vec::new(), |after| to_drop(&used, &before, after, &without));
+            let mut lacking = || {
+                // Without its only lever, the site is the plain one.
+                let optional = used.iter().filter(|_| used.len() > 1);
+                optional.map(|it| Ok((*it, build(&(&levers - &Levers::from([*it])))?.0))).collect()
+            };
+            let rounds = tuner.rounds(&whole, &mut lacking)?;
+            let doomed = to_drop(&used, &rounds.before, &rounds.after, &rounds.without);
+            before = rounds.before;
             if doomed.is_empty() {
-                let without =
-                    without.into_iter().map(|(lever, it)| (lever, it.map(|it| medians(&it))));
-                let after = after.and_then(std::result::Result::ok).map(|after| medians(&after));
-                let (link, before, without) =
-                    (self.0.timer().options.link, medians(&before), without.collect());
-                return Ok((
-                    levers,
-                    Trial { browser, link, runs, before, after, without, dropped },
-                ));
+                break (rounds.after.unwrap_or_default(), rounds.without);
             }
             levers.retain(|lever| doomed.iter().all(|(doomed, _)| doomed != lever));
             dropped.extend(doomed);
+        };
+        let (link, usual) = (self.0.timer().options.link, medians(&before));
+        let floor_ms = before[0].first.downloads.as_ref().and_then(|downloads| {
+            let advice = advice::advise(plain, profile, downloads, usual.ms.median, link).ok()?;
+            Some((usual.usable_ms?.median - advice.download_ms).max(0.0))
+        });
+        let without = without.into_iter().map(|(lever, it)| (lever, it.map(|it| medians(&it))));
+        let trial = Trial {
+            browser: before[0].browser.clone(),
+            link,
+            runs: before.len() as u32,
+            before: usual,
+            after: compare::visits(&after, FIRST),
+            repeat_before: compare::visits(&before, REPEAT),
+            repeat_after: compare::visits(&after, REPEAT),
+            alike: compare::alike(&before, &after),
+            floor_ms,
+            without: without.collect(),
+            dropped,
+        };
+        Ok((levers, trial))
+    }
+}
+
+impl Tuner<'_> {
+    /// Visits the sites in turn. Only a failure of the plain site is an error.
+    ///
+    /// `lacking` writes the sites that each lack one lever.
+    fn rounds(
+        &self,
+        whole: &Site,
+        lacking: &mut dyn FnMut() -> Result<Vec<(Lever, Site)>>,
+    ) -> Result<Rounds> {
+        let mut before = vec![self.visit(self.plain, self.depth(0, false))?];
+        let mut after = Ok(Vec::new());
+        self.add_visit(whole, self.depth(0, false), &before, &mut after);
+        let is_thorough = self.runs >= THOROUGH_RUNS || before[0].first.bytes < SMALL_BYTES;
+        let mut sites = if is_thorough { lacking()? } else { Vec::new() };
+        let mut without = Vec::from_iter(sites.iter().map(|(lever, _)| (*lever, Ok(Vec::new()))));
+        while let Ok(visits) = &after {
+            for ((_, site), (_, visited)) in sites.iter().zip(&mut without) {
+                self.add_visit(site, Depth::Click, &before, visited);
+            }
+            let seems_flawed = compare::flaw(&before, visits).is_some();
+            if before.len() >= self.runs.max(if seems_flawed { MIN_VISITS } else { 0 }) {
+                break;
+            }
+            let depth = self.depth(before.len(), seems_flawed);
+            before.push(self.visit(self.plain, depth)?);
+            self.add_visit(whole, depth, &before, &mut after);
+        }
+        let after = unless_flawed(&before, after);
+        if after.is_err() {
+            if !is_thorough {
+                sites = lacking()?;
+            }
+            // One whole visit of each shows which lever is to blame.
+            without = Vec::from_iter(sites.iter().map(|(lever, site)| {
+                let mut visited = Ok(Vec::new());
+                self.add_visit(site, Depth::Both, &before, &mut visited);
+                (*lever, unless_flawed(&before, visited))
+            }));
+        }
+        Ok(Rounds { before, after, without })
+    }
+
+    fn depth(&self, round: usize, seems_flawed: bool) -> Depth {
+        match round {
+            _ if seems_flawed || self.runs == 1 => Depth::Both,
+            0 => Depth::Stay,
+            _ => Depth::Click,
         }
     }
 
-    /// Only a failure of the plain site is an error. Another site that fails is not visited again.
-    fn visit_in_turn(
-        &self,
-        plain: &Site,
-        sites: &[Site],
-        runs: u32,
-        after_visit: &dyn Fn(),
-    ) -> Result<(String, Vec<Visit>, Vec<Visited>)> {
-        let (mut browser, mut before) = (String::new(), Vec::new());
-        let mut all: Vec<Visited> = sites.iter().map(|_| Ok(Vec::new())).collect();
-        for _ in 0..runs {
-            let timing = self.time(plain)?;
-            after_visit();
-            for (site, visited) in sites.iter().zip(&mut all) {
-                let Ok(visits) = visited else { continue };
-                match self.time(site) {
-                    // Under --ignore-errors, a site still fails by more errors than the plain one has.
-                    Ok(it) if it.first.warnings.len() > timing.first.warnings.len() => {
-                        *visited = Err(it.first.warnings.join("; "));
-                    }
-                    Ok(it) => visits.push(it.first),
-                    Err(error) => *visited = Err(format!("{error:#}")),
-                }
-                after_visit();
+    fn visit(&self, site: &Site, depth: Depth) -> Result<Timing> {
+        let timer = self.browser.0.timer();
+        let timing = Waiter::run(|waiter| match depth {
+            Depth::Click => timer.click(site, waiter),
+            Depth::Stay => timer.stay(site, waiter),
+            Depth::Both => {
+                let mut timing = timer.stay(site, waiter)?;
+                timer.add_click(site, &mut timing, waiter).map(|()| timing)
             }
-            browser = timing.browser;
-            before.push(timing.first);
-        }
-        Ok((browser, before, all))
+        });
+        (self.after_visit)();
+        timing
     }
+
+    /// A site that has failed is not visited again.
+    fn add_visit(&self, site: &Site, depth: Depth, before: &[Timing], visited: &mut Visited) {
+        let Ok(visits) = visited else { return };
+        let known = before.iter().map(|timing| timing.first.warnings.len()).max().unwrap_or(0);
+        match self.visit(site, depth) {
+            // Under --ignore-errors, a site still fails by more errors than the plain one has.
+            Ok(it) if it.first.warnings.len() > known => {
+                *visited = Err(it.first.warnings.join("; "));
+            }
+            Ok(it) => visits.push(it),
+            Err(error) => *visited = Err(format!("{error:#}")),
+        }
+    }
+}
+
+fn unless_flawed(before: &[Timing], visited: Visited) -> Visited {
+    visited.and_then(|visits| compare::flaw(before, &visits).map_or(Ok(visits), Err))
 }
 
 /// The levers that must go, with the reason.
 fn to_drop(
     used: &Levers,
-    before: &[Visit],
+    before: &[Timing],
     after: &Visited,
     without: &[(Lever, Visited)],
 ) -> Vec<(Lever, String)> {
     let all = |reason: &str| used.iter().map(|lever| (*lever, reason.into())).collect();
     let working =
         without.iter().filter_map(|(lever, visited)| Some((*lever, visited.as_ref().ok()?)));
-    let time = |(_, visits): &(Lever, &Vec<Visit>)| medians(visits).ms.median as u64;
+    let time = |(_, visits): &(Lever, &Vec<Timing>)| medians(visits).wait_ms() as u64;
     match after {
         Err(failure) => match working.min_by_key(time) {
             Some((lever, _)) => vec![(lever, failure.clone())],
@@ -119,16 +215,16 @@ fn to_drop(
     }
 }
 
-fn is_faster(these: &[Visit], those: &[Visit]) -> bool {
-    let ratios: Vec<f64> = these.iter().zip(those).map(|(this, that)| this.ms / that.ms).collect();
+fn is_faster(these: &[Timing], those: &[Timing]) -> bool {
+    let rounds = compare::rounds(these, those, FIRST, |visit| Some(visit.wait_ms()));
+    let ratios = Vec::from_iter(rounds.iter().map(|[this, that]| this / that));
     ratios.len() >= MIN_VISITS
         && ratios.iter().all(|ratio| *ratio < 1.0)
         && Estimate::new(ratios).median < 1.0 - MIN_LOSS
 }
 
-fn medians(visits: &[Visit]) -> Visits {
-    let estimate = |of: fn(&Visit) -> f64| Estimate::new(visits.iter().map(of).collect());
-    Visits { ms: estimate(|it| it.ms), bytes: estimate(|it| it.bytes as f64).median as u64 }
+fn medians(timings: &[Timing]) -> Visits {
+    compare::visits(timings, FIRST).expect("a site that has not failed has a visit")
 }
 
 #[cfg(test)]
@@ -137,9 +233,7 @@ mod tests {
 
     #[test]
     fn a_lever_goes_if_it_fails_or_loses_in_every_round() {
-        let visits = |times: [f64; 3]| {
-            Vec::from(times.map(|ms| Visit { ms, bytes: 0, warnings: Vec::new() }))
-        };
+        let visits = |times: [f64; 3]| Vec::from(times.map(compare::tests::timing));
         let (split, warm_up) = (Lever::Split, Lever::WarmUp);
         let dropped = |after: Visited, no_split: Visited, no_warm_up: Visited| {
             let without = [(split, no_split), (warm_up, no_warm_up)];

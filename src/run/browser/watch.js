@@ -48,8 +48,9 @@
     if (top !== window) return;
     tell({ opened: performance.timeOrigin });
     const reachResult = async () => {
-      await waitFor(until);
+      const value = await waitFor(until);
       const { startTime } = performance.mark("hints.result");
+      Reflect.get(globalThis, Symbol.for("hints.probe"))?.reached(value, startTime);
       Reflect.get(globalThis, Symbol.for("hints.site"))?.reach("frames");
       await tell({ result: [performance.timeOrigin, startTime] });
     };

@@ -110,8 +110,14 @@ impl Job<'_> {
             warning.into_iter().for_each(warn);
             return Ok((levers, None));
         }
-        let (levers, trial) =
-            browser.tune(&plain, allowed, self.runs, &mut build, self.after_visit)?;
+        let (levers, trial) = browser.tune(
+            &plain,
+            original.profile,
+            allowed,
+            self.runs,
+            &mut build,
+            self.after_visit,
+        )?;
         Ok((levers, Some(trial)))
     }
 }

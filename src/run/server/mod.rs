@@ -73,11 +73,6 @@ impl Server {
         self.host.any(|it| it.is_missing() && destinations.contains(&it.destination.as_str()))
     }
 
-    /// Whether no file of the site is under way.
-    pub fn is_idle(&self) -> bool {
-        !self.host.any(|transfer| transfer.is_under_way())
-    }
-
     /// The requests that came at this time or later, in order.
     pub fn transfers_since(&self, time: f64) -> Vec<Transfer> {
         self.host.transfers().into_iter().filter(|transfer| transfer.asked >= time).collect()

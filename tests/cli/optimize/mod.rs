@@ -1,6 +1,7 @@
 //! `hints optimize`.
 
 mod browser;
+mod check;
 mod digests;
 mod files;
 mod handover;

@@ -98,7 +98,8 @@ fn a_trial_has_the_headers_for_the_plain_and_the_optimized_site() {
     record(&scratch, &site, &[&[UNTIL, "--runs=1"], &ISOLATED[..]].concat());
     let only_one_lever = ["--always", "--no-warmup", "--no-data-last", "--no-early-start"];
     for from in [&[][..], &["--from", &scratch.path("site.profile")]] {
-        let mut optimize = hints(["optimize", &site, UNTIL, "-o", &scratch.path("fast")]);
+        let mut optimize =
+            hints(["optimize", &site, UNTIL_SOONER_IN_PARTS, "-o", &scratch.path("fast")]);
         optimize.args(["--runs=1", "--link=local", "--format=json"]).args(only_one_lever);
         let ran = optimize.args(from).succeeds();
         warns_once(&ran);

@@ -17,6 +17,10 @@ use std::fs;
 
 const UNTIL: &str = "--until=window.ready";
 
+/// The plain site waits, so that a busy machine cannot make the one in parts seem slower.
+pub const UNTIL_SOONER_IN_PARTS: &str = "--until=window.ready && (performance.now() > 3000 \
+    || performance.getEntries().some(({ name }) => name.includes('.first-')))";
+
 const OPENER: &str = "cross-origin-opener-policy: same-origin";
 const EMBEDDER: &str = "cross-origin-embedder-policy: credentialless";
 /// The flags for a site with threads.

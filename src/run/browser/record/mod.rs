@@ -4,7 +4,7 @@
 //! compiled to the server, and compiles the instrumented one that it gets back.
 
 mod collector;
-mod guard;
+pub(super) mod guard;
 mod progress;
 mod sources;
 mod tour;
