@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Optimizes the sites of benches/sites.mjs, and prints the tables of docs/optimize.md. Names choose the parts to run.
 
-The part `first` also draws docs/first-result.svg. Every cell has the same number of visits, which is fixed here.
+Every cell has the same number of visits, which is fixed here.
 """
 
 import gzip
@@ -13,9 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import picture
 from measure import in_turn
-from peers import ROOT, TOOLS, hints, output
+from peers import TOOLS, hints, output
 
 LARGE = ("swc", "biome", "canvaskit", "ffmpeg", "esbuild")
 OTHERS = ("sqljs", "pyodide", "pglite")
@@ -50,7 +49,7 @@ def cells(comparison: dict[str, dict[str, float]]) -> str:
 
 
 def first() -> None:
-    ratios, times = [], {}
+    ratios = []
     for site in LARGE + OTHERS:
         result = bench(site, *([] if site in LARGE else ["--no-repeat"]))
         sent = " | ".join(f"{result[side]['first_visit']['bytes'] / 1e6:.2f} MB" for side in "ab")
@@ -58,9 +57,6 @@ def first() -> None:
         if site in LARGE:
             print(f"| {site}, a repeat visit | {cells(result['repeat_visit'])} |")
             ratios.append(result["first_visit"]["ratio"]["median"])
-            times[site] = (result["first_visit"]["a"]["median"], result["first_visit"]["b"]["median"])
-    title = "From navigation to the first result, on a first visit at 20 Mbit/s and 40 ms"
-    (ROOT / "docs/first-result.svg").write_text(picture.draw(title, times))
     print(f"geometric mean of {', '.join(LARGE)}: {statistics.geometric_mean(ratios):.2f}")
 
 

@@ -1,8 +1,8 @@
-"""Draws the README's picture: the time to the first result of each site, before and after."""
+"""Draws the README's picture: the time to a usable page of each application, before and after."""
 
 from html import escape
 
-WIDTH, LEFT, RIGHT, TOP, BAR, ROW = 720, 90, 70, 56, 15, 44
+WIDTH, LEFT, RIGHT, TOP, BAR, ROW = 720, 130, 70, 56, 15, 40
 PLAIN, OPTIMIZED, INK = "#b4bac2", "#1a6fd4", "#1f2328"
 
 
