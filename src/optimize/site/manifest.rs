@@ -16,6 +16,8 @@ pub struct Manifest {
     pub original: Original,
     /// Glue fits the original of any build for which this digest is the same.
     scripts: String,
+    /// The list of the files that a cache may have of another build.
+    pub files: String,
     pub parts: Vec<Part>,
     /// Whether other engines would gain nothing, would download it twice, or would give a function two identities.
     pub only_chromium: bool,
@@ -90,6 +92,7 @@ impl Manifest {
             only_chromium: !has_rest || *refers_across,
             original: Original { bytes: original.len() as u64, integrity: integrity(original) },
             scripts,
+            files: String::new(),
             is_packed: false,
             parts: parts.iter().map(part).collect(),
             warm_up: warm_up.map(beside),
@@ -112,12 +115,15 @@ impl Manifest {
 
     /// It has the ending of a module, so it is one, with the JSON in a custom section.
     pub fn file(&self, original: &str) -> NewFile {
-        let (folder, name) = split_name(without_packing(original));
         let data = serde_json::json!(self).to_string().into_bytes().into();
         let mut module = wasm_encoder::Module::new();
         module.section(&CustomSection { name: "hints.manifest".into(), data });
-        // Its name starts and ends as the module's does, so that a host's rules for the one hold for the other.
-        let path = format!("{folder}{}.hints.{name}", name.split('.').next().unwrap_or(name));
-        NewFile { path, bytes: module.finish(), like: original.into() }
+        NewFile { path: path_of_manifest(original), bytes: module.finish(), like: original.into() }
     }
+}
+
+/// Its name starts and ends as the module's does, so that a host's rules for the one hold for the other.
+pub fn path_of_manifest(original: &str) -> String {
+    let (folder, name) = split_name(without_packing(original));
+    format!("{folder}{}.hints.{name}", name.split('.').next().unwrap_or(name))
 }

@@ -4,6 +4,7 @@
 //! head of each script that fetches one, or else into a tag of the page. `docs/site-contract.md` says how these fit together.
 
 mod choose;
+mod deploy;
 mod digests;
 mod html;
 mod loader;

@@ -1,12 +1,13 @@
 //! Runs the passes over one module of a site, and names the files that come out.
 
 use super::choose::{self, Settings};
+use super::deploy::{digest_of_scripts, list_of_files};
 use super::manifest::{Manifest, Rewritten};
 use super::others::Others;
 use super::ranking::Ranking;
 use super::reference::{NAME_DIGITS, split_name, without_packing};
 use super::safety::{self, Allowed};
-use super::signs::{code, ends_workers};
+use super::signs::ends_workers;
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
@@ -32,7 +33,7 @@ pub struct Parted<'a> {
     /// How many functions ran that the ranking lacks, since it is an earlier one.
     strays: usize,
     pub manifest: Manifest,
-    /// The parts in the order of the manifest, the script of the warm-up, and the manifest.
+    /// The parts in the order of the manifest, the script of the warm-up, the list of files and the manifest.
     pub files: Vec<NewFile>,
 }
 
@@ -100,8 +101,10 @@ impl<'a> Parted<'a> {
         // Elsewhere the one thread would get the original, or would not join the other's download.
         let in_workers = allowed.iter().filter(|it| it.carrier.worker().is_some()).count();
         manifest.only_chromium |= 0 < in_workers && in_workers < allowed.len();
+        let list = list_of_files(site, original);
+        manifest.files = split_name(&list.path).1.into();
         let files = rewritten.parts.into_iter().map(|(_, file)| file);
-        let files = files.chain(warm_up).chain([manifest.file(original)]).collect();
+        let files = files.chain(warm_up).chain([list, manifest.file(original)]).collect();
         let strays = if levers.contains(&Lever::Split) { strays.len() } else { 0 };
         Ok(Parted { original, levers, is_certain, allowed, ranking, strays, manifest, files })
     }
@@ -145,11 +148,6 @@ impl<'a> Parted<'a> {
             whole_bytes: self.manifest.whole().map(|whole| whole.bytes),
         }
     }
-}
-
-fn digest_of_scripts(site: &Original) -> String {
-    let each = String::from_iter(code(site).map(|(_, text)| digest(text)));
-    format!("{:.NAME_DIGITS$}", digest(each.as_bytes()))
 }
 
 /// The ranking to go by, and the functions that ran and that it lacks.

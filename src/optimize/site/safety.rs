@@ -179,6 +179,9 @@ fn check_recording<'a>(site: &Original, module: &'a SiteModule) -> Result<&'a st
         {
             "it runs on a thread that did not fetch it, where a part would not work"
         }
+        None if uses.iter().any(|seen| seen.thread.kind == ThreadKind::SharedWorker) => {
+            "it runs in a shared worker, which may outlive its pages and a deploy that removes its parts"
+        }
         None if uses.iter().any(|seen| is_short_lived(&seen.thread)) => {
             "its worker had ended or was still busy after the result, and such a one cannot download the rest"
         }

@@ -154,3 +154,38 @@ fn compressed_siblings_stay_right() {
     // The three parts, the manifest and the warm-up have one each, and the page and its two scripts have both.
     assert!(checked == 11 && !files.contains_key("index.html.zst"), "{:?}", files.keys());
 }
+
+#[test]
+fn the_list_of_files_gives_away_none_that_the_pages_do_not_name() {
+    let scratch = app_site(&format!("{PAGE}<a href=docs/index.html>"));
+    for (file, text) in [
+        ("docs/index.html", "../lazy.js"),
+        ("lazy.js", ""),
+        ("unlisted/index.html", "key.txt"),
+        ("key.txt", ""),
+    ] {
+        scratch.file(&format!("dist/{file}"), text);
+    }
+    hints([
+        "optimize",
+        &scratch.path("dist"),
+        "--from",
+        &scratch.path("app.profile"),
+        "--always",
+        "-o",
+        &scratch.path("fast"),
+    ])
+    .succeeds();
+    let mut files = fs::read_dir(scratch.path("fast")).unwrap().map(|it| it.unwrap().path());
+    let list = files.find(|it| it.to_string_lossy().contains("hints-files.")).unwrap();
+    let expected = [
+        "./app.wasm",
+        "./docs/index.html",
+        "./docs/",
+        "./index.html",
+        "./",
+        "./lazy.js",
+        "./app.hints.app.wasm",
+    ];
+    assert_eq!(serde_json::from_slice::<Vec<String>>(&fs::read(list).unwrap()).unwrap(), expected);
+}

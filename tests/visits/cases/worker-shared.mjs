@@ -9,7 +9,7 @@ const PAGE = page(`
   window.ready = await ask(port, "hot");`);
 
 export default {
-  split: "must",
+  split: "never",
   site: {
     "index.html": PAGE,
     "other/index.html": PAGE.replace("shared.js", "../shared.js"),

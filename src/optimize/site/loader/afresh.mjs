@@ -1,6 +1,6 @@
 // Starts a page again whose cached scripts belong to a build that is gone.
 
-import { PATIENCE_MS, expect, resources, scope } from "./base.mjs";
+import { PATIENCE_MS, expect, ignore, resources, scope } from "./base.mjs";
 
 /** A worker cannot start again by itself, so it asks its page on a channel of this name, and lists its files. */
 export const CHANNEL = "hints";
@@ -25,6 +25,20 @@ export const renew = async (files) => {
   }
 };
 
-/** It never resolves if it reloads. A page that was reloaded already must not go round in circles. */
+/**
+ * Those files of a list that the cache has. The new build may ask for any of them later.
+ * @param {URL} list
+ */
+export const cachedOf = async (list) => {
+  const cached = [];
+  for (const name of await (await fetch(list)).json()) {
+    const reply = await fetch(new URL(name, list), { cache: "only-if-cached", mode: "same-origin" }).catch(ignore);
+    if (reply?.ok) cached.push(reply.url);
+    reply?.body?.cancel().catch(ignore);
+  }
+  return cached;
+};
+
+/** It never resolves if it reloads. A page that was reloaded already must not go round in circles, and one that was used would lose that. */
 export const reloadIfYoung = () =>
-  performance.now() < YOUNG_MS && scope.performance.navigation?.type === 0 && new Promise(() => location.reload());
+  performance.now() < YOUNG_MS && scope.performance.navigation?.type === 0 && !navigator.userActivation?.hasBeenActive && new Promise(() => location.reload());

@@ -8,6 +8,8 @@ export interface Manifest {
   original: { bytes: number; integrity: string };
   /** A digest of the site's scripts and pages. Glue fits the original of any build that has the same. */
   scripts: string;
+  /** The URL of a list of the files that a cache may have of another build. */
+  files: string;
   parts: Part[];
   /** Whether other engines would gain nothing, or would give a function two identities. */
   onlyChromium: boolean;

@@ -4,7 +4,7 @@
 // cache keeps it for as long as it would have kept the module, and a visitor has the same build that they would have had.
 // Where that does not hold, the glue gets the original.
 
-import { CHANNEL, ownFiles, ownScripts, reloadIfYoung, renew } from "./afresh.mjs";
+import { CHANNEL, cachedOf, ownFiles, ownScripts, reloadIfYoung, renew } from "./afresh.mjs";
 import { Module, PATIENCE_MS, POLL_MS, expect, ignore, isChromium, isFromCache, isPage, isUsable, sleep, timingOf } from "./base.mjs";
 import { begin, compiled, download } from "./builds.mjs";
 
@@ -64,15 +64,14 @@ const deployedManifest = async (url, address, cache) => {
 };
 
 /**
- * The cache has the scripts of a build whose code is gone. So it gets the new ones, and the page starts again with those.
+ * The cache has the files of a build whose code is gone. So it gets the new ones, and the page starts again with those.
  * This resolves if that cannot be done, and says whether the old scripts may have the original that the host has now.
  * @type {(address: URL, old: import("./given.mjs").Manifest, deployed: import("./given.mjs").Manifest | void) => Promise<boolean>}
  */
 const startAfresh = async (address, old, deployed) => {
-  await renew([address, ...ownFiles()]);
-  const fits = deployed?.scripts === old.scripts || deployed?.original.integrity === old.original.integrity;
-  if (!fits) await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(ownFiles()), sleep(PATIENCE_MS)));
-  return fits;
+  await renew([address, ...ownFiles(), ...(deployed ? await cachedOf(new URL(deployed.files, address)) : [])]);
+  await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(ownFiles()), sleep(PATIENCE_MS)));
+  return deployed?.scripts === old.scripts || deployed?.original.integrity === old.original.integrity;
 };
 
 /**
