@@ -22,6 +22,7 @@ fn the_result_is_the_old_site_plus_a_tag_and_files_that_are_named_by_their_conte
         ("app.data-", ".wasm"),
         ("app.rest-", ".wasm"),
         ("hints-early.", ".js"),
+        ("hints-files.", ".json"),
         ("hints-loader.", ".js"),
         ("hints-warm-up.", ".js"),
     ] {

@@ -15,13 +15,15 @@ export const ownFiles = () => [location.href, ...ownScripts().map((timing) => ti
 
 /**
  * Has the cache get these files anew. It rejects if the host is down.
- * @param {(string | URL)[]} files
+ * @param {string[]} files
  */
 export const renew = async (files) => {
   for (const name of files) {
     const reply = await fetch(name, { cache: "reload" });
     expect(reply.status < 500);
     await reply.blob();
+    // WebKit keeps a script in memory, through a reload too, until its URL is loaded as a thing of another kind.
+    if (document) await Object.assign(new Image(), { src: name }).decode().catch(ignore);
   }
 };
 

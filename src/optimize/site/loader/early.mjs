@@ -19,12 +19,6 @@ const cacheForWorkers = async (urls) => {
   }
 };
 
-/**
- * WebKit keeps a worker's script in memory, through a reload too, until its URL is loaded as a thing of another kind.
- * @param {string} src
- */
-const forget = (src) => Object.assign(new Image(), { src }).decode().catch(ignore);
-
 const { path, manifest, forCache } = /** @type {import("./given.mjs").Early} */ (place.early);
 const { src } = /** @type {HTMLScriptElement} */ (tag);
 const url = new URL(path, src);
@@ -38,6 +32,6 @@ if (isChromium || !manifest.onlyChromium) {
 }
 if (WITH_WORKERS) {
   const workers = new BroadcastChannel(CHANNEL);
-  workers.onmessage = ({ data }) => Promise.all([renew(ownFiles()), ...data.map(forget)]).then(reloadIfYoung, ignore);
+  workers.onmessage = ({ data }) => renew([...ownFiles(), ...data]).then(reloadIfYoung, ignore);
   sleep(YOUNG_MS).then(() => workers.close());
 }

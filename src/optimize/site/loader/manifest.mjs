@@ -69,8 +69,9 @@ const deployedManifest = async (url, address, cache) => {
  * @type {(address: URL, old: import("./given.mjs").Manifest, deployed: import("./given.mjs").Manifest | void) => Promise<boolean>}
  */
 const startAfresh = async (address, old, deployed) => {
-  await renew([address, ...ownFiles(), ...(deployed ? await cachedOf(new URL(deployed.files, address)) : [])]);
-  await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(ownFiles()), sleep(PATIENCE_MS)));
+  const files = [...new Set([address.href, ...ownFiles(), ...(deployed ? await cachedOf(new URL(deployed.files, address)) : [])])];
+  await renew(files);
+  await (isPage ? reloadIfYoung() : (new BroadcastChannel(CHANNEL).postMessage(files), sleep(PATIENCE_MS)));
   return deployed?.scripts === old.scripts || deployed?.original.integrity === old.original.integrity;
 };
 
