@@ -8,6 +8,7 @@ use super::input::{Button, Input, Point};
 use super::record::guard::{self, Guard};
 use crate::optimize::HOOKS;
 use crate::run::script;
+use crate::run::server::Server;
 use anyhow::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -35,13 +36,13 @@ pub struct Frozen {
     pub blocked_ms: f64,
 }
 
-/// Opens the tab of a visit. With the server's endpoint, it has a guard if the browser allows one.
-pub fn new_tab(driver: &mut Driver, endpoint: Option<String>) -> Result<Option<Rc<Guard>>> {
-    let guard = match endpoint.filter(|_| driver.family() == Family::Chromium) {
-        Some(endpoint) => {
+/// Opens the tab of a visit. With a server, it has a guard if the browser allows one.
+pub fn new_tab(driver: &mut Driver, server: Option<&Server>) -> Result<Option<Rc<Guard>>> {
+    let guard = match server.filter(|_| driver.family() == Family::Chromium) {
+        Some(server) => {
             let parts = [HOOKS, guard::SCRIPT, "guard(() => false);\n"];
-            let script = script::join(&json!({"endpoint": endpoint}), &parts);
-            let guard = Guard::with_new_tab(driver, endpoint)?;
+            let script = script::join(&json!({"endpoint": server.endpoint()}), &parts);
+            let guard = Guard::with_new_tab(driver, server)?;
             driver.run_in_every_frame(&script)?;
             Some(guard)
         }

@@ -85,7 +85,7 @@ impl Timer {
     /// Ends with a click. Its guard is never lowered, so nothing can follow in the same browser.
     pub fn click(&self, site: &Site, waiter: &Waiter) -> Result<Timing> {
         self.undisturbed(site, waiter, |driver, watch, stage, _| {
-            let guard = probe::new_tab(driver, Some(stage.server.endpoint()))?;
+            let guard = probe::new_tab(driver, Some(stage.server))?;
             let mut first = Visit::make(driver, watch, stage)?;
             if let (Some(guard), Some(_)) = (guard, &first.shown) {
                 first.frozen = probe::click(driver, &guard)?;

@@ -1,6 +1,10 @@
 //! Serves a site on the loopback address, as a static host would, over a link of a given speed.
 
+mod amend;
 mod compress;
+mod files;
+mod host;
+mod hosting;
 mod link;
 mod page;
 mod proxy;
@@ -11,21 +15,22 @@ mod threads;
 mod tls;
 
 pub use compress::{BROTLI_QUALITY, Compressor, brotli};
+pub use host::{Purpose, Setup};
+pub use hosting::Hosting;
 pub use link::{Transfer, now};
 pub use page::script_element;
 pub use proxy::Proxy;
-pub use reply::{Hosting, Purpose, Setup};
 pub use site::{Encoding, Site};
 pub use tls::key_digest;
 
 use anyhow::{Context, Result};
+use host::Host;
 use http_body_util::{Either, Empty};
 use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
 use hyper::{Method, Request};
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use reply::Host;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -66,6 +71,13 @@ impl Server {
     /// The address under which [`Purpose::answer`] is asked.
     pub fn endpoint(&self) -> String {
         self.host.endpoint()
+    }
+
+    /// Tells whether a `GET` of a path would go on to a backend.
+    pub fn reaches_backend(&self) -> impl Fn(&str) -> bool + use<> {
+        let Setup { site, hosting, .. } = &self.host.setup;
+        let (site, hosting) = (site.clone(), hosting.clone());
+        move |path| hosting.backend_for(&site, path, true).is_some()
     }
 
     /// Whether a missing file was asked for with one of these `Sec-Fetch-Dest` headers.

@@ -94,7 +94,9 @@ mod tests {
             let end = if rng.bool() { name.len() } else { rng.usize(start..name.len()) + 1 };
             let star = |is_cut: bool| if is_cut { "*" } else { "" };
             let pattern = [star(start > 0), &name[start..end], star(rng.bool())].concat();
-            if let Some(found) = Scanner::new(module).find(&pattern) {
+            // A module has only so much time for demangling, which all the rounds together could use up.
+            let binary = Binary::parse(&bytes).unwrap();
+            if let Some(found) = Scanner::new(&binary.modules[0]).find(&pattern) {
                 assert_eq!(found, named.find(&pattern), "{pattern}");
                 hits += usize::from(!found.is_empty());
             }

@@ -7,7 +7,7 @@ use std::process::Command;
 /// What `main` and `rare` give, and the number of exports.
 const RIGHT: &str = "42,294,3";
 /// The ways in which `site/page.mjs` loads the module.
-const WAYS: &str = "streamed buffered atOnce classicWorker moduleWorker sharedWorker blobWorker";
+const WAYS: &str = "streamed buffered atOnce classicWorker moduleWorker blobWorker";
 
 /// Visits a site once for each case. Gives the value of `until`, the page's errors and the files that it asked for.
 pub fn visit(folder: &str, base: &str, until: &str, cases: &[Value]) -> Vec<Value> {

@@ -102,6 +102,23 @@ fn a_page_that_the_backend_makes_is_recorded() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn the_input_of_a_recording_does_not_even_read_from_the_backend() {
+    let (scratch, backend) = (Scratch::new(), Backend::start(""));
+    // The module gets one more call once the request has failed, which shows that the button was clicked.
+    let page = format!(
+        "<button onclick=\"fetch('/api/like').catch(() => fetch('note.txt')).then(it => it.ok && again())\">Like</button>
+        <script type=module>await fetch('/api/list'); window.again = () => {RUN}; again()</script>"
+    );
+    let (site, proxy) = (site(&scratch, "site", &page), format!("--proxy=/api={}", backend.url));
+    scratch.file("site/note.txt", "a file of the site");
+    let (profile, _) = record(&scratch, &site, &[UNTIL, "--runs=1", &proxy]);
+    assert!(calls(&profile["modules"][0]) > 5);
+    let [only] = &backend.requests()[..] else { panic!("{:?}", backend.requests()) };
+    assert!(only.starts_with("get /api/list "), "{only}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_backend_that_does_not_answer_is_named() {
     let (scratch, listener) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let url = format!("http://{}", listener.local_addr().unwrap());

@@ -6,6 +6,7 @@
 use crate::optimize::HOOKS;
 use crate::run::browser::driver::{Command, Driver};
 use crate::run::script;
+use crate::run::server::Server;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
@@ -23,6 +24,7 @@ const THREADS_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Guard {
     /// Where our own scripts reach the site's server.
     endpoint: String,
+    reaches_backend: Box<dyn Fn(&str) -> bool>,
     tab: Value,
     is_raised: Cell<bool>,
     /// The session and the kind of each worker, and of each frame with a process of its own.
@@ -33,12 +35,14 @@ type Calls = Vec<(&'static str, Value)>;
 
 impl Guard {
     /// Opens the driver's tab, with a guard that is not raised yet.
-    pub fn with_new_tab(driver: &mut Driver, endpoint: String) -> Result<Rc<Self>> {
+    pub fn with_new_tab(driver: &mut Driver, server: &Server) -> Result<Rc<Self>> {
         // Chromium can hold back only the requests of a tab that came after this.
         driver.call("Fetch.enable", json!({"patterns": [{"urlPattern": "none:"}]}))?;
         driver.new_tab()?;
         let (is_raised, targets) = Default::default();
-        let guard = Rc::new(Guard { endpoint, tab: driver.tab_id()?, is_raised, targets });
+        let (endpoint, reaches_backend) = (server.endpoint(), Box::new(server.reaches_backend()));
+        let guard =
+            Rc::new(Guard { endpoint, reaches_backend, tab: driver.tab_id()?, is_raised, targets });
         let responder = guard.clone();
         driver.respond_with(Box::new(move |event| responder.respond(event)));
         driver.call("Target.setAutoAttach", attach_to(&["service_worker"]))?;
@@ -104,11 +108,14 @@ impl Guard {
         ]
     }
 
-    /// Only reading a file of the site goes on. To another host, even a GET may be a beacon.
+    /// Only reading a file of the site goes on. To another host or a backend, even a GET may change something.
     fn verdict(&self, paused: &Value) -> (&'static str, Value) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_string();
         let (url, method) = (text(&paused["request"]["url"]), text(&paused["request"]["method"]));
-        let is_own = url.split('/').take(3).eq(self.endpoint.split('/').take(3));
+        let is_own = url.parse().is_ok_and(|uri: hyper::Uri| {
+            url.split('/').take(3).eq(self.endpoint.split('/').take(3))
+                && !(self.reaches_backend)(uri.path())
+        });
         let is_read = matches!(&*method, "GET" | "HEAD") && paused["resourceType"] != "Document";
         let id = &paused["requestId"];
         match url.starts_with(&self.endpoint) || is_own && is_read {

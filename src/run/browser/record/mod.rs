@@ -53,7 +53,7 @@ pub(super) fn record(
         let server = &options.serve(site, collector.clone(), None)?;
         let mut driver = Driver::launch(executable, &flags, waiter)?;
         let guard = match tours {
-            true => Some(Guard::with_new_tab(&mut driver, server.endpoint())?),
+            true => Some(Guard::with_new_tab(&mut driver, server)?),
             false => driver.new_tab().map(|()| None)?,
         };
         driver.run_in_every_frame(&collector.script(&server.endpoint()))?;

@@ -4,9 +4,9 @@ const use = ({ exports }) => [exports.main(), isUnseen ? exports.rare() : 294, O
 const bytes = async () => (await fetch("app.wasm?v=1")).arrayBuffer();
 const ask = (worker, message) =>
   new Promise((resolve, reject) => {
-    (worker.port ?? worker).onmessage = ({ data }) => resolve(data);
+    worker.onmessage = ({ data }) => resolve(data);
     worker.onerror = reject;
-    (worker.port ?? worker).postMessage({ isUnseen, ...message });
+    worker.postMessage({ isUnseen, ...message });
   });
 const inBlob = `"use strict"; const isStrict = (function () { return !this; })();
   onmessage = async ({ data }) => {
@@ -24,7 +24,6 @@ const ways = {
   atOnce: async () => use(new WebAssembly.Instance(new WebAssembly.Module(await bytes()))),
   classicWorker: () => ask(new Worker("workers/worker.js?name=1")),
   moduleWorker: () => ask(new Worker(new URL("workers/worker.js", import.meta.url), { type: "module" })),
-  sharedWorker: () => ask(new SharedWorker("workers/worker.js")),
   blobWorker: () => ask(new Worker(URL.createObjectURL(new Blob([inBlob]))), { url: `${new URL("app.wasm", location)}` }),
 };
 

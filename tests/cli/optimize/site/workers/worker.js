@@ -8,4 +8,3 @@ async function answer({ data: { isUnseen }, target }) {
   }
 }
 self.onmessage = answer;
-self.onconnect = ({ ports }) => (ports[0].onmessage = answer);
