@@ -10,7 +10,7 @@ function gatherEvidence(tell) {
   /** A progress bar asks a few times for the length of a chunk. A loop over its bytes asks more often. */
   const MAX_LENGTHS = 8;
   const MAX_OBJECTS = 10_000;
-  /** Something that is still under way at the result may hold the bytes for a moment. */
+  /** Something that is still under way at the result may hold the bytes or the `Module` for a moment. */
   const [COLLECTIONS, PAUSE_MS] = [3, 400];
   const { Response, ReadableStream, Uint8Array, structuredClone } = globalThis;
   const { arrayBuffer, clone } = Response.prototype;
@@ -257,7 +257,7 @@ function gatherEvidence(tell) {
   const collect = async (compiled) => {
     let isCollected = false;
     for (let round = 1; compiled.length > 0 && (isCollected = await collectGarbage()) && round < COLLECTIONS; round++) {
-      if (!compiled.some((followed) => keptOf(followed).includes("bytes"))) break;
+      if (!compiled.some((followed) => keptOf(followed).length > 0)) break;
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
     }
     for (const followed of compiled) {
