@@ -255,14 +255,17 @@ function gatherEvidence(tell) {
   };
   /** @param {Followed[]} compiled */
   const collect = async (compiled) => {
-    let isCollected = false;
-    for (let round = 1; compiled.length > 0 && (isCollected = await collectGarbage()) && round < COLLECTIONS; round++) {
-      if (!compiled.some((followed) => keptOf(followed).length > 0)) break;
+    const before = compiled.map(({ use }) => use.kept ?? []);
+    for (let round = 1; compiled.length > 0; round++) {
+      const isKnown = (await collectGarbage()) || round > 1;
+      const now = compiled.map(keptOf);
+      const goesOn = isKnown && round < COLLECTIONS && now.flat().length > 0;
+      // Each round is told, since a slow page may not get to the next one in time.
+      for (const [at, followed] of compiled.entries()) {
+        update(followed, { is_collecting: goesOn, kept: isKnown ? [...new Set([...before[at], ...now[at]])].sort() : undefined });
+      }
+      if (!goesOn) return;
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
-    }
-    for (const followed of compiled) {
-      const kept = isCollected ? [...new Set([...(followed.use.kept ?? []), ...keptOf(followed)])].sort() : undefined;
-      update(followed, { is_collecting: false, kept });
     }
   };
 
