@@ -5,6 +5,8 @@ mod glob;
 #[cfg(feature = "cli")]
 mod items;
 pub mod rust_name;
+#[cfg(feature = "cli")]
+mod sieve;
 mod spellings;
 #[cfg(feature = "cli")]
 mod tally;

@@ -1,6 +1,7 @@
 //! Adds up what a budget's glob selects in a tree, and tells what the glob is for.
 
 use super::Glob;
+use super::sieve::Sieve;
 use crate::model::Node;
 use crate::model::budget::{Meant, Sighting};
 use crate::model::outline::{Reached, Scope, is_owner};
@@ -14,8 +15,8 @@ pub fn tally(root: &Node, texts: &[&str]) -> Vec<Sighting> {
         tallies.extend(is_endings(text, |_| true).then(|| Tally::new(text, glob.for_files())));
         tallies.push(Tally::new(text, glob));
     }
-    let all = Vec::from_iter(0..tallies.len());
-    below(root, &Scope::ROOT, "", &all, &mut tallies);
+    let sieve = Sieve::new(tallies.iter().map(|tally| tally.text));
+    below(root, &Scope::ROOT, "", &sieve, &mut tallies);
     let (mut tallies, has_classes) = (tallies.into_iter(), root.has_classes());
     let pick = |text: &&str| {
         let files = is_endings(text, |_| true).then(|| tallies.next()).flatten();
@@ -25,16 +26,19 @@ pub fn tally(root: &Node, texts: &[&str]) -> Vec<Sighting> {
     texts.iter().filter_map(pick).collect()
 }
 
-/// `file` is the path of the innermost file around `parent`. The `open` tallies have not counted `parent` whole.
-fn below(parent: &Node, scope: &Scope, file: &str, open: &[usize], tallies: &mut [Tally]) {
+/// `file` is the path of the innermost file around `parent`.
+fn below(parent: &Node, scope: &Scope, file: &str, sieve: &Sieve, tallies: &mut [Tally]) {
     for node in &parent.children {
         let name = scope.name(node).qualified();
         let file = if node.kind == "file" { &name } else { file };
         let reached = scope.reach(node, &name);
-        let open = open.iter().copied().filter(|&at| !tallies[at].add(node, &reached, file));
-        let open = Vec::from_iter(open);
-        if !node.children.is_empty() && !open.is_empty() {
-            below(node, &Scope::of(node, &name), file, &open, tallies);
+        let mut counting = sieve.candidates(&reached);
+        counting
+            .retain(|&at| !tallies[at].is_inside_match && tallies[at].add(node, &reached, file));
+        if !node.children.is_empty() {
+            counting.iter().for_each(|&at| tallies[at].is_inside_match = true);
+            below(node, &Scope::of(node, &name), file, sieve, tallies);
+            counting.iter().for_each(|&at| tallies[at].is_inside_match = false);
         }
     }
 }
@@ -43,6 +47,8 @@ struct Tally<'a> {
     text: &'a str,
     glob: Glob,
     found: Sighting,
+    /// Whether the walk is below a node that was counted whole.
+    is_inside_match: bool,
     has_owner: bool,
     has_function: bool,
     has_class: bool,
@@ -56,6 +62,7 @@ impl<'a> Tally<'a> {
             text,
             glob,
             found,
+            is_inside_match: false,
             has_owner: false,
             has_function: false,
             has_class: false,
