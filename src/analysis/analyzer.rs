@@ -3,6 +3,7 @@
 use super::claim::{self, Peeled, Reader};
 use super::cores::Cores;
 use super::host_formats::{HostFormat, WASM};
+use super::lanes::Lane;
 use super::locate::{self, Located};
 use super::native::Copies;
 use super::opened::{self, Opened};
@@ -19,6 +20,12 @@ use std::sync::Arc;
 
 /// Any further inputs of an edit wait in memory, since a process may have as few as 256 files open.
 const MAX_OPEN_FILES: usize = 16;
+
+/// Takes the text of a view, and says whether more is wanted.
+type Out<'a> = &'a (dyn Fn(String) -> bool + Sync);
+
+/// For a request that has no view.
+pub(super) const NOWHERE: Out = &|_| true;
 
 pub struct Analyzer {
     host: &'static [HostFormat],
@@ -68,9 +75,14 @@ impl Analyzer {
 
     /// Analyses a file, a folder as one container, an entry such as `app.jar!/A.class`, or `-`.
     pub fn analyze(&self, path: &Path, request: &Request) -> Analysis {
+        self.analyze_into(path, request, NOWHERE)
+    }
+
+    pub(super) fn analyze_into(&self, path: &Path, request: &Request, out: Out) -> Analysis {
         request.with.iter().for_each(|path| disk::spare(path));
-        let mut analysis =
-            self.analyze_with(path, request, |session| locate::named(session, path, &request.with));
+        let mut analysis = self.analyze_with(path, request, out, |session| {
+            locate::named(session, path, &request.with)
+        });
         if analysis.report.status == Status::Unknown && analysis.report.problems.is_empty() {
             analysis
                 .report
@@ -89,16 +101,23 @@ impl Analyzer {
         &self,
         path: &Path,
         request: &Request,
+        out: Out,
         locate: impl FnOnce(&Arc<Reading>) -> Result<Located, Fault>,
     ) -> Analysis {
         let _busy = self.cores.occupy();
         let session = self.session();
         let mut report = Report::new(shown(path), 0);
+        // A pager may keep the writer waiting for as long as its reader likes.
+        let out = Lane::Out(&|text| {
+            if !session.account.excuse(|| out(text)) {
+                session.account.exceed_system("its output was closed");
+            }
+        });
         let walked = locate(&session).and_then(|located| {
             let copies = request.unstripped.as_deref().map(|path| Copies::open(&session, path));
             let (copies, cores, root) = (copies.transpose()?, &self.cores, &shown(path));
             let mut analysis =
-                Walk { session: &session, request, copies: copies.as_ref(), cores, root }
+                Walk { session: &session, request, copies: copies.as_ref(), cores, root, out }
                     .run(located, &mut report)?;
             copies.inspect(|copies| copies.check_used(&mut analysis.report));
             Ok(analysis)

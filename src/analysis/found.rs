@@ -18,7 +18,7 @@ pub struct Found {
     pub facts: Facts,
     pub problems: Vec<Problem>,
     pub items: Items,
-    pub text: Option<String>,
+    pub has_view: bool,
     pub reports: Vec<Report>,
     pub body: Body,
     /// What its content costs compressed, if that was measured.
@@ -37,9 +37,7 @@ impl Found {
         self.items.append(other.items);
         self.reports.extend(other.reports);
         self.covered.extend(other.covered);
-        if let Some(text) = other.text {
-            self.text.get_or_insert_default().push_str(&text);
-        }
+        self.has_view |= other.has_view;
         match self.facts.0.values().any(|pairs| pairs.0.len() > MAX_FACTS) {
             true => Err(account.exceed(Limit::Output)),
             false => Ok(()),

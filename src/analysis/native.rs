@@ -107,6 +107,9 @@ impl Native<'_> {
             options.extend(name.map(|name| ("container".into(), name.into())));
         }
         let model = self.session.decode(format, &input, *want, &options)?;
+        if self.request.plan.is_flat {
+            return Ok(model);
+        }
         let has_symbols = model.nodes.iter().any(|node| !node.children.is_empty())
             || model.items.iter().any(|item| item.kind != "section");
         match has_symbols && !by_source {

@@ -70,8 +70,8 @@ pub struct Analysis {
     pub tree: Option<Node>,
     pub survey: Survey,
     pub items: Items,
-    /// The view, unless no decoder that was reached has it.
-    pub text: Option<String>,
+    /// Whether a decoder that was reached has the view.
+    pub has_view: bool,
     pub entries: Vec<Report>,
 }
 
@@ -82,7 +82,7 @@ impl From<Report> for Analysis {
             tree: None,
             survey: Survey::default(),
             items: Items::default(),
-            text: None,
+            has_view: false,
             entries: Vec::new(),
         }
     }

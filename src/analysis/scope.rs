@@ -62,6 +62,10 @@ impl Scope {
         with.chain(folder).chain(own).chain(ranges)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.archives().next().is_none()
+    }
+
     /// The archive that the input is an entry of, and its index there.
     pub fn holder(&self) -> Option<(&Archive, usize)> {
         self.around.first().map(|(archive, own)| (&**archive, *own))

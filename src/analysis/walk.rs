@@ -5,6 +5,7 @@ use super::claim::{self, Detected, Reader};
 use super::cores::Cores;
 use super::debug_info;
 use super::found::Found;
+use super::lanes::{Junction, Lane};
 use super::locate::Located;
 use super::native::{self, Copies, Native};
 use super::obfuscation;
@@ -30,6 +31,8 @@ pub struct Walk<'a> {
     pub cores: &'a Cores,
     /// The path that the user gave.
     pub root: &'a str,
+    /// Gets the text of a view.
+    pub out: Lane<'a>,
 }
 
 /// Where a file is.
@@ -43,16 +46,27 @@ pub(super) struct Place<'a> {
     /// What joins [`Walk::root`] to `path`.
     joint: &'static str,
     seat: Seat,
-}
-
-impl<'a> Place<'a> {
-    /// That of the input itself.
-    fn root(scope: &'a Arc<Scope>, joint: &'static str) -> Self {
-        Place { path: None, depth: 0, scope, joint, seat: Seat::Alone }
-    }
+    lane: Lane<'a>,
+    /// Whether the entries of containers are only sized.
+    hides_entries: bool,
 }
 
 impl Walk<'_> {
+    /// The place of the input itself.
+    fn top<'a>(&'a self, scope: &'a Arc<Scope>, joint: &'static str) -> Place<'a> {
+        // A decoder may add a companion from outside the input to the tree.
+        let hides_entries = self.request.plan.hides_entries() && scope.is_empty();
+        Place {
+            path: None,
+            depth: 0,
+            scope,
+            joint,
+            seat: Seat::Alone,
+            lane: self.out,
+            hides_entries,
+        }
+    }
+
     /// Fills in the size and format of `report` as they become known, so that a failure has them too.
     pub fn run(&self, located: Located, report: &mut Report) -> Result<Analysis, Fault> {
         let (Located::Folder(_, scope) | Located::File(_, scope)) = &located;
@@ -61,7 +75,7 @@ impl Walk<'_> {
             Located::Folder(archive, _) => {
                 (report.size, report.format) = (archive.size(), "folder".into());
                 let joint = if self.root.ends_with('/') { "" } else { "/" };
-                self.entries(archive, Place::root(&scope, joint))?
+                self.entries(archive, self.top(&scope, joint))?
             }
             Located::File(input, _) => {
                 report.size = input.source.size();
@@ -79,7 +93,7 @@ impl Walk<'_> {
                     return Ok(report.clone().into());
                 };
                 report.format = label;
-                let mut found = self.read(&reader, input, Place::root(&scope, "!/"))?;
+                let mut found = self.read(&reader, input, self.top(&scope, "!/"))?;
                 if let Some((archive, index)) = scope.holder() {
                     self.verify(archive, Some(index), None, &mut found)?;
                 }
@@ -91,13 +105,10 @@ impl Walk<'_> {
         found.problems.extend(scope.unread());
         let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report, &scope));
         let (tree, survey) = tree.transpose()?.unzip();
-        let (items, text, entries) = (
-            std::mem::take(&mut found.items),
-            found.text.take(),
-            std::mem::take(&mut found.reports),
-        );
+        let (items, has_view, entries) =
+            (std::mem::take(&mut found.items), found.has_view, std::mem::take(&mut found.reports));
         let (report, survey) = (found.into_report(report.clone()), survey.unwrap_or_default());
-        Ok(Analysis { report, tree, survey, items, text, entries })
+        Ok(Analysis { report, tree, survey, items, has_view, entries })
     }
 
     fn tree(
@@ -138,7 +149,7 @@ impl Walk<'_> {
         let (walk, readers) =
             (Walk { request: &request, ..*self }, claim::all_readers(self.session)?);
         let alone = Scope::new(self.session, Vec::new());
-        let part = walk.entry(&single, 0, &readers, Place::root(&alone, "/"), &mut own)?;
+        let part = walk.entry(&single, 0, &readers, self.top(&alone, "/"), &mut own)?;
         // The decoder that covers it has said what it is. Only the names that the user gave can be wrong.
         if request.wasm.symbols.is_some() || self.copies.is_some() {
             found.partial |= own.partial;
@@ -176,6 +187,10 @@ impl Walk<'_> {
                 }
                 let prefix = place.path.map(|path| format!("{path}!/")).unwrap_or_default();
                 self.entries(Archive::packed(self.session, format, &input, prefix)?, place)
+            }
+            _ if place.path.is_some() && place.hides_entries => {
+                let body = Body::Opaque { size: input.source.size(), hides: None };
+                Ok(Found { body, ..Found::default() })
             }
             _ => self.decoded(reader, &place.scope.attach(input), place),
         }
@@ -224,7 +239,8 @@ impl Walk<'_> {
         }
         // What `check` finds in a file that was read whole does not make the reading partial.
         found.partial = *want != Want::Check && model.problems.iter().any(Problem::is_error);
-        found.text = model.text;
+        found.has_view = model.text.is_some();
+        model.text.into_iter().filter(|it| !it.is_empty()).for_each(|it| place.lane.send(it));
         found.facts.0.insert(reader.name().into(), model.facts);
         found.add_problems(model.problems, place.path, &self.session.account)?;
         found.add_items(model.items, place.path, &self.session.account)?;
@@ -330,18 +346,23 @@ impl Walk<'_> {
         let (archive, readers) = (Arc::new(archive), claim::all_readers(self.session)?);
         let count = archive.entries.len();
         let step = (count / 256).clamp(1, 64);
-        let some = |range: Range<usize>| -> Result<(Found, Vec<Part>), Exceeded> {
+        let some = |range: Range<usize>, lane: Lane| -> Result<(Found, Vec<Part>), Exceeded> {
             let (mut found, mut parts) = (Found::default(), Vec::new());
             for index in range {
-                parts.extend(self.entry(&archive, index, &readers, place, &mut found)?);
+                parts.extend(self.entry(
+                    &archive,
+                    index,
+                    &readers,
+                    Place { lane, ..place },
+                    &mut found,
+                )?);
             }
             Ok((found, parts))
         };
-        let mut parts = Vec::new();
-        for result in self
-            .cores
-            .map(count.div_ceil(step), |job| some(job * step..count.min((job + 1) * step)))
-        {
+        let (mut parts, junction) = (Vec::new(), Junction::new(place.lane));
+        let job =
+            |job| junction.run(job, |lane| some(job * step..count.min((job + 1) * step), lane));
+        for result in self.cores.map(count.div_ceil(step), job) {
             let (more, more_parts) = result?;
             found.add(more, account)?;
             parts.extend(more_parts);

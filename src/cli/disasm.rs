@@ -3,12 +3,13 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::output::Output;
 use super::{exit_code, symbols};
-use crate::analysis::Request;
-use crate::model::{Status, Want};
+use crate::analysis::{Analysis, Request, Stream};
+use crate::model::{Report, Status, Want};
 use crate::optimize::SiteProfile;
 use crate::report::escape;
 use crate::wasm::{Choice, Selector};
 use anyhow::{Context, Result, bail, ensure};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -76,25 +77,43 @@ impl Opts {
             self.symbols.is_none() || request.wasm.symbols.is_some(),
             "--symbols takes only the names of a Wasm module here"
         );
-        let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
-        let (path, ok) = (&analysis.report.path, tell_problems(&analysis.report));
-        ensure!(
-            analysis.report.status != Status::Ok
-                || !request.wasm.went_unused(&analysis.report.facts),
-            "{path}: it has no Wasm module, which --profile and --symbols need"
-        );
-        match analysis.text.as_deref() {
-            None | Some("") if !ok => {}
-            None => bail!(
-                "{path}: there is no {what} of anything in it; that takes class files, .NET assemblies \
-                 or a Wasm module, which in a folder or an archive needs --method"
-            ),
-            Some("") => bail!(
-                "{path}: nothing matches; `hints list` shows the names, in which letter case counts"
-            ),
-            Some(text) => self.output.data(|out| out.write_all(escape::lines(text).as_bytes()))?,
+        let write = |stream: Stream| self.write(stream, &request, what);
+        self.analyzer.analyzer()?.stream(&self.path, &request, write)?.map(exit_code)
+    }
+
+    /// Gives whether the input is `ok`. The file of `-o` appears only if the input was read to its end.
+    fn write(&self, mut stream: Stream, request: &Request, what: &str) -> Result<bool> {
+        let Some(first) = stream.next() else {
+            let Analysis { report, has_view, .. } = stream.finish();
+            let path = &report.path;
+            return match has_view {
+                _ if judge(&report, request)? != Status::Ok => Ok(false),
+                false => bail!(
+                    "{path}: there is no {what} of anything in it; that takes class files, .NET assemblies \
+                     or a Wasm module, which in a folder or an archive needs --method"
+                ),
+                true => bail!(
+                    "{path}: nothing matches; `hints list` shows the names, in which letter case counts"
+                ),
+            };
+        };
+        // This stands if a reader such as `head` leaves before the end.
+        let mut status = Ok(Status::Ok);
+        let written = self.output.data(|out| {
+            for text in [first].into_iter().chain(&mut stream) {
+                out.write_all(escape::lines(&text).as_bytes())?;
+            }
+            out.flush()?;
+            status = judge(&stream.finish().report, request);
+            match status.as_ref().is_ok_and(|status| status.is_described()) {
+                true => Ok(()),
+                false => Err(io::ErrorKind::InvalidData.into()),
+            }
+        });
+        match status? {
+            status if status.is_described() => written.map(|()| status == Status::Ok),
+            _ => Ok(false),
         }
-        Ok(exit_code(ok))
     }
 
     fn choice(&self) -> Result<Choice> {
@@ -109,4 +128,14 @@ impl Opts {
         }
         Ok(choice)
     }
+}
+
+/// Tells the problems of the input, and gives its status.
+fn judge(report: &Report, request: &Request) -> Result<Status> {
+    ensure!(
+        !tell_problems(report) || !request.wasm.went_unused(&report.facts),
+        "{}: it has no Wasm module, which --profile and --symbols need",
+        report.path
+    );
+    Ok(report.status)
 }

@@ -128,6 +128,11 @@ impl Opts {
         let mut request = self.with_symbols(view.request(&self.analyzer, extras))?;
         request.plan.keeps_files =
             self.format == Format::Json && view.by == By::Owner && view.is_whole();
+        // The other formats have the facts too, and symbols and profiles must be found to fit.
+        request.plan.is_flat = view.is_flat()
+            && matches!(self.format, Format::Text | Format::Csv)
+            && self.symbols.is_empty()
+            && self.profile.is_none();
         let analyzer = self.analyzer.analyzer()?;
         let (mut analysis, ok) = self.analyze(&analyzer, &request)?;
         view.exclude(&mut analysis);

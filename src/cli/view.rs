@@ -111,8 +111,8 @@ impl View<'_> {
             plan: Plan {
                 layout: self.by.layout(),
                 compress: self.compress,
-                keeps_files: false,
                 keeps_owners,
+                ..Plan::default()
             },
             by_source: self.by == By::Source,
             exclude: self.excluded(),
@@ -164,6 +164,14 @@ impl View<'_> {
     pub fn is_whole(&self) -> bool {
         let ViewOpts { nest, depth, top, filter, .. } = self.opts;
         self.by.kinds().is_empty() && !nest && depth.is_none() && top.is_none() && filter.is_none()
+    }
+
+    /// Whether it shows only the first level of the files' own parts, and needs no name from below that.
+    pub fn is_flat(&self) -> bool {
+        let ViewOpts { by, depth, top, .. } = *self.opts;
+        matches!(self.by, By::Structure | By::Section)
+            && depth.is_some_and(|depth| depth <= 1)
+            && *self.opts == ViewOpts { by, depth, top, ..ViewOpts::default() }
     }
 
     /// Regroups and filters trees that are to be shown together. A page's search needs all names, as a filter does.

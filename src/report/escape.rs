@@ -46,6 +46,10 @@ pub fn line(text: &str) -> Cow<'_, str> {
 
 /// For text of many lines: the same, but line feeds and tabs stay.
 pub fn lines(text: &str) -> Cow<'_, str> {
+    // With no early exit, this looks at many bytes at once.
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.into();
+    }
     replace(text, |c| is_active(c) && c != '\n' && c != '\t', |c| c.escape_default().to_string())
 }
 

@@ -1,6 +1,7 @@
 //! `hints disasm` on class files.
 
 mod jdk;
+mod stream;
 mod wasm;
 
 use crate::support::{Run, hints, snapshot, testdata};

@@ -4,6 +4,7 @@ mod budget;
 mod compressed;
 mod copies;
 mod diff;
+mod flat;
 mod globs;
 mod hidden;
 mod hostile;
