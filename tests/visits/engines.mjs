@@ -213,7 +213,7 @@ async function webkit(home, { baselineOnly } = {}) {
     return `:${await started(server, () => server.output.match(/^(\d+)\n/m)?.[1])}`;
   })();
   const variables = { DISPLAY: await display, WEBKIT_DISABLE_COMPOSITING_MODE: "1", NO_AT_BRIDGE: "1" };
-  if (baselineOnly) Object.assign(variables, { JSC_useWasmIPInt: "0", JSC_useOMGJIT: "0" });
+  if (baselineOnly) Object.assign(variables, { JSC_useBBQJIT: "0", JSC_useOMGJIT: "0" });
   const port = await freePort();
   const child = start("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], home, variables);
   async function send(method, path, body) {
@@ -247,5 +247,5 @@ async function webkit(home, { baselineOnly } = {}) {
   return { newTab, stop: () => stop(child) };
 }
 
-/** Each starts a browser that keeps its files in the given folder. With `baselineOnly`, all Wasm code is that of one compiler. */
+/** Each starts a browser that keeps its files in the given folder. With `baselineOnly`, no Wasm code leaves its first tier. */
 export const ENGINES = { chromium, firefox, webkit };

@@ -304,5 +304,7 @@ fn hints_come_through_wasm_opt() {
     expected.sort();
     assert_ne!(index(":next"), 4);
     assert_eq!(injected(&scratch, &new, &["--from", &saved, "--symbols", &map]).0, expected);
-    assert_eq!(injected(&scratch, &new, &["--from", &saved]).0, expected);
+    // The code of both has changed, and saved hints take no guess.
+    let ran = hints(["inject", &new, "--from", &saved, "-o", &scratch.path("out.wasm")]).exits(1);
+    assert!(ran.stderr.contains("0 of 2 functions"), "{}", ran.stderr);
 }

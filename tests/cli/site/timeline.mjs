@@ -40,7 +40,10 @@ for (const width of [PHONE, DESKTOP]) {
 
     // The table sums the events of the trace, and no finished download hides any of these.
     const png = await screenshot();
-    const ms = parseInt((await texts("table:nth-of-type(2) tr:nth-child(4) td:last-child"))[0]);
+    const ms = await run(() => {
+      const row = [...document.querySelectorAll("tr")].find(({ cells }) => cells[0].textContent === "lazy compiles");
+      return parseInt(row.lastElementChild.textContent);
+    });
     const [painted, due] = [await run(paintedWidth, png, `${LAST} .lazy svg`), ms * pixelsPerMs];
     assert.ok(ms > 5 && Math.abs(painted - due) < 0.1 * due + 1, `${painted} px for ${due} px`);
 
