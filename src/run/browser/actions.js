@@ -3,6 +3,7 @@
 
 /** @type {typeof globalThis.makeActions} */
 function makeActions(ask, waitFor, markResult) {
+  const MAX_TRIES = 10;
   const [later, nextFrame] = [setTimeout.bind(globalThis), requestAnimationFrame.bind(globalThis)];
   const frame = () => new Promise((resume) => (nextFrame(resume), later(resume, 500)));
   const enabled = (/** @type {string} */ selector) => waitFor(`${selector}:not(:disabled)`);
@@ -18,16 +19,29 @@ function makeActions(ask, waitFor, markResult) {
     if (!(await play(...input))) throw new Error("with --manual, only click and fill can play the user");
   };
   /** @type {(element: Element) => [number, number]} */
-  const middle = (element) => {
-    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const middleOf = (element) => {
     const { x, y, width, height } = element.getBoundingClientRect();
     return [x + width / 2, y + height / 2];
   };
-  const place = async (/** @type {Place} */ where) => (typeof where === "string" ? middle(await enabled(where)) : where);
+  const intoView = (/** @type {Element} */ element) => {
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    return middleOf(element);
+  };
+  /** An element may still be moving, as after the wheel. It gets some frames to stand still for two. */
+  const place = async (/** @type {Place} */ where) => {
+    if (typeof where !== "string") return where;
+    const element = await enabled(where);
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const before = `${intoView(element)}`;
+      await frame().then(frame);
+      if (`${middleOf(element)}` === before) break;
+    }
+    return intoView(element);
+  };
 
   /** Gives whether the element heard a real click. One that is hidden or covered, or that has just moved, does not. */
   const reallyClick = async (/** @type {Element} */ element) => {
-    const at = middle(element);
+    const at = intoView(element);
     if (!element.contains(document.elementFromPoint(...at))) return false;
     let isHeard = false;
     const hear = (/** @type {Event} */ event) => (isHeard ||= event.composedPath().includes(element));
