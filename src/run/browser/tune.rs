@@ -133,16 +133,19 @@ impl Tuner<'_> {
             before.push(self.visit(self.plain, depth)?);
             self.add_visit(whole, depth, &before, &mut after);
         }
+        let behaves = |visits: &Vec<Timing>| compare::differences(&before, visits).is_empty();
+        let may_only_be_slow = after.as_ref().is_ok_and(behaves);
         let after = unless_flawed(&before, after);
         if after.is_err() {
             if !is_thorough {
                 sites = lacking()?;
             }
-            // One whole visit of each shows which lever is to blame.
+            // One whole visit of each shows which lever is to blame. It may be slow by chance, which counts only if that was the flaw.
             without = Vec::from_iter(sites.iter().map(|(lever, site)| {
                 let mut visited = Ok(Vec::new());
                 self.add_visit(site, Depth::Both, &before, &mut visited);
-                (*lever, unless_flawed(&before, visited))
+                let is_mended = !may_only_be_slow && visited.as_ref().is_ok_and(behaves);
+                (*lever, if is_mended { visited } else { unless_flawed(&before, visited) })
             }));
         }
         Ok(Rounds { before, after, without })

@@ -1,6 +1,7 @@
 //! An optimized site in a real Chromium.
 
 use super::*;
+use crate::site::UNTIL_SOONER_IN_PARTS;
 use crate::support::{own, tool};
 use std::process::Command;
 
@@ -162,8 +163,7 @@ fn with_until_a_lever_that_breaks_the_site_is_dropped() {
         if (performance.getEntries().some(({ name }) => name.includes(".data-"))) throw new Error("a strange file");
         window.ready = instance.exports.main()</script>"#,
     );
-    let command =
-        ["optimize", "dist", "-o", "fast", "--until=window.ready", "--always", "--runs=1"];
+    let command = ["optimize", "dist", "-o", "fast", UNTIL_SOONER_IN_PARTS, "--always", "--runs=1"];
     let flags = ["--no-split", "--no-warmup", "--link=local"];
     let summary = hints(command).args(flags).current_dir(scratch.root()).succeeds().text();
     assert!(
