@@ -113,6 +113,11 @@ impl Opts {
             Format::Json => Output::default().data(|out| report::json(out, &outcome)),
         }?;
         message::note(report::optimized::note(&outcome));
+        if self.fail_if_no_gain && outcome.trial.is_none() && !outcome.is_plain_copy() {
+            message::warning(
+                "nothing was timed, so --fail-if-no-gain has only checked that the result is no plain copy; give --until to time it",
+            );
+        }
         let has_no_gain = outcome.is_plain_copy() || outcome.trial.is_some_and(|it| it.is_loss());
         if self.fail_if_no_gain && has_no_gain {
             anyhow::bail!("{} gains nothing over {}", outcome.output, outcome.path);

@@ -7,7 +7,7 @@ use super::others::Others;
 use super::ranking::Ranking;
 use super::reference::{NAME_DIGITS, split_name, without_packing};
 use super::safety::{self, Allowed};
-use super::signs::ends_workers;
+use super::signs::{ends_workers, service_worker_registrar};
 use super::{NewFile, Original};
 use crate::model::Problem;
 use crate::model::optimized::{Lever, Levers, Served};
@@ -45,6 +45,11 @@ impl<'a> Parted<'a> {
         settings: &Settings,
     ) -> Result<Self, String> {
         let allowed = safety::allowed(site, recorded)?;
+        if let Some(script) = service_worker_registrar(site).filter(|_| !settings.always) {
+            return Err(format!(
+                "{script} registers a service worker, under which a returning visitor would download the original after the parts"
+            ));
+        }
         let original = recorded.file.as_deref().expect("only a file may be served");
         let bytes = &site.modules[original];
         let unsafe_to_change = |problem: Problem| format!("it cannot be changed safely: {problem}");

@@ -31,14 +31,18 @@ pub fn service_worker_with<'s>(site: &'s Original, file: &str) -> Option<&'s str
 }
 
 /// A script that registers a service worker which the site has.
+///
+/// Flutter's builds have one that only removes itself, to be rid of that of an earlier build. It does not count.
 pub fn service_worker_registrar<'s>(site: &'s Original) -> Option<&'s str> {
-    let scripts = Vec::from_iter(
-        site.texts.keys().filter(|path| is_script(path)).map(|path| split_name(path).1),
-    );
-    let has_worker = code(site).any(|(path, text)| {
-        is_script(path)
-            && has(text, &["respondWith(", "skipWaiting(", "showNotification(", "workbox"])
+    let only_leaves = |text: &[u8]| {
+        has(text, &["self.registration.unregister("])
+            && !has(text, &["respondWith(", "importScripts(", "import ", "import("])
+    };
+    let scripts = || code(site).filter(|(path, text)| is_script(path) && !only_leaves(text));
+    let has_worker = scripts().any(|(_, text)| {
+        has(text, &["respondWith(", "skipWaiting(", "showNotification(", "workbox"])
     });
+    let scripts = Vec::from_iter(scripts().map(|(path, _)| split_name(path).1));
     let registers = |&(_, text): &(&str, &[u8])| {
         let mut calls = memchr::memmem::find_iter(text, b"serviceWorker.register(");
         // Godot's glue has such a call, and most of its sites have nothing to register.

@@ -89,6 +89,11 @@ impl Options {
             let (name, page) = (&site.name, if path.is_empty() { "index.html" } else { path });
             match site.bad_link(path) {
                 Some(cause) => bail!("{name}: {page} is not served, since {cause}"),
+                None if !path.is_empty() && !path.contains('.') => {
+                    bail!(
+                        "{name} has no {page}; if that is a route of the app, add --fallback index.html"
+                    )
+                }
                 None => bail!("{name} has no {page}; name the first page with --entry"),
             }
         }

@@ -118,7 +118,8 @@ impl Tuner<'_> {
         let mut before = vec![self.visit(self.plain, self.depth(0, false))?];
         let mut after = Ok(Vec::new());
         self.add_visit(whole, self.depth(0, false), &before, &mut after);
-        let is_thorough = self.runs >= THOROUGH_RUNS || before[0].first.bytes < SMALL_BYTES;
+        let is_small = before[0].first.bytes < SMALL_BYTES;
+        let is_thorough = self.runs >= if is_small { MIN_VISITS } else { THOROUGH_RUNS };
         let mut sites = if is_thorough { lacking()? } else { Vec::new() };
         let mut without = Vec::from_iter(sites.iter().map(|(lever, _)| (*lever, Ok(Vec::new()))));
         while let Ok(visits) = &after {

@@ -7,7 +7,13 @@
   const tell = (/** @type {object} */ news) => post(address, { method: "POST", body: stringify(news) }).catch(() => {});
   const pause = () => new Promise((resume) => later(resume, 4));
   const text = (/** @type {any} */ value) => `${value?.stack?.includes(value.message) ? value.stack : value?.message ?? value}`;
-  const fail = (/** @type {string} */ error) => tell({ error });
+  /** The error of a failed `fetch` does not say which URL it was for. */
+  const unanswered = () => {
+    const entries = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
+    const last = entries.findLast((it) => it.initiatorType === "fetch" && it.responseStatus === 0);
+    return last ? ` (there was no readable reply from ${last.name})` : "";
+  };
+  const fail = (/** @type {string} */ error) => tell({ error: error.replace(/Failed to fetch$|fetch resource\.$/m, (it) => it + unanswered()) });
 
   let isFirstScript = true;
   addEventListener("error", (event) => {

@@ -183,7 +183,8 @@ impl Purpose for Watch {
 /// Adds a page error, with the site's files named by their paths.
 fn note(errors: &mut Vec<String>, error: &str, stage: &Stage) {
     let error = error.replace(&stage.server.url(""), "/");
-    let lines: Vec<_> = error.lines().take(MAX_ERROR_LINES).collect();
+    let is_ours = |line: &str| line.contains("/recorder.js:") || line.contains("hints:guess:");
+    let lines: Vec<_> = error.lines().filter(|it| !is_ours(it)).take(MAX_ERROR_LINES).collect();
     let error = format!("the page failed: {}", lines.join("\n"));
     if errors.len() < MAX_LISTED && !errors.contains(&error) {
         errors.push(error);

@@ -35,7 +35,8 @@ fn a_flag_fails_on_a_plain_copy() {
     let command = ["optimize", "dist", "--from=app.profile", "-o", "fast", "--fail-if-no-gain"];
     let ran = hints(command).current_dir(scratch.root()).exits(1);
     assert!(ran.stderr.contains("fast gains nothing over dist"), "{}", ran.stderr);
-    hints(command).arg("--always").current_dir(scratch.root()).succeeds();
+    let ran = hints(command).arg("--always").current_dir(scratch.root()).succeeds();
+    assert!(ran.stderr.contains("nothing was timed"), "{}", ran.stderr);
 }
 
 #[test]

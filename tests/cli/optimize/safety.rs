@@ -151,6 +151,31 @@ fn a_service_worker_that_gets_the_original() {
 }
 
 #[test]
+fn a_service_worker_that_would_cost_a_second_download() {
+    let with_worker = |worker: &str| {
+        let scratch = site();
+        std::fs::rename(scratch.path("dist/app.wasm"), scratch.path("dist/app.0123abcd.wasm"))
+            .unwrap();
+        edit_profile(&scratch, |profile| {
+            let renamed = profile.to_string().replace("app.wasm", "app.0123abcd.wasm");
+            *profile = serde_json::from_str(&renamed).unwrap();
+        });
+        scratch.file("dist/install.js", "navigator.serviceWorker.register(address)");
+        scratch.file("dist/sw.js", format!("oninstall = () => self.skipWaiting(); {worker}"));
+        scratch
+    };
+    let summary = |scratch: &Scratch, flags| optimize(scratch, flags).text();
+    let leaves = "onactivate = () => self.registration.unregister();";
+    let answers = "onfetch = (event) => event.respondWith(fetch(event.request));";
+    for worker in [answers, "onpush = () => {}", &format!("{leaves}{answers}")] {
+        let scratch = with_worker(worker);
+        assert!(summary(&scratch, &[]).contains("would download the original after the parts"));
+        assert!(summary(&scratch, &["--always"]).contains("split"));
+    }
+    assert!(summary(&with_worker(leaves), &[]).contains("split"));
+}
+
+#[test]
 fn a_kept_module_that_other_code_could_be_handed() {
     const RECEIVER: &str =
         "onmessage = ({ data }) => postMessage(new WebAssembly.Instance(data).exports.main())";

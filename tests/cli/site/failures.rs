@@ -19,6 +19,7 @@ fn fails(page: &str, flags: &[&str]) -> Ran {
 fn what_is_missing_is_named_before_a_browser_starts() {
     says(&fails("", &[UNTIL, "--browser=no-such-browser"]), "there is no browser no-such-browser");
     says(&fails("", &["--manual", "--entry=other.html"]), "has no other.html; name the first page");
+    says(&fails("", &["--manual", "--entry=orders/7"]), "add --fallback index.html");
     says(&hints(["record", "Cargo.toml", UNTIL]).exits(1), "Cargo.toml is no folder");
     says(&hints(["record", "testdata", "--", "node"]).exits(2), "a folder is a site");
     says(&hints(["bench", "testdata", "testdata"]).exits(2), "say with --until when");
@@ -45,6 +46,9 @@ fn a_page_error_is_quoted() {
     let ran = fails("<script>WebAssembly.compileStreaming(fetch('gone.wasm'))</script>", &[UNTIL]);
     says(&ran, "HTTP status code is not ok");
     says(&ran, "/gone.wasm is missing");
+    let ran = fails("<script>fetch('http://127.0.0.1:1/a.json')</script>", &[UNTIL]);
+    says(&ran, "no readable reply from http://127.0.0.1:1/a.json");
+    assert!(!ran.stderr.contains("recorder.js"), "{}", ran.stderr);
     let ran = fails("<script src=/shop/app.wasm></script>", &[UNTIL]);
     says(&ran, "if the site lives under /shop/, add --base /shop/");
     let worker = "new Worker(URL.createObjectURL(new Blob(['Promise.reject(Error(`lost`))'])))";
