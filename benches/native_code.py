@@ -33,7 +33,7 @@ def repeat(real: list[tuple[str, int]], times: int, folder: Path) -> Path:
 
 def native(scratch: Path) -> None:
     hints = peers.hints()
-    node = max((peers.TOOLS / "node24/lib").glob("libnode.so*"), key=lambda path: path.lstat().st_size)
+    node = peers.node_library(24)
     table = [] if functions(node) else ["--dynamic"]
     real = list(dict(functions(node, *table).values()).items())
     made = {times: repeat(real, times, scratch) for times in SIZES}

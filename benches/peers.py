@@ -49,6 +49,10 @@ def wasm_tools() -> Path:
     return root / "bin/wasm-tools"
 
 
+def node_library(release: int) -> Path:
+    return max((TOOLS / f"node{release}/lib").glob("libnode.so*"), key=lambda path: path.lstat().st_size)
+
+
 def jmods() -> list[Path]:
     return sorted(Path(shutil.which("javac") or "javac").resolve().parents[1].glob("jmods/*.jmod"))
 

@@ -15,6 +15,7 @@ from measure import Command, in_turn
 from named import named
 from native_code import native
 from peers import TOOLS, hints
+from questions import questions
 from table import HEADER, SIZES, row, versus
 
 UNITY = TOOLS / "unity/package"
@@ -138,7 +139,7 @@ def scale(scratch: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (edits, named, size, jvm, dotnet, jit_profile, unity, dex, native, assets, sandbox, scale)
+    for part in (edits, named, size, jvm, dotnet, jit_profile, unity, dex, native, assets, questions, sandbox, scale)
 }
 
 

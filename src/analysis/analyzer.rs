@@ -1,31 +1,29 @@
 //! What a command can ask for: an analysis of an input, its bytes, or an edit of it.
 
-use super::claim::{self, Peeled, Reader};
+use super::claim::{self, Detected, Peeled, Reader};
 use super::cores::Cores;
-use super::host_formats::{HostFormat, WASM};
-use super::lanes::Lane;
+use super::host_formats::HostFormat;
+use super::lanes::{Chunk, Lane};
+use super::linked::Copies;
 use super::locate::{self, Located};
-use super::native::Copies;
 use super::opened::{self, Opened};
 use super::reading::{Reading, Streams};
 use super::request::{Analysis, Request};
 use super::walk::Walk;
 use crate::disk::{self, Links, shown};
-use crate::model::{Model, Problem, Report, Status};
-use crate::sandbox::{Fault, Input, Limits, MAX_THREADS, Sandbox, Session, Source, system};
+use crate::model::{Items, Model, Problem, Report, Status};
+use crate::sandbox::{Fault, Input, Limits, MAX_THREADS, Role, Sandbox, Session, Source, system};
+use crate::{text, wasm};
 use anyhow::{Context, Result, anyhow, bail};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Any further inputs of an edit wait in memory, since a process may have as few as 256 files open.
 const MAX_OPEN_FILES: usize = 16;
 
-/// Takes the text of a view, and says whether more is wanted.
-type Out<'a> = &'a (dyn Fn(String) -> bool + Sync);
-
-/// For a request that has no view.
-pub(super) const NOWHERE: Out = &|_| true;
+/// Takes each chunk, and says whether more are wanted. Without it, the items are kept for the analysis.
+type Out<'a> = Option<&'a (dyn Fn(Chunk) -> bool + Sync)>;
 
 pub struct Analyzer {
     host: &'static [HostFormat],
@@ -75,7 +73,7 @@ impl Analyzer {
 
     /// Analyses a file, a folder as one container, an entry such as `app.jar!/A.class`, or `-`.
     pub fn analyze(&self, path: &Path, request: &Request) -> Analysis {
-        self.analyze_into(path, request, NOWHERE)
+        self.analyze_into(path, request, None)
     }
 
     pub(super) fn analyze_into(&self, path: &Path, request: &Request, out: Out) -> Analysis {
@@ -89,7 +87,8 @@ impl Analyzer {
                 .problems
                 .push(Problem::warning("no decoder knows its format; `hints plugins` lists them"));
         }
-        if analysis.report.format == WASM.name && !request.with.is_empty() && !request.by_source {
+        if analysis.report.format == wasm::FORMAT && !request.with.is_empty() && !request.by_source
+        {
             analysis.report.problems.push(Problem::warning(
                 "--with does nothing for a Wasm module; for a Unity build, name its data file, and the module after --with",
             ));
@@ -107,11 +106,15 @@ impl Analyzer {
         let _busy = self.cores.occupy();
         let session = self.session();
         let mut report = Report::new(shown(path), 0);
-        // A pager may keep the writer waiting for as long as its reader likes.
-        let out = Lane::Out(&|text| {
-            if !session.account.excuse(|| out(text)) {
-                session.account.exceed_system("its output was closed");
+        let kept = Mutex::new(Items::default());
+        let out = Lane::Out(&|chunk| match out {
+            // A pager may keep the writer waiting for as long as its reader likes.
+            Some(out) => {
+                if !session.account.excuse(|| out(chunk)) {
+                    session.account.exceed_system("its output was closed");
+                }
             }
+            None => kept.lock().unwrap().append(chunk.into_items().unwrap_or_default()),
         });
         let walked = locate(&session).and_then(|located| {
             let copies = request.unstripped.as_deref().map(|path| Copies::open(&session, path));
@@ -120,7 +123,7 @@ impl Analyzer {
                 Walk { session: &session, request, copies: copies.as_ref(), cores, root, out }
                     .run(located, &mut report)?;
             copies.inspect(|copies| copies.check_used(&mut analysis.report));
-            Ok(analysis)
+            Ok(Analysis { items: std::mem::take(&mut kept.lock().unwrap()), ..analysis })
         });
         walked.unwrap_or_else(|fault| {
             let (status, problem) = fault.explain();
@@ -131,6 +134,19 @@ impl Analyzer {
     /// The whole of a file, of an entry such as `app.zip!/a.wasm` or of `-`, without its compression.
     pub fn open(&self, path: &Path) -> Result<Opened> {
         self.open_with(path, claim::peel_for_host)
+    }
+
+    /// Whether it is a file that a decoder or an archive's reader in the sandbox takes as it is.
+    pub fn is_for_sandbox(&self, path: &Path) -> bool {
+        // Opening a pipe would take its bytes from the reader that it is for.
+        let source = path.is_file().then(|| Source::open(path).ok()).flatten();
+        let is_binary = |source: &Source| {
+            source.read(0, wasm::HEAD_BYTES as u64).is_ok_and(|it| text::decode_head(&it).is_none())
+        };
+        source.filter(is_binary).is_some_and(|source| {
+            let detected = claim::by_bytes(&self.session(), &Input::alone(&shown(path), source));
+            matches!(detected, Ok(Detected::Claimed(Reader::Guest(it), _)) if it.role != Role::Compression)
+        })
     }
 
     /// The same bytes as they are, whatever they look like.

@@ -1,6 +1,6 @@
 //! Many inputs on many threads, with the results in the order of the inputs.
 
-use super::analyzer::{Analyzer, NOWHERE};
+use super::analyzer::Analyzer;
 use super::locate;
 use super::request::{Analysis, Request};
 use crate::disk::{Obstacle, shown};
@@ -80,7 +80,7 @@ impl Analyzer {
                 Status::Unknown,
                 Problem::warning("it is not read: it is not a regular file"),
             ),
-            Ok(()) => self.analyze_with(&path, request, NOWHERE, |session| {
+            Ok(()) => self.analyze_with(&path, request, None, |session| {
                 locate::listed(session, &path, &request.with)
             }),
         }

@@ -3,7 +3,7 @@
 use super::host_formats::HostFormat;
 use super::reading::Reading;
 use crate::model::Problem;
-use crate::sandbox::{Claim, Confidence, Fault, Format, Input, Limit, Role};
+use crate::sandbox::{Claim, Confidence, Fault, Format, Input, Limit, Role, Trait};
 use crate::{text, wasm};
 use std::sync::Arc;
 
@@ -26,6 +26,10 @@ impl Reader {
             Reader::Host(_) => Role::Decoder,
             Reader::Guest(format) => format.role,
         }
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        matches!(self, Reader::Guest(format) if format.has(wanted))
     }
 
     /// Whether it opens entries of this name, which is in lower case.

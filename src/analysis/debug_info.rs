@@ -3,11 +3,9 @@
 use super::reading::Reading;
 use super::request::Request;
 use crate::model::{Model, Node, Problem, Signal, Value, Want};
-use crate::sandbox::{Fault, Input, Options};
+use crate::sandbox::{Fault, Input, Options, Trait};
 use crate::wasm::{Extras, Symbols};
 use std::sync::Arc;
-
-const DECODER: &str = "wasm-debug";
 
 /// The decoder's answer. A module that it cannot read is still a module, so that is only a warning.
 fn ask(
@@ -16,9 +14,7 @@ fn ask(
     want: Want,
     options: &Options,
 ) -> Result<Result<Model, Problem>, Fault> {
-    let format = session.builtin()?.formats.iter().find(|format| format.name == DECODER);
-    let format = format.ok_or_else(|| Fault::malformed("a built-in decoder is missing"))?;
-    match session.decode(format, input, want, options) {
+    match session.decode(session.builtin_for(Trait::DebugInfo)?, input, want, options) {
         Ok(model) => Ok(Ok(model)),
         Err(Fault::Invalid(problem)) => Ok(Err(Problem::warning(problem.to_string()))),
         Err(fault) => Err(fault),

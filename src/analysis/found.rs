@@ -1,9 +1,8 @@
 //! What is known of a file or of several entries, and how that adds up.
 
 use super::tree::{Body, Costs, Cover};
-use crate::model::{Facts, Items, Problem, Report, Status};
+use crate::model::{Facts, Problem, Report, Status};
 use crate::sandbox::{Account, Exceeded, Limit};
-use std::sync::Arc;
 
 /// The most keys that one decoder's facts may have over all entries. Adding a fact searches them in order.
 const MAX_FACTS: usize = 1024;
@@ -17,7 +16,6 @@ pub struct Found {
     pub entries: Option<u64>,
     pub facts: Facts,
     pub problems: Vec<Problem>,
-    pub items: Items,
     pub has_view: bool,
     pub reports: Vec<Report>,
     pub body: Body,
@@ -34,7 +32,6 @@ impl Found {
         self.entries = Some(self.entries.unwrap_or(0) + other.entries.unwrap_or(0));
         self.facts.add(other.facts);
         self.problems.extend(other.problems);
-        self.items.append(other.items);
         self.reports.extend(other.reports);
         self.covered.extend(other.covered);
         self.has_view |= other.has_view;
@@ -55,21 +52,6 @@ impl Found {
             problem.entry = problem.entry.or(entry.map(Into::into));
             self.problems.push(problem);
         }
-        Ok(())
-    }
-
-    pub fn add_items(
-        &mut self,
-        mut items: Items,
-        entry: Option<&str>,
-        account: &Account,
-    ) -> Result<(), Exceeded> {
-        if let Some(entry) = entry.map(Arc::<str>::from) {
-            // The items share one copy of the path, but the output repeats it for each.
-            account.spend_output(entry.len().saturating_mul(items.len()))?;
-            items.move_to(|_| entry.clone());
-        }
-        self.items = items;
         Ok(())
     }
 

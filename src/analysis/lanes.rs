@@ -1,15 +1,39 @@
-//! Hands on the text of an input's entries in their order, while several threads read them.
+//! Hands on the text or the items of an input's entries in their order, while several threads read them.
 
+use crate::model::Items;
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
 
-/// A job whose turn has not come stops once the jobs of its container hold so much text.
+/// A job whose turn has not come stops once the jobs of its container hold so much.
 const MAX_WAITING_BYTES: usize = 4 << 20;
 
-/// Where the text of a file goes.
+/// All that one file gives of a view or of a list.
+pub enum Chunk {
+    Text(String),
+    Items(Items),
+}
+
+impl Chunk {
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Chunk::Text(text) => text.len(),
+            Chunk::Items(items) => items.weight(),
+        }
+    }
+
+    pub fn into_text(self) -> Option<String> {
+        if let Chunk::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn into_items(self) -> Option<Items> {
+        if let Chunk::Items(items) = self { Some(items) } else { None }
+    }
+}
+
+/// Where the chunk of a file goes.
 #[derive(Clone, Copy)]
 pub enum Lane<'a> {
-    Out(&'a (dyn Fn(String) + Sync)),
+    Out(&'a (dyn Fn(Chunk) + Sync)),
     Job(&'a Junction<'a>, usize),
 }
 
@@ -22,7 +46,7 @@ pub struct Junction<'a> {
 
 #[derive(Default)]
 struct Queue {
-    /// The first job that is not done. Its text passes at once, so it never waits for a later one.
+    /// The first job that is not done. Its chunks pass at once, so it never waits for a later one.
     turn: usize,
     waiting: BTreeMap<usize, Waiting>,
     bytes: usize,
@@ -30,23 +54,23 @@ struct Queue {
 
 #[derive(Default)]
 struct Waiting {
-    texts: Vec<String>,
+    chunks: Vec<Chunk>,
     is_done: bool,
 }
 
 impl Lane<'_> {
-    pub fn send(self, text: String) {
+    pub fn send(self, chunk: Chunk) {
         let (junction, job) = match self {
-            Lane::Out(out) => return out(text),
+            Lane::Out(out) => return out(chunk),
             Lane::Job(junction, job) => (junction, job),
         };
         let is_full = |queue: &mut Queue| queue.turn != job && queue.bytes > MAX_WAITING_BYTES;
         let mut queue = junction.moved.wait_while(junction.queue.lock().unwrap(), is_full).unwrap();
         if queue.turn == job {
-            return junction.outer.send(text);
+            return junction.outer.send(chunk);
         }
-        queue.bytes += text.len();
-        queue.waiting.entry(job).or_default().texts.push(text);
+        queue.bytes += chunk.weight();
+        queue.waiting.entry(job).or_default().chunks.push(chunk);
     }
 }
 
@@ -70,10 +94,10 @@ impl Drop for Running<'_> {
         let Running(junction, job) = *self;
         let Queue { turn, waiting, bytes } = &mut *junction.queue.lock().unwrap();
         waiting.entry(job).or_default().is_done = true;
-        while let Some(Waiting { texts, is_done }) = waiting.remove(turn) {
-            for text in texts {
-                *bytes -= text.len();
-                junction.outer.send(text);
+        while let Some(Waiting { chunks, is_done }) = waiting.remove(turn) {
+            for chunk in chunks {
+                *bytes -= chunk.weight();
+                junction.outer.send(chunk);
             }
             if !is_done {
                 break;
@@ -97,7 +121,9 @@ mod tests {
             let name = format!("{name}{job}");
             junction.run(job, |lane| match name.len() < 3 {
                 true => container(cores, lane, &name, rng.u64(..1 << 60)),
-                false => lane.send(name + &" ".repeat(rng.usize(..MAX_WAITING_BYTES / 2))),
+                false => {
+                    lane.send(Chunk::Text(name + &" ".repeat(rng.usize(..MAX_WAITING_BYTES / 2))))
+                }
             })
         });
     }
@@ -109,7 +135,8 @@ mod tests {
         for threads in 1..=6 {
             let (cores, names) = (Cores::new(threads), Mutex::new(Vec::new()));
             let _busy = cores.occupy();
-            let out = |text: String| names.lock().unwrap().push(text[..3].to_string());
+            let out =
+                |it: Chunk| names.lock().unwrap().push(it.into_text().unwrap()[..3].to_string());
             container(&cores, Lane::Out(&out), "", 27);
             assert_eq!(names.into_inner().unwrap(), expected);
         }

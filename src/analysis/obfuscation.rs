@@ -3,9 +3,9 @@
 //! Class files carry no mark of that, and one short name proves nothing. But obfuscators count from
 //! `a` in each package and in each class, which people do not, so a package as a whole tells.
 
-use super::mapping::{Mapping, has_short_name, is_short, qualified};
 use super::tree::{Body, Part};
 use crate::model::{Hides, Node, Unread};
+use crate::names::mapping::{Mapping, has_short_name, is_short, qualified};
 use std::collections::BTreeMap;
 
 /// What the classes of one package look like.
@@ -45,6 +45,11 @@ impl Package {
         let classes = if self.firsts > 0 { self.short } else { 0 };
         classes.max(if has_members { self.with_first_member } else { 0 })
     }
+}
+
+/// Whether a member has one of the two names by which its class is judged.
+pub fn is_telling(member: &Node) -> bool {
+    matches!(member.name.as_bytes(), [b'a' | b'b'] | [b'a' | b'b', b'(', ..])
 }
 
 /// The archives and folders with obfuscated classes that the mapping does not name.

@@ -1,11 +1,11 @@
 //! What is asked about an input, and the answer.
 
-use super::mapping::Mapping;
 use super::tree::Plan;
-use crate::model::{Items, Node, Report, Survey, Want};
+use crate::model::{Facts, Items, Node, Report, Survey, Want};
 use crate::names::Glob;
+use crate::names::mapping::Mapping;
 use crate::sandbox::Options;
-use crate::wasm::Extras;
+use crate::wasm::{self, Extras};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,6 +33,8 @@ pub struct Request {
     /// An unstripped copy of a native file, or a folder or an archive of such copies.
     pub unstripped: Option<PathBuf>,
     pub wasm: Arc<Extras>,
+    /// The file of `hints record` whose counts a Wasm module is shown with.
+    pub profile: Option<Arc<Vec<u8>>>,
     /// Restores the names of obfuscated classes.
     pub mapping: Option<Arc<Mapping>>,
 }
@@ -52,6 +54,7 @@ impl Request {
             with: Vec::new(),
             unstripped: None,
             wasm: Arc::default(),
+            profile: None,
             mapping: None,
         }
     }
@@ -60,6 +63,32 @@ impl Request {
         self.options.push((key.into(), value.into()));
         self
     }
+
+    /// The same, but for no function, symbol or other name below a section.
+    pub fn sections_only(mut self) -> Self {
+        Arc::make_mut(&mut self.wasm).sections_only = true;
+        self.option("sections-only", "true")
+    }
+
+    /// Whether it asks what only a Wasm module can answer, and an input with these facts has none.
+    pub fn lacks_module(&self, facts: &Facts) -> bool {
+        let asks = self.wasm.reads_calls() || self.wasm.symbols.is_some() || self.profile.is_some();
+        asks && !facts.0.contains_key(wasm::FORMAT)
+    }
+
+    pub(super) fn question(&self) -> Question {
+        let Request { want, view, wasm, profile, .. } = self;
+        Question { want: *want, view: view.clone(), wasm: wasm.clone(), profile: profile.clone() }
+    }
+}
+
+/// The part of a request that the host's own readers need.
+#[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
+pub struct Question {
+    pub want: Want,
+    pub view: Option<String>,
+    pub wasm: Arc<Extras>,
+    pub profile: Option<Arc<Vec<u8>>>,
 }
 
 /// What was found out. An input that failed has only its report.

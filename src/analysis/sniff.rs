@@ -3,10 +3,8 @@
 use super::claim;
 use super::reading::Reading;
 use crate::model::{Hides, Value, Want};
-use crate::sandbox::{Fault, HEAD_BYTES, Input, Options};
+use crate::sandbox::{Fault, HEAD_BYTES, Input, Options, Trait};
 use crate::{text, wasm};
-
-const FORMAT: &str = "signatures";
 
 #[derive(Default)]
 pub struct Sniffed {
@@ -25,9 +23,7 @@ pub struct Sniffed {
 /// `input` need hold no more than the first [`HEAD_BYTES`] of the file.
 pub fn sniff(session: &Reading, input: &Input) -> Result<Sniffed, Fault> {
     let head = input.source.read(0, HEAD_BYTES)?;
-    let formats = &session.builtin()?.formats;
-    let format = formats.iter().rfind(|format| format.name == FORMAT);
-    let format = format.ok_or_else(|| Fault::malformed("no format knows the signatures"))?;
+    let format = session.builtin_for(Trait::Signatures)?;
     let facts = session.decode(format, input, Want::Facts, &Options::new())?.facts;
     let is_set = |key| facts.get(key) == Some(&Value::Flag(true));
     let (is_by_name, is_module) = (is_set("by_name"), wasm::is_wasm(&head));

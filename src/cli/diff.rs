@@ -14,7 +14,7 @@ use crate::model::turnover::Turnover;
 use crate::model::{Node, SCHEMA, Survey};
 use crate::report::diff::{self, Comparison};
 use crate::report::{self, html};
-use crate::{text, wasm};
+use crate::{names, text};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use std::path::{Path, PathBuf};
@@ -128,7 +128,7 @@ impl Opts {
         if let (Some(mut old), Some(mut new)) = (old.tree, new.tree) {
             old.add_traces(old_traces);
             new.add_traces(new_traces);
-            comparison.renamed = wasm::pair_instances([&mut old, &mut new]);
+            comparison.renamed = names::pair_instances([&mut old, &mut new]);
             view.shape([&mut old, &mut new], matches!(self.format, Format::Html));
             // Saved sizes have no hints to compare.
             if !is_saved {

@@ -3,12 +3,11 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::output::Output;
 use super::{exit_code, symbols};
-use crate::analysis::{Analysis, Request, Stream};
+use crate::analysis::{Analysis, Chunk, Request, Stream};
 use crate::model::{Report, Status, Want};
-use crate::optimize::SiteProfile;
 use crate::report::escape;
 use crate::wasm::{Choice, Selector};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -71,7 +70,9 @@ impl Opts {
         for (key, value) in [("method", &self.method), ("type", &self.owner), ("stack", &stack)] {
             request.options.extend(value.clone().map(|value| (key.into(), value)));
         }
-        Arc::make_mut(&mut request.wasm).choice = self.choice()?;
+        Arc::make_mut(&mut request.wasm).choice = self.choice();
+        request.profile =
+            self.profile.as_ref().map(|it| self.analyzer.input.profile(it)).transpose()?;
         let request = symbols::add(&self.analyzer.input, self.symbols.as_slice(), request)?;
         ensure!(
             self.symbols.is_none() || request.wasm.symbols.is_some(),
@@ -100,7 +101,7 @@ impl Opts {
         // This stands if a reader such as `head` leaves before the end.
         let mut status = Ok(Status::Ok);
         let written = self.output.data(|out| {
-            for text in [first].into_iter().chain(&mut stream) {
+            for text in [first].into_iter().chain(&mut stream).filter_map(Chunk::into_text) {
                 out.write_all(escape::lines(&text).as_bytes())?;
             }
             out.flush()?;
@@ -116,24 +117,18 @@ impl Opts {
         }
     }
 
-    fn choice(&self) -> Result<Choice> {
+    fn choice(&self) -> Choice {
         // What is no valid selector may still be the name of a method.
         let select = |text: &String| text.parse().unwrap_or_else(|_| Selector::Glob(text.clone()));
         let (functions, owner) = (self.method.as_ref().map(select), self.owner.clone());
-        let mut choice = Choice { functions, owner, stack: self.stack, profile: None };
-        if let Some(path) = &self.profile {
-            let file = self.analyzer.input.open(path)?;
-            let profile = SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
-            choice.profile = Some(Arc::new(profile));
-        }
-        Ok(choice)
+        Choice { functions, owner, stack: self.stack, profile: None }
     }
 }
 
 /// Tells the problems of the input, and gives its status.
 fn judge(report: &Report, request: &Request) -> Result<Status> {
     ensure!(
-        !tell_problems(report) || !request.wasm.went_unused(&report.facts),
+        !tell_problems(report) || !request.lacks_module(&report.facts),
         "{}: it has no Wasm module, which --profile and --symbols need",
         report.path
     );

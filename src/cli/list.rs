@@ -4,15 +4,20 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::inspect::Format;
 use super::output::Output;
 use super::{exit_code, message, symbols};
-use crate::model::{Alias, Items, Want};
-use crate::names::{Glob, selects_item};
+use crate::analysis::{Analyzer, Chunk, Request, Stream};
+use crate::disk::Backlog;
+use crate::model::{Items, Report, Status, Want};
+use crate::names::{Glob, keep_selected};
 use crate::report::items;
-use crate::wasm::Owners;
 use anyhow::Result;
 use std::collections::BTreeSet;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+
+/// A warning names so many of the kinds that an input has.
+const MAX_NAMED: usize = 20;
 
 /// List what is in a file: its functions, types, methods and so on
 #[derive(clap::Args)]
@@ -46,58 +51,133 @@ pub struct Opts {
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        let mut request = self.analyzer.request(Want::Items);
-        Arc::make_mut(&mut request.wasm).aliases = self.filter.is_some();
-        for kind in &self.kind {
-            request = request.option("kind", kind.to_ascii_lowercase());
+        let mut whole = self.analyzer.request(Want::Items);
+        Arc::make_mut(&mut whole.wasm).aliases = self.filter.is_some();
+        let whole = symbols::add(&self.analyzer.input, &self.symbols, whole)?;
+        let (analyzer, request) = (&self.analyzer.analyzer()?, self.narrow(whole.clone()));
+        let (glob, kinds) = (self.filter.as_deref().map(Glob::new), BTreeSet::new());
+        let mut list = List { opts: &self, analyzer, whole, glob, kinds, has_match: false };
+        let status = analyzer.stream(&self.path, &request, |stream| match self.format {
+            Format::Text => list.text(stream),
+            Format::Json | Format::Csv => list.data(stream),
+        })??;
+        Ok(exit_code(status == Status::Ok))
+    }
+
+    /// Asks the readers for no other kinds than those that are wanted. A mapping needs each class with all its members.
+    fn narrow(&self, mut request: Request) -> Request {
+        if request.mapping.is_some() {
+            return request;
         }
-        let request = symbols::add(&self.analyzer.input, &self.symbols, request)?;
-        let analysis = self.analyzer.analyzer()?.analyze(&self.path, &request);
-        let (report, mut found) = (analysis.report, analysis.items);
-        symbols::check_used(&report, &request)?;
-        warn_of_absent_kinds(&self.kind, &found);
-        found.retain(|item| {
-            self.kind.is_empty()
-                || self.kind.iter().any(|kind| kind.eq_ignore_ascii_case(item.kind))
+        Arc::make_mut(&mut request.wasm).sections_only = !self.wants("function");
+        self.kind.iter().fold(request, |it, kind| it.option("kind", kind.to_ascii_lowercase()))
+    }
+
+    fn wants(&self, kind: &str) -> bool {
+        self.kind.is_empty() || self.kind.iter().any(|wanted| wanted.eq_ignore_ascii_case(kind))
+    }
+}
+
+/// A list that is being made.
+struct List<'a> {
+    opts: &'a Opts,
+    analyzer: &'a Analyzer,
+    /// The request for items of every kind.
+    whole: Request,
+    glob: Option<Glob>,
+    /// The wanted kinds that the input has.
+    kinds: BTreeSet<String>,
+    has_match: bool,
+}
+
+impl List<'_> {
+    /// Writes the rows as they come. The file of `-o` appears only if the input was read to its end.
+    fn text(&mut self, mut stream: Stream) -> Result<Status> {
+        // This stands if a reader such as `head` leaves before the end.
+        let mut status = Ok(Status::Ok);
+        let written = self.opts.output.text(|out| {
+            let mut text = items::Text::default();
+            stream.try_for_each(|chunk| text.add(self.select(chunk), out))?;
+            status = self.judge(stream).map(|report| report.status);
+            match status.as_ref().is_ok_and(|status| status.is_described()) {
+                true => text.finish(out),
+                false => Err(io::ErrorKind::InvalidData.into()),
+            }
         });
-        if let Some(glob) = self.filter.as_deref().filter(|_| !found.is_empty()) {
-            filter(&mut found, &Glob::new(glob));
-            if found.is_empty() {
+        match status? {
+            status if status.is_described() => written.map(|()| status),
+            status => Ok(status),
+        }
+    }
+
+    /// JSON starts with the status and CSV with the columns, which are known only at the end.
+    fn data(&mut self, mut stream: Stream) -> Result<Status> {
+        let (mut backlog, mut columns) = (Backlog::default(), items::Columns::default());
+        for chunk in &mut stream {
+            let items = self.select(chunk);
+            columns.add(&items);
+            backlog.push(items)?;
+        }
+        let report = self.judge(stream)?;
+        let (output, is_described) = (&self.opts.output, report.status.is_described());
+        let pages = if is_described { backlog } else { Backlog::default() }.replay()?;
+        match self.opts.format {
+            Format::Json => output.data(|out| items::json(out, &report, pages))?,
+            _ if is_described => output.data(|out| items::csv(out, &columns, pages))?,
+            _ => {}
+        }
+        Ok(report.status)
+    }
+
+    fn select(&mut self, chunk: Chunk) -> Items {
+        let mut items = chunk.into_items().unwrap_or_default();
+        if !self.opts.kind.is_empty() {
+            items.retain(|item| self.opts.wants(item.kind));
+        }
+        add_kinds(&mut self.kinds, &items);
+        self.glob.iter().for_each(|glob| keep_selected(&mut items, glob));
+        self.has_match |= !items.is_empty();
+        items
+    }
+
+    /// Tells what was wrong with the input or with the options, once all its items have been taken.
+    fn judge(&self, stream: Stream) -> Result<Report> {
+        let report = stream.finish().report;
+        symbols::check_used(&report, &self.whole)?;
+        if report.status.is_described() {
+            self.warn_of_absent_kinds()?;
+            if let Some(glob) = self.opts.filter.as_ref().filter(|_| !self.has_match)
+                && !self.kinds.is_empty()
+            {
                 message::warning(format_args!("no whole name matches `{glob}`"));
             }
         }
-        let ok = tell_problems(&report);
-        match self.format {
-            Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
-            _ if !report.status.is_described() => {}
-            Format::Text => self.output.text(|out| items::text(out, &found))?,
-            Format::Csv => self.output.data(|out| items::csv(out, &found))?,
+        tell_problems(&report);
+        Ok(report)
+    }
+
+    /// The input is read once more for this, since the readers have made no items of other kinds.
+    fn warn_of_absent_kinds(&self) -> Result<()> {
+        let is_absent = |kind: &&String| !self.kinds.iter().any(|it| it.eq_ignore_ascii_case(kind));
+        let (absent, mut present) =
+            (Vec::from_iter(self.opts.kind.iter().filter(is_absent)), BTreeSet::new());
+        if !absent.is_empty() {
+            self.analyzer.stream(&self.opts.path, &self.whole, |stream| {
+                stream.filter_map(Chunk::into_items).for_each(|it| add_kinds(&mut present, &it));
+            })?;
         }
-        Ok(exit_code(ok))
-    }
-}
-
-fn filter(items: &mut Items, glob: &Glob) {
-    let (all, mut kept) = (Vec::from_iter(items.iter()), Vec::new());
-    for file in all.chunk_by(|a, b| a.entry == b.entry) {
-        let functions = file.iter().filter(|item| item.kind == "function");
-        let mut owners = Owners::new(functions.map(|item| item.name));
-        kept.extend(
-            file.iter().map(|&it| selects_item(glob, it, &mut |name| owners.of(name).to_vec())),
-        );
-    }
-    let mut kept = kept.into_iter();
-    items.retain(|_| kept.next() == Some(true));
-    items.drop_last(Alias::KEY);
-}
-
-fn warn_of_absent_kinds(kinds: &[String], items: &Items) {
-    const MAX_NAMED: usize = 20;
-    for kind in kinds {
-        if !items.is_empty() && !items.iter().any(|item| kind.eq_ignore_ascii_case(item.kind)) {
-            let present: BTreeSet<&str> = items.iter().map(|item| item.kind).collect();
-            let present = Vec::from_iter(present.into_iter().take(MAX_NAMED)).join(", ");
+        let present = Vec::from_iter(present).join(", ");
+        for kind in absent.into_iter().filter(|_| !present.is_empty()) {
             message::warning(format_args!("no item is of the kind `{kind}`; it has {present}"));
+        }
+        Ok(())
+    }
+}
+
+fn add_kinds(kinds: &mut BTreeSet<String>, items: &Items) {
+    for kind in items.kinds() {
+        if kinds.len() < MAX_NAMED && !kinds.contains(kind) {
+            kinds.insert(kind.into());
         }
     }
 }

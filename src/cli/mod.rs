@@ -14,6 +14,7 @@ mod edit;
 mod exit;
 mod help;
 mod hint_files;
+mod host_formats;
 mod inject;
 mod inspect;
 mod jit_profile;
@@ -108,6 +109,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
+    crate::analysis::help_if_asked(host_formats::HOST_FORMATS);
     let arguments = help::arrange(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     let spared = overwrite::spare_inputs("hints", &arguments);

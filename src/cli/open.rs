@@ -1,29 +1,18 @@
 //! The options that say how an input is opened. Every command that reads a file has them.
 
 use super::exit::Usage;
-use crate::analysis::{self, Analyzer, HostFormat, Opened};
+use super::host_formats::HOST_FORMATS;
+use crate::analysis::{Analyzer, Opened};
 use crate::disk::{self, Links};
-use crate::optimize;
+use crate::optimize::SiteProfile;
 use crate::sandbox::Limits;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-
-pub const PROFILE: HostFormat = HostFormat {
-    name: "wasm-profile",
-    description: "Profiles that `hints record` wrote",
-    // Other tools call their files `*.profile` too, so the name says nothing.
-    patterns: &[],
-    claims: |source, account| analysis::is_json(source, account, optimize::is_profile),
-    describe: |bytes, request| optimize::describe(bytes, request.want),
-};
-
-/// The formats that are read outside the sandbox.
-pub static HOST_FORMATS: &[HostFormat] = &[analysis::WASM, PROFILE];
 
 /// Flatten this last, since its headings hold for all the options that follow.
 #[derive(clap::Args)]
@@ -93,6 +82,18 @@ impl OpenOpts {
     pub fn open_raw(&self, path: &Path) -> Result<Opened> {
         refuse_terminal(path)?;
         self.loaded()?.open_raw(path)
+    }
+
+    /// The bytes of a profile, which is known to be sound.
+    pub fn profile(&self, path: &Path) -> Result<Arc<Vec<u8>>> {
+        let file = self.open(path)?;
+        SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
+        Ok(file.bytes().to_vec().into())
+    }
+
+    /// Whether it is a file that a decoder or an archive's reader in the sandbox takes as it is.
+    pub fn is_for_sandbox(&self, path: &Path) -> Result<bool> {
+        Ok(self.loaded()?.is_for_sandbox(path))
     }
 
     fn loaded(&self) -> Result<&Analyzer> {

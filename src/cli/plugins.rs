@@ -1,7 +1,7 @@
 //! `hints plugins`.
 
+use super::host_formats::HOST_FORMATS;
 use super::inspect::Format;
-use super::open::HOST_FORMATS;
 use super::output::Output;
 use crate::report::formats::{self, Row};
 use crate::sandbox::{Limits, Role, Sandbox};

@@ -1,6 +1,7 @@
 //! `hints read`.
 
-use super::open::{OpenOpts, PROFILE};
+use super::host_formats::PROFILE;
+use super::open::OpenOpts;
 use super::output::Output;
 use super::{Usage, exit_code, message};
 use crate::analysis::Opened;

@@ -9,14 +9,12 @@ use crate::analysis::{Analysis, Analyzer, Layout, Request};
 use crate::model::budget::Measure;
 use crate::model::outline::overview;
 use crate::model::saved::Baseline;
-use crate::model::{Signal, Want};
-use crate::optimize::SiteProfile;
+use crate::model::{Node, Signal, Want};
 use crate::report::{html, items, segments, tree, why};
 use crate::wasm::{Extras, Selector};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 /// Show where the bytes of a file or a folder are
 #[derive(clap::Args)]
@@ -119,20 +117,20 @@ impl Opts {
             ensure!(budgets.has(|measure| !measure.is_growth()), "no budget has a `size`; {WHERE}");
             message::note(format_args!("only sizes are checked; {WHERE}"));
         }
-        let mut extras = view.extras();
-        if let Some(path) = &self.profile {
-            let file = self.analyzer.input.open(path)?;
-            let profile = SiteProfile::parse(file.bytes()).with_context(|| file.name())?;
-            extras.heat = Some(Arc::new(profile));
-        }
-        let mut request = self.with_symbols(view.request(&self.analyzer, extras))?;
+        let profile =
+            self.profile.as_ref().map(|it| self.analyzer.input.profile(it)).transpose()?;
+        let request = Request { profile, ..view.request(&self.analyzer, view.extras()) };
+        let mut request = self.with_symbols(request)?;
         request.plan.keeps_files =
             self.format == Format::Json && view.by == By::Owner && view.is_whole();
         // The other formats have the facts too, and symbols and profiles must be found to fit.
-        request.plan.is_flat = view.is_flat()
-            && matches!(self.format, Format::Text | Format::Csv)
+        let is_text = self.format == Format::Text;
+        if (is_text || self.format == Format::Csv)
             && self.symbols.is_empty()
-            && self.profile.is_none();
+            && self.profile.is_none()
+        {
+            request = view.narrow(request, is_text);
+        }
         let analyzer = self.analyzer.analyzer()?;
         let (mut analysis, ok) = self.analyze(&analyzer, &request)?;
         view.exclude(&mut analysis);
@@ -143,8 +141,17 @@ impl Opts {
         if let Some(root) = &mut tree {
             baseline =
                 view.is_whole().then(|| Baseline::new(view.by.name(), &report, root, &survey));
-            view.shape([root], self.format == Format::Html);
-            view.cut(root, view.is_overview(self.format == Format::Text).then_some(overview));
+            let fit = |root: &mut Node| {
+                view.shape([root], self.format == Format::Html);
+                view.cut(root, view.is_overview(is_text).then_some(overview));
+            };
+            fit(root);
+            if view.is_overview(is_text) && root.has_closed() {
+                request.plan.closes_small = false;
+                tree =
+                    Analysis::together(self.each(&analyzer, &request), view.by.joins_files()).tree;
+                tree.iter_mut().for_each(fit);
+            }
         }
         let written = match (self.format, &tree) {
             (Format::Json, root) => {
@@ -174,13 +181,18 @@ impl Opts {
         let (Analysis { report, items: mut found, .. }, ok) =
             self.analyze(&self.analyzer.analyzer()?, &self.with_symbols(request)?)?;
         found.retain(|item| item.get("path").is_some());
+        let is_found = !found.is_empty();
         match self.format {
-            Format::Json => self.output.data(|out| items::json(out, &report, &found))?,
-            _ if found.is_empty() => {}
-            Format::Csv => self.output.data(|out| items::csv(out, &found))?,
+            Format::Json => self.output.data(|out| items::json(out, &report, [Ok(found)]))?,
+            _ if !is_found => {}
+            Format::Csv => {
+                let mut columns = items::Columns::default();
+                columns.add(&found);
+                self.output.data(|out| items::csv(out, &columns, [Ok(found)]))?;
+            }
             _ => self.output.text(|out| why::text(out, &found))?,
         }
-        Ok(ok && !found.is_empty())
+        Ok(ok && is_found)
     }
 
     fn segments(&self) -> Result<bool> {

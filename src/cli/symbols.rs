@@ -2,10 +2,11 @@
 
 use super::Usage;
 use super::open::OpenOpts;
-use crate::analysis::{Mapping, Opened, Request, may_be_unstripped};
+use crate::analysis::{Opened, Request};
 use crate::model::{Report, Status, Want};
+use crate::names::mapping::Mapping;
+use crate::text;
 use crate::wasm::{self, Symbols};
-use crate::{disk, text};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,7 +42,7 @@ pub fn of_wasm(input: &OpenOpts, path: &Path) -> Result<Arc<Symbols>> {
 /// The file may be compressed, as Unity ships it.
 fn add_one(input: &OpenOpts, path: &Path, request: Request) -> Result<Request> {
     // The symbols of native files are read in the sandbox.
-    if path.is_dir() || may_be_unstripped(&disk::head(path)) {
+    if path.is_dir() || input.is_for_sandbox(path)? {
         return Ok(Request { unstripped: Some(path.into()), ..request });
     }
     read(&input.open(path)?, request)

@@ -8,10 +8,10 @@ use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
 use crate::model::budget::{Budgets, Measure};
 use crate::model::outline::{self, Outline, Reached};
 use crate::model::{Excluded, Node, Signal, Status};
-use crate::names::Glob;
+use crate::names::{Glob, alias_owners};
 use crate::report::Width;
 use crate::report::html::Shown;
-use crate::wasm::{Extras, alias_owners};
+use crate::wasm::Extras;
 use anyhow::{Context, Result, ensure};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -166,12 +166,26 @@ impl View<'_> {
         self.by.kinds().is_empty() && !nest && depth.is_none() && top.is_none() && filter.is_none()
     }
 
-    /// Whether it shows only the first level of the files' own parts, and needs no name from below that.
-    pub fn is_flat(&self) -> bool {
+    /// Has a request leave out what this view will not show. `is_text` says that it is for people.
+    /// Every other option looks at the names below the rows that are shown.
+    pub fn narrow(&self, mut request: Request, is_text: bool) -> Request {
         let ViewOpts { by, depth, top, .. } = *self.opts;
-        matches!(self.by, By::Structure | By::Section)
-            && depth.is_some_and(|depth| depth <= 1)
-            && *self.opts == ViewOpts { by, depth, top, ..ViewOpts::default() }
+        if *self.opts != (ViewOpts { by, depth, top, ..ViewOpts::default() }) {
+            return request;
+        }
+        let is_within = |levels| depth.is_some_and(|depth| depth <= levels);
+        let is_overview = self.is_overview(is_text);
+        match self.by {
+            By::Structure if is_within(1) => {
+                request.plan.hides_entries = true;
+                return request.sections_only();
+            }
+            By::Section if is_within(1) || is_overview => return request.sections_only(),
+            By::Structure => request.plan.closes_small = is_overview,
+            By::Owner | By::Package => request.plan.closes_small = is_overview || is_within(2),
+            _ => {}
+        }
+        request
     }
 
     /// Regroups and filters trees that are to be shown together. A page's search needs all names, as a filter does.
@@ -242,7 +256,7 @@ pub fn analyze(analyzer: &Analyzer, path: &Path, request: &Request) -> Analysis 
 pub fn check_extras(Analysis { report, tree, .. }: &Analysis, request: &Request) -> Result<()> {
     symbols::check_used(report, request)?;
     ensure!(
-        report.status != Status::Ok || !request.wasm.went_unused(&report.facts),
+        report.status != Status::Ok || !request.lacks_module(&report.facts),
         "{}: it has no Wasm module, which --by retained, --why, --profile and a symbol map need",
         report.path
     );

@@ -4,6 +4,7 @@
 //! would destroy an input, and makes them appear together or not at all. A process runs one
 //! command, so the inputs and the temporary files are kept for the process as a whole.
 
+mod backlog;
 mod copies;
 mod destination;
 mod encoding;
@@ -19,6 +20,7 @@ mod temporary;
 mod walk;
 mod writer;
 
+pub use backlog::Backlog;
 pub use copies::without_compression;
 pub use destination::{Destination, PAGE_TITLE, Refused};
 pub use encoding::Encoding;

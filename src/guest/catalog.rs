@@ -3,19 +3,20 @@
 use crate::format::Format;
 use crate::{containers, dex, dotnet, il2cpp, jvm, model, native, signatures, unity, wasm_debug};
 
-/// All formats, in the order that they are tried. Those with a magic number come before those that
-/// must search or guess.
+/// The formats that claim files, in the order that they are tried. Those with a magic number come
+/// before those that must search or guess.
+const READERS: &[&[&dyn Format]] = &[
+    &[&jvm::ClassFile, &dex::Dex, &containers::Gzip, &containers::Tar, &containers::Ar],
+    il2cpp::FORMATS,
+    dotnet::FORMATS,
+    unity::FORMATS,
+    &[&containers::Zip, &containers::Brotli, &wasm_debug::WasmDebug],
+    native::FORMATS,
+];
+
 pub fn formats() -> impl Iterator<Item = &'static dyn Format> {
-    const GROUPS: &[&[&dyn Format]] = &[
-        &[&jvm::ClassFile, &dex::Dex, &containers::Gzip, &containers::Tar, &containers::Ar],
-        il2cpp::FORMATS,
-        dotnet::FORMATS,
-        unity::FORMATS,
-        &[&containers::Zip, &containers::Brotli, &wasm_debug::WasmDebug],
-        native::FORMATS,
-        &[&signatures::Signatures],
-    ];
-    GROUPS.iter().copied().flatten().copied()
+    const SIGNATURES: &dyn Format = &signatures::Signatures(READERS);
+    READERS.iter().copied().flatten().copied().chain([SIGNATURES])
 }
 
 /// The format of this name.

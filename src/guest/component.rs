@@ -3,6 +3,7 @@
 use crate::bindings;
 use crate::bindings::exports::hints::extras::ranges;
 use crate::bindings::exports::hints::plugin::{catalog, container, decoder, editor};
+use crate::bindings::exports::hints::traits::traits;
 use crate::bindings::hints::extras::nearby;
 use crate::bindings::hints::plugin::{host, types};
 use crate::catalog::{find, formats};
@@ -53,6 +54,15 @@ impl catalog::Guest for Component {
 
     fn probe(format: String, input: &host::Input) -> Claim {
         find(&format).map_or(Confidence::No.into(), |format| format.probe(input))
+    }
+}
+
+impl traits::Guest for Component {
+    fn declared() -> Pairs {
+        let pairs = formats().flat_map(|format| {
+            format.traits().iter().map(|&word| (format.about().name.into(), word.into()))
+        });
+        pairs.collect()
     }
 }
 

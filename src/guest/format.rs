@@ -26,6 +26,11 @@ pub struct About {
 pub trait Format: Sync {
     fn about(&self) -> About;
 
+    /// Those of `wit/traits`, or the host's word for a built-in helper.
+    fn traits(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim;
 
     /// Whether a file that starts with these [`HEAD_BYTES`] is worth probing whole. The answer is
@@ -112,5 +117,10 @@ impl Options {
 
     pub fn all(&self, key: &str) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(k, _)| k == key).map(|(_, value)| value.as_str())
+    }
+
+    /// Whether items of this kind are wanted. The host drops any others.
+    pub fn wants(&self, kind: &str) -> bool {
+        self.get("kind").is_none() || self.all("kind").any(|wanted| wanted == kind)
     }
 }

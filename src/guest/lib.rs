@@ -10,6 +10,7 @@ mod containers;
 mod dex;
 mod dotnet;
 pub mod format;
+mod go_table;
 mod il2cpp;
 pub mod input;
 mod items;
@@ -18,6 +19,7 @@ mod jvm;
 mod listing;
 pub mod model;
 mod native;
+mod pe;
 mod reader;
 mod signatures;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use crate::model::{Error, Result};
 use object::Pod;
+use std::ops::Range;
 use wasmparser::BinaryReader;
 
 /// Bytes that know their offset in the file. Numbers are little endian unless they end in `_be`.
@@ -115,4 +116,16 @@ impl<'a> Reader<'a> {
 #[cold]
 fn cut_off(offset: u64) -> Error {
     Error::at(offset, "unexpected end of data")
+}
+
+/// Many symbols can point into one long string, so a name is cut off here. The host would not
+/// demangle a longer one either.
+const MAX_NAME_BYTES: usize = 4096;
+
+/// Where the string that starts at `offset` lies in a table, without its NUL.
+pub fn string(table: &[u8], offset: u32) -> Option<Range<usize>> {
+    let start = offset as usize;
+    let rest = table.get(start..)?;
+    let rest = &rest[..rest.len().min(MAX_NAME_BYTES)];
+    Some(start..start + memchr::memchr(0, rest).unwrap_or(rest.len()))
 }

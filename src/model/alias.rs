@@ -1,6 +1,5 @@
 //! The further names of a node, by which a glob finds it in a view that does not show them.
 
-use super::Node;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ const MAX_JOINED: usize = 64;
 
 /// The qualified name of an owner of a node, or another name of the node itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Alias {
     pub kind: Cow<'static, str>,
     pub name: String,
@@ -27,6 +27,7 @@ impl Alias {
 
 /// An outer owner stands before an inner one. Many nodes share one list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Aliases(Option<Arc<Vec<Alias>>>);
 
 impl From<Vec<Alias>> for Aliases {
@@ -52,31 +53,5 @@ impl Aliases {
             let new = more.iter().filter(|alias| !self.contains(alias));
             *self = Vec::from_iter(new.chain(self.iter()).cloned()).into();
         }
-    }
-}
-
-impl Node {
-    /// Before two nodes are joined, each hands down what only it answers to, such as the name of its assembly.
-    /// A leaf gets a child for that, so that a search still finds the right share of it.
-    pub(super) fn join_aliases(&mut self, other: &mut Node) {
-        if self.aliases == other.aliases {
-            return;
-        }
-        let mut shared = self.aliases.to_vec();
-        shared.retain(|alias| other.aliases.contains(alias));
-        let mut shared = Aliases::from(shared);
-        for node in [&mut *self, other] {
-            let own = node.aliases.iter().filter(|alias| !shared.contains(alias));
-            let (exports, owners): (Vec<_>, Vec<_>) =
-                own.cloned().partition(|alias| alias.kind == Alias::EXPORT);
-            shared.add(&exports.into());
-            let Some(outermost) = owners.first() else { continue };
-            if node.children.is_empty() {
-                node.children.push(node.rest("other", &format!("(in {})", outermost.name)));
-            }
-            let owners = Aliases::from(owners);
-            node.children.iter_mut().for_each(|child| child.aliases.add(&owners));
-        }
-        self.aliases = shared;
     }
 }

@@ -4,6 +4,7 @@ use super::{Items, Node, Pairs, Problem};
 
 /// What a reader fills in besides facts and the problems that it meets on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub enum Want {
     Facts,
     /// Every problem that can be found.
@@ -23,6 +24,7 @@ impl Want {
 
 /// What one reader says about one file.
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Model {
     pub facts: Pairs,
     pub problems: Vec<Problem>,

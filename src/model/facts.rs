@@ -7,6 +7,7 @@ use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub enum Value {
     /// The only kind that sums.
     Count(u64),
@@ -62,6 +63,8 @@ pub enum Signal {
     Unread,
     /// A table in the file may have the names of its code, and another decoder reads that.
     NameTable,
+    /// The companions that it covers are certainly its own, whatever lies beside them.
+    SurelyPaired,
 }
 
 impl Signal {
@@ -77,6 +80,7 @@ impl Signal {
             Signal::Lacks => "hints:lacks",
             Signal::Unread => "hints:unread",
             Signal::NameTable => "hints:name-table",
+            Signal::SurelyPaired => "hints:surely-paired",
         }
     }
 }
@@ -101,6 +105,7 @@ fn version(label: &str) -> Vec<u64> {
 
 /// Keys and values in the order that the reader gave them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Pairs(pub Vec<(Cow<'static, str>, Value)>);
 
 impl Pairs {

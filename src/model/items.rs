@@ -27,9 +27,11 @@ impl Item {
 }
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Items(Vec<Page>);
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Page {
     /// The path of its items inside the container that the user named.
     pub entry: Option<Arc<str>>,
@@ -42,6 +44,7 @@ pub struct Page {
 
 /// An item. Its indices and ranges must lie inside the lists of its page.
 #[derive(Debug)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Row {
     pub kind: u32,
     pub name: Range<u32>,
@@ -51,6 +54,7 @@ pub struct Row {
 
 /// An attribute.
 #[derive(Debug)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Cell {
     pub key: u32,
     pub content: Content,
@@ -58,6 +62,7 @@ pub struct Cell {
 
 /// A [`Value`] in half its size.
 #[derive(Debug)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub enum Content {
     Label(Range<u32>),
     Count(u64),
@@ -114,6 +119,15 @@ impl Items {
         self.0.iter().flat_map(Page::iter)
     }
 
+    /// The kinds of the items. One may come several times.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|page| {
+            page.rows
+                .chunk_by(|a, b| a.kind == b.kind)
+                .map(|run| &*page.words[run[0].kind as usize])
+        })
+    }
+
     /// The keys of the attributes in the order of their first use, each once for every page that has it.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|page| {
@@ -133,6 +147,24 @@ impl Items {
         for page in &mut self.0 {
             let mut rows = std::mem::take(&mut page.rows);
             rows.retain(|row| keep(page.listed(row)));
+            page.rows = rows;
+        }
+    }
+
+    /// Gives each item the name that `new` has for its kind, if any. The old name becomes the attribute `key`.
+    pub fn rename<'a>(&mut self, key: &'static str, mut new: impl FnMut(&str) -> Option<&'a str>) {
+        for page in &mut self.0 {
+            let (key, mut rows) = (page.word(key.into()), std::mem::take(&mut page.rows));
+            let mut old = Vec::from_iter(page.cells.drain(..).map(Some));
+            for row in &mut rows {
+                let first = page.cells.len() as u32;
+                page.cells.extend(old[wide(&row.cells)].iter_mut().filter_map(Option::take));
+                if let Some(name) = new(&page.words[row.kind as usize]) {
+                    let old = std::mem::replace(&mut row.name, page.add_text(name));
+                    page.cells.push(Cell { key, content: Content::Label(old) });
+                }
+                row.cells = first..page.cells.len() as u32;
+            }
             page.rows = rows;
         }
     }

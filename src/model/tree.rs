@@ -1,15 +1,15 @@
 //! The size tree. Children always sum to their parent.
 
-use super::Aliases;
 use super::outline::Outline;
+use super::{Aliases, Grade};
 use serde::Deserialize;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Node {
     pub name: String,
     /// What it is: `file`, `folder`, `section`, `package`, `type`, `method`, ...
@@ -42,6 +42,9 @@ pub struct Node {
     /// A digest of its bytes, by which duplicates are found.
     #[serde(skip)]
     pub digest: Option<NonZeroU64>,
+    /// Whether it had children that were dropped to save memory. Such a node must not be shown.
+    #[serde(skip)]
+    pub is_closed: bool,
     pub children: Vec<Node>,
 }
 
@@ -84,32 +87,6 @@ impl Figure {
     /// The sum over these nodes, if all have the figure.
     pub fn sum(self, nodes: &[Node]) -> Option<u64> {
         nodes.iter().try_fold(0_u64, |sum, node| Some(sum.saturating_add(self.of(node)?)))
-    }
-}
-
-/// A way to rank nodes, which a treemap shows as colours.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scale {
-    pub title: &'static str,
-    /// The name of each grade, from the highest down.
-    pub grades: &'static [&'static str],
-    /// The kind of node that it ranks.
-    pub kind: &'static str,
-    /// What to call a node of that kind that has no grade, if there can be one.
-    pub ungraded: Option<&'static str>,
-}
-
-/// A place on a scale. Nodes that are joined keep the highest of theirs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Grade {
-    /// An index into [`Scale::grades`].
-    pub rank: usize,
-    pub scale: &'static Scale,
-}
-
-impl Grade {
-    pub fn name(self) -> &'static str {
-        self.scale.grades[self.rank]
     }
 }
 
@@ -194,6 +171,10 @@ impl Node {
         !self.ranges.is_empty() || self.children.iter().any(Node::has_ranges)
     }
 
+    pub fn has_closed(&self) -> bool {
+        self.is_closed || self.children.iter().any(Node::has_closed)
+    }
+
     /// Whether it or a node below it is of such a kind.
     pub fn has_kind(&self, is_wanted: &impl Fn(&str) -> bool) -> bool {
         is_wanted(&self.kind) || self.children.iter().any(|child| child.has_kind(is_wanted))
@@ -245,39 +226,6 @@ impl Node {
         self.children.iter_mut().zip(shares).for_each(|(child, share)| child.share(figure, share));
     }
 
-    /// Joins the nodes that have the same kind and name, at every depth, keeping the order of first appearance.
-    pub fn merge(mut nodes: Vec<Node>) -> Vec<Node> {
-        // This works in place, since there can be a hundred thousand siblings of which few repeat.
-        let repeats = repeats(&nodes);
-        for &(index, first) in &repeats {
-            let repeat = std::mem::take(&mut nodes[index]);
-            nodes[first].absorb(repeat);
-        }
-        let (mut indices, mut taken) = (0.., repeats.iter().map(|repeat| repeat.0).peekable());
-        nodes.retain(|_| indices.next().is_some_and(|index| taken.next_if_eq(&index).is_none()));
-        for node in nodes.iter_mut().filter(|node| !node.children.is_empty()) {
-            // If a leaf was joined to this node, its bytes have no child that explains them yet.
-            node.explain_rest();
-            node.children = Node::merge(std::mem::take(&mut node.children));
-        }
-        nodes
-    }
-
-    fn absorb(&mut self, mut other: Node) {
-        self.join_aliases(&mut other);
-        for figure in Figure::ALL {
-            let both = figure.of(self).zip(figure.of(&other));
-            figure.set(self, both.map(|(a, b)| a.saturating_add(b)));
-        }
-        self.bytes = self.bytes.saturating_add(other.bytes);
-        self.count = self.count.saturating_add(other.count);
-        self.is_estimate |= other.is_estimate;
-        self.index = None;
-        self.notes.extend(other.notes);
-        self.grade = self.grade.into_iter().chain(other.grade).min();
-        self.children.extend(other.children);
-    }
-
     /// Takes a figure off all that is below it, where it would no longer sum.
     pub fn forget_below(&mut self, figure: Figure) {
         for child in &mut self.children {
@@ -304,19 +252,6 @@ impl Node {
         });
         self.children.iter_mut().for_each(Node::sort);
     }
-}
-
-/// The index of each node that has the kind and name of an earlier one, and the index of the first such.
-fn repeats(nodes: &[Node]) -> Vec<(usize, usize)> {
-    if nodes.len() < 2 {
-        return Vec::new();
-    }
-    let mut firsts = HashMap::with_capacity(nodes.len());
-    let pairs = nodes
-        .iter()
-        .enumerate()
-        .map(|(index, node)| (index, *firsts.entry((&node.kind, &node.name)).or_insert(index)));
-    pairs.filter(|(index, first)| index != first).collect()
 }
 
 impl Outline for Node {
@@ -366,8 +301,6 @@ pub fn apportion(amount: u64, mut weights: Vec<u64>) -> Vec<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::testing::{assert_sums, random};
-    use std::collections::HashSet;
 
     #[test]
     fn each_share_is_within_one_of_the_exact_one() {
@@ -382,19 +315,5 @@ mod tests {
             }
         }
         assert_eq!(apportion(5, vec![0, 0]), [5, 0]);
-    }
-
-    #[test]
-    fn merging_keeps_the_sums_and_leaves_no_repeats() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..200 {
-            let nodes: Vec<Node> = (0..6).map(|_| random(&mut rng, 3)).collect();
-            let before = total(&nodes);
-            let merged = Node::branch("root", "", Node::merge(nodes));
-            assert_eq!(merged.bytes, before);
-            let keys: HashSet<_> = merged.children.iter().map(|n| (&n.kind, &n.name)).collect();
-            assert_eq!(keys.len(), merged.children.len());
-            assert_sums(&merged);
-        }
     }
 }

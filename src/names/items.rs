@@ -1,17 +1,24 @@
 //! Gives an item of `list` the owners that it has in a size tree, so that a glob selects the same in both.
 
-use super::Glob;
 use super::brackets::outside_brackets;
+use super::{Glob, Owners};
 use crate::model::items::Listed;
 use crate::model::outline::Reached;
-use crate::model::{Alias, Attribute, Value};
+use crate::model::{Alias, Attribute, Items, Value};
+
+/// Keeps the items of one file that the glob selects, and takes their aliases off.
+pub fn keep_selected(items: &mut Items, glob: &Glob) {
+    let functions = items.iter().filter(|item| item.kind == "function");
+    let functions = Vec::from_iter(functions.map(|item| item.name));
+    let mut owners = Owners::new(functions.iter().copied());
+    let kept = items.iter().map(|it| selects_item(glob, it, &mut |name| owners.of(name).to_vec()));
+    let mut kept = Vec::from_iter(kept).into_iter();
+    items.retain(|_| kept.next() == Some(true));
+    items.drop_last(Alias::KEY);
+}
 
 /// `owners_of` gives those of a function, whose name only its toolchain can take apart.
-pub fn selects_item(
-    glob: &Glob,
-    item: Listed,
-    owners_of: &mut impl FnMut(&str) -> Vec<Alias>,
-) -> bool {
+fn selects_item(glob: &Glob, item: Listed, owners_of: &mut impl FnMut(&str) -> Vec<Alias>) -> bool {
     let label = |key| if let Some(Attribute::Label(text)) = item.get(key) { text } else { "" };
     let selects = |kind, name: &str, aliases: &[Alias]| {
         glob.selects(&Reached { kind, name, parent: "", aliases })

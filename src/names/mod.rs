@@ -1,19 +1,34 @@
-//! What a name means, in every command: the one matcher of globs, and the spellings that it tries.
+//! What a name means, in every command and for every format: how it is demangled or restored, whom it
+//! belongs to, and the one matcher of globs.
 
 pub mod brackets;
+pub mod demangle;
+pub mod generics;
 mod glob;
 #[cfg(feature = "cli")]
+mod instances;
+#[cfg(feature = "cli")]
 mod items;
+#[cfg(feature = "cli")]
+pub mod mapping;
+pub mod owners;
 pub mod rust_name;
 #[cfg(feature = "cli")]
 mod sieve;
 mod spellings;
 #[cfg(feature = "cli")]
+pub mod symbols;
+pub mod tags;
+#[cfg(feature = "cli")]
 mod tally;
 
+pub use demangle::Demangler;
 pub use glob::Glob;
 #[cfg(feature = "cli")]
-pub use items::selects_item;
+pub use instances::pair_instances;
+#[cfg(feature = "cli")]
+pub use items::keep_selected;
+pub use owners::{Owners, alias_owners};
 pub use spellings::{any_spelling, is_made_up, outer_of};
 #[cfg(feature = "cli")]
 pub use tally::tally;

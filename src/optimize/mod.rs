@@ -7,6 +7,7 @@
 
 pub mod attachments;
 pub mod counters;
+mod derived;
 mod follow;
 #[cfg(any(all(test, feature = "cli"), fuzzing))]
 pub mod fuzzing;

@@ -1,6 +1,6 @@
 //! Turns a profile into hints.
 
-use super::counters::refuse_derived;
+use super::derived::refuse_derived;
 use super::hints::{Carried, Gathering, Source};
 use super::pipeline::Refusal;
 use super::profile::{Branch, CallSite, Called, Profile, SiteProfile};

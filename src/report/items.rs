@@ -4,45 +4,106 @@ use super::csv::Csv;
 use super::table::{Align, Table};
 use super::{Document, grouped};
 use crate::model::{Attribute, Item, Items, Report, Value};
-use serde::Serialize;
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+use std::cell::Cell;
 use std::io::{self, Write};
 
 /// A plugin could give each item keys of its own. JSON has them all.
 const MAX_ATTRIBUTE_COLUMNS: usize = 64;
 
-pub fn json(out: &mut dyn Write, report: &Report, items: &Items) -> io::Result<()> {
+/// Text waits until there is so much of it, so that the columns of a shorter list are as wide as its widest cells.
+const WAITING_BYTES: usize = 4 << 20;
+
+/// The items of an input, some at a time.
+pub trait Pages: IntoIterator<Item = io::Result<Items>> {}
+
+impl<T: IntoIterator<Item = io::Result<Items>>> Pages for T {}
+
+pub fn json(out: &mut dyn Write, report: &Report, pages: impl Pages) -> io::Result<()> {
     #[derive(Serialize)]
-    struct Body<'a> {
-        items: &'a Items,
+    #[serde(bound = "")]
+    struct Body<P: Pages> {
+        #[serde(serialize_with = "all")]
+        items: Cell<Option<P>>,
     }
-    super::json(out, &Document::new(report, Body { items }))
+    fn all<S: Serializer>(pages: &Cell<Option<impl Pages>>, to: S) -> Result<S::Ok, S::Error> {
+        let mut list = to.serialize_seq(None)?;
+        for items in pages.take().into_iter().flatten() {
+            items
+                .map_err(S::Error::custom)?
+                .iter()
+                .try_for_each(|it| list.serialize_element(&it))?;
+        }
+        list.end()
+    }
+    super::json(out, &Document::new(report, Body { items: Some(pages).into() }))
 }
 
+/// For items that are all of one file.
 pub fn text(out: &mut dyn Write, items: &Items) -> io::Result<()> {
-    let mut table = Table::new(&[
-        ("kind", Align::Left),
-        ("bytes", Align::Right),
-        ("name", Align::Left),
-        ("", Align::Left),
-    ]);
-    let first_entry = items.iter().next().and_then(|item| item.entry);
-    let many_entries = items.iter().any(|item| item.entry != first_entry);
-    let mut attributes = String::new();
-    for item in items.iter() {
-        let entry = item.entry.filter(|entry| many_entries && !tells(item.name, entry));
-        let pairs = item.attributes().map(|(key, value)| (key, value.text()));
-        attributes.clear();
-        for (key, value) in pairs.chain(entry.map(|entry| ("entry", entry.into()))) {
-            attributes.extend([if attributes.is_empty() { "" } else { " " }, key, "=", &value]);
-        }
-        table.row([
-            item.kind,
-            &item.bytes.map(grouped).unwrap_or_default(),
-            item.name,
-            &attributes,
-        ]);
+    let mut text = Text::default();
+    text.rows(items, out)?;
+    text.finish(out)
+}
+
+/// A table that is written as its rows come.
+pub struct Text {
+    table: Table,
+    /// The items of the first file. They name their entry only if another file has items too.
+    first: Option<Items>,
+    has_many: bool,
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        let (left, right) = (Align::Left, Align::Right);
+        let table = Table::new(&[("kind", left), ("bytes", right), ("name", left), ("", left)]);
+        Text { table, first: None, has_many: false }
     }
-    table.write(out)
+}
+
+impl Text {
+    /// Takes the items of one file.
+    pub fn add(&mut self, items: Items, out: &mut dyn Write) -> io::Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        if !self.has_many && self.first.is_none() {
+            self.first = Some(items);
+            return Ok(());
+        }
+        self.has_many = true;
+        self.first.take().into_iter().chain([items]).try_for_each(|items| self.rows(&items, out))
+    }
+
+    pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.first.take().map(|items| self.rows(&items, out)).transpose()?;
+        self.table.flush(out)
+    }
+
+    fn rows(&mut self, items: &Items, out: &mut dyn Write) -> io::Result<()> {
+        let (mut attributes, mut digits) = (String::new(), itoa::Buffer::new());
+        for item in items.iter() {
+            let entry = item.entry.filter(|entry| self.has_many && !tells(item.name, entry));
+            attributes.clear();
+            for (key, value) in
+                item.attributes().chain(entry.map(|it| ("entry", Attribute::Label(it))))
+            {
+                attributes.extend([if attributes.is_empty() { "" } else { " " }, key, "="]);
+                match value {
+                    Attribute::Other(Value::Count(count)) => attributes += digits.format(count),
+                    value => attributes += &value.text(),
+                }
+            }
+            let bytes = item.bytes.map(grouped).unwrap_or_default();
+            self.table.row([item.kind, &bytes, item.name, &attributes]);
+            if self.table.waiting_bytes() > WAITING_BYTES {
+                self.table.flush(out)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whether a name says which file it is from, as `shop.Cart.total()` does of `shop/Cart.class`.
@@ -51,15 +112,28 @@ fn tells(name: &str, entry: &str) -> bool {
     class.is_some_and(|class| name.split('.').any(|part| part == class))
 }
 
-pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
-    let mut keys = Vec::new();
-    for key in items.keys() {
-        if keys.len() < MAX_ATTRIBUTE_COLUMNS && !keys.contains(&key) {
-            keys.push(key);
+/// The keys of the attributes, in the order of their first use.
+#[derive(Default)]
+pub struct Columns(Vec<String>);
+
+impl Columns {
+    pub fn add(&mut self, items: &Items) {
+        for key in items.keys() {
+            if self.0.len() < MAX_ATTRIBUTE_COLUMNS && !self.0.iter().any(|known| known == key) {
+                self.0.push(key.into());
+            }
         }
     }
+}
+
+pub fn csv(out: &mut dyn Write, Columns(keys): &Columns, pages: impl Pages) -> io::Result<()> {
     let mut csv = Csv::new(out);
-    csv.row(Item::FIELDS.iter().chain(&keys))?;
+    csv.row(Item::FIELDS.into_iter().chain(keys.iter().map(String::as_str)))?;
+    pages.into_iter().try_for_each(|items| csv_rows(&mut csv, keys, &items?))?;
+    csv.finish()
+}
+
+fn csv_rows(csv: &mut Csv<&mut dyn Write>, keys: &[String], items: &Items) -> io::Result<()> {
     for item in items.iter() {
         csv.text(item.kind);
         csv.text(item.name);
@@ -68,7 +142,7 @@ pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
             None => csv.text(""),
         }
         csv.text(item.entry.unwrap_or_default());
-        for key in &keys {
+        for key in keys {
             match item.get(key) {
                 Some(Attribute::Other(Value::Count(count))) => csv.count(count),
                 value => csv.text(&value.map(Attribute::text).unwrap_or_default()),
@@ -76,5 +150,5 @@ pub fn csv(out: &mut dyn Write, items: &Items) -> io::Result<()> {
         }
         csv.end_row()?;
     }
-    csv.finish()
+    Ok(())
 }

@@ -14,53 +14,70 @@ pub enum Align {
 }
 
 pub struct Table {
-    aligns: Vec<Align>,
-    /// The cells of all rows. Each ends in a tab and each row in a line feed, which no escaped cell has.
+    /// Each with the width of its widest cell so far.
+    columns: Vec<(Align, usize)>,
+    /// The cells that wait to be written, with nothing between them.
     text: String,
+    /// The length and the width of each of those cells, and whether it ends its row.
+    cells: Vec<(usize, u8, bool)>,
+    has_begun: bool,
 }
 
 impl Table {
-    pub fn new(columns: &[(&str, Align)]) -> Self {
-        let mut table =
-            Table { aligns: columns.iter().map(|c| c.1).collect(), text: String::new() };
-        table.row(columns.iter().map(|c| c.0));
+    pub fn new(titles: &[(&str, Align)]) -> Self {
+        let columns = titles.iter().map(|it| (it.1, 0)).collect();
+        let mut table = Table { columns, text: String::new(), cells: Vec::new(), has_begun: false };
+        table.row(titles.iter().map(|it| it.0));
         table
     }
 
     /// Adds a row, escaping each cell.
     pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
-        for cell in cells {
-            self.text.push_str(&escape::line(cell.as_ref()));
-            self.text.push('\t');
+        for (cell, (_, widest)) in cells.into_iter().zip(&mut self.columns) {
+            let cell = escape::line(cell.as_ref());
+            let width = width_of(&cell).min(MAX_PADDED_WIDTH);
+            *widest = width.max(*widest);
+            self.text.push_str(&cell);
+            self.cells.push((cell.len(), width as u8, false));
         }
-        self.text.push('\n');
+        if let Some((.., ends_row)) = self.cells.last_mut() {
+            *ends_row = true;
+        }
     }
 
-    fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
-        self.text.split_terminator('\n').map(|row| row.split_terminator('\t'))
+    pub fn waiting_bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Writes the rows so far, and forgets them. A later row may widen a column.
+    pub fn flush(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.write(out)?;
+        self.text.clear();
+        self.cells.clear();
+        self.has_begun = true;
+        Ok(())
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut widths = vec![0; self.aligns.len()];
-        for row in self.rows() {
-            for (width, cell) in widths.iter_mut().zip(row) {
-                *width = width_of(cell).min(MAX_PADDED_WIDTH).max(*width);
-            }
-        }
         let (spaces, mut line) = (" ".repeat(MAX_PADDED_WIDTH), String::new());
-        for (index, row) in self.rows().enumerate() {
+        let mut rest = &*self.text;
+        for (index, row) in self.cells.split_inclusive(|cell| cell.2).enumerate() {
             line.clear();
-            for ((cell, width), align) in row.zip(&widths).zip(&self.aligns) {
-                let padding = &spaces[..width.saturating_sub(width_of(cell))];
+            for (&(length, width, _), (align, widest)) in row.iter().zip(&self.columns) {
+                let (cell, padding);
+                ((cell, rest), padding) =
+                    (rest.split_at(length), &spaces[usize::from(width)..*widest]);
                 line.extend(match align {
                     Align::Left => [cell, padding, "  "],
                     Align::Right => [padding, cell, "  "],
                 });
             }
-            match index {
-                0 => writeln!(out, "{BOLD}{}{BOLD:#}", line.trim_end())?,
-                _ => writeln!(out, "{}", line.trim_end())?,
+            line.truncate(line.trim_ascii_end().len());
+            if index == 0 && !self.has_begun {
+                line = format!("{BOLD}{line}{BOLD:#}");
             }
+            line.push('\n');
+            out.write_all(line.as_bytes())?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The components of a command: its plugins, and the built-in decoders.
 
 use super::cache;
+use super::helper::Helpers;
 use super::limits::Limits;
 use super::plugin::Plugin;
 use super::system::{self, Shortage};
@@ -11,8 +12,9 @@ use std::sync::{Arc, OnceLock};
 /// Made from `src/guest` by `cargo build-guest`.
 const BUILTIN: &[u8] = include_bytes!("builtin.wasm");
 
-/// The compiled components. It holds no state of any input.
+/// The compiled components and the helpers. It holds no state of any input.
 pub struct Sandbox {
+    pub helpers: Helpers,
     plugins: Vec<Arc<Plugin>>,
     builtin: OnceLock<Result<Arc<Plugin>, String>>,
 }
@@ -25,6 +27,7 @@ impl Sandbox {
                 .with_context(|| format!("cannot load the plugin {}", path.display()))
         };
         Ok(Sandbox {
+            helpers: Helpers::default(),
             plugins: plugins.iter().map(load).collect::<Result<_>>()?,
             builtin: OnceLock::new(),
         })

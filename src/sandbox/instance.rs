@@ -1,6 +1,6 @@
 //! One instance of a plugin, in a store of its own.
 
-use super::bindings::{ExtendedPlugin, catalog, container, decoder, editor, ranges};
+use super::bindings::{DeclaringPlugin, catalog, container, decoder, editor, ranges, traits};
 use super::fault::Fault;
 use super::host::State;
 use super::input::Input;
@@ -21,12 +21,13 @@ pub struct Linked {
     decoder: Option<decoder::GuestIndices>,
     editor: Option<editor::GuestIndices>,
     ranges: Option<ranges::GuestIndices>,
+    traits: Option<traits::GuestIndices>,
 }
 
 impl Linked {
     pub fn new(component: &Component) -> Result<Self> {
         let mut linker = Linker::new(component.engine());
-        ExtendedPlugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        DeclaringPlugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         stretch::add_to_linker(&mut linker)?;
         let pre = linker.instantiate_pre(component)?;
         Ok(Linked {
@@ -35,6 +36,7 @@ impl Linked {
             decoder: decoder::GuestIndices::new(&pre).ok(),
             editor: editor::GuestIndices::new(&pre).ok(),
             ranges: ranges::GuestIndices::new(&pre).ok(),
+            traits: traits::GuestIndices::new(&pre).ok(),
             pre,
         })
     }
@@ -131,6 +133,12 @@ impl Instance {
         }
         let (ranges, store) = self.ranges()?;
         ranges.call_last_ranges(store)
+    }
+
+    /// The traits that it declares, each after the name of its format.
+    pub fn traits(&mut self) -> Result<Vec<(String, String)>> {
+        let Some(traits) = &self.linked.traits else { return Ok(Vec::new()) };
+        traits.load(&mut self.store, &self.raw)?.call_declared(&mut self.store)
     }
 
     /// Takes the items that it has listed.

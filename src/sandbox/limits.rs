@@ -106,9 +106,8 @@ pub struct Account {
     unpacked: AtomicU64,
     entries: AtomicU64,
     exceeded: OnceLock<Exceeded>,
-    /// Shared by the child processes that split the memory, and held alone by one that has it all.
-    #[cfg_attr(not(unix), allow(dead_code))]
-    pub(super) children: RwLock<()>,
+    /// Shared by the helpers that split the memory, and held alone by one that has it all.
+    pub(super) helpers: RwLock<()>,
 }
 
 impl Account {
@@ -124,7 +123,7 @@ impl Account {
             unpacked,
             entries,
             exceeded,
-            children: RwLock::default(),
+            helpers: RwLock::default(),
         })
     }
 
@@ -138,7 +137,6 @@ impl Account {
         self.exceeded.get_or_init(|| Exceeded(message.to_string())).clone()
     }
 
-    #[cfg_attr(not(unix), allow(dead_code))]
     pub fn free_memory(&self) -> u64 {
         self.limits.memory - self.memory.load(Relaxed)
     }

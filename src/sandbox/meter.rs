@@ -1,7 +1,7 @@
 //! Counts what each thread allocates, so that the memory limit also holds for code on the host.
 //!
 //! A failed allocation cannot be caught, so going over the allowance ends the process. Where only
-//! one input of many may be lost, that is a process of its own: see `isolate`.
+//! one input of many may be lost, that is a process of its own: see `helper`.
 
 use super::system::{self, Shortage};
 use crate::disk::halt;

@@ -7,10 +7,10 @@ mod cache;
 mod components;
 mod engine;
 mod fault;
+pub mod helper;
 mod host;
 mod input;
 mod instance;
-pub mod isolate;
 mod lift;
 mod limits;
 mod meter;
@@ -19,8 +19,6 @@ mod session;
 mod source;
 mod stretch;
 pub mod system;
-#[cfg(unix)]
-mod wire;
 
 pub use bindings::catalog::{Claim, Confidence, Role};
 pub use bindings::container::Entry;
@@ -30,6 +28,6 @@ pub use fault::Fault;
 pub use input::{Companions, Input};
 pub use limits::{Account, Exceeded, Held, Limit, Limits, MAX_THREADS};
 pub use meter::Allocator;
-pub use plugin::Format;
+pub use plugin::{Format, Trait};
 pub use session::{HEAD_BYTES, Options, Session};
 pub use source::{Source, Spool};

@@ -24,10 +24,42 @@ pub struct Format {
     pub role: Role,
     /// In lower case.
     pub patterns: Vec<String>,
+    traits: Vec<Trait>,
     pub(super) linked: Arc<Linked>,
 }
 
+/// What the host does for a format besides calling it. `wit/traits` explains the first four.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trait {
+    LinkerSymbols,
+    Slices,
+    JavaNames,
+    StrictPatterns,
+    /// The built-in format that tells what a file may be from its start.
+    Signatures,
+    /// The built-in format that reads what a Wasm module says of its source.
+    DebugInfo,
+}
+
+impl Trait {
+    fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "linker-symbols" => Trait::LinkerSymbols,
+            "slices" => Trait::Slices,
+            "java-names" => Trait::JavaNames,
+            "strict-patterns" => Trait::StrictPatterns,
+            "signatures" => Trait::Signatures,
+            "debug-info" => Trait::DebugInfo,
+            _ => return None,
+        })
+    }
+}
+
 impl Format {
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
+    }
+
     pub fn renders(&self) -> bool {
         self.linked.serves(Role::Decoder)
     }
@@ -66,28 +98,37 @@ impl Plugin {
         let linked = Linked::new(&component).map_err(anyhow::Error::from);
         let linked =
             Arc::new(linked.context("it does not implement the world hints:plugin@1.0.0")?);
-        let declared = declared_formats(&linked, limits).map_err(|fault| match fault {
-            Fault::Invalid(problem) => anyhow!(problem),
-            Fault::Crashed(cause) => anyhow!("it crashed while listing its formats: {cause}"),
-            Fault::Limit(exceeded) => anyhow!("while it listed its formats, {exceeded}"),
-        })?;
+        let (declared, traits) =
+            declared_formats(&linked, limits).map_err(|fault| match fault {
+                Fault::Invalid(problem) => anyhow!(problem),
+                Fault::Crashed(cause) => anyhow!("it crashed while listing its formats: {cause}"),
+                Fault::Limit(exceeded) => anyhow!("while it listed its formats, {exceeded}"),
+            })?;
         ensure!(
             declared.len() <= MAX_CATALOG_ITEMS,
             "it has more than {MAX_CATALOG_ITEMS} formats"
         );
-        let formats =
-            declared.into_iter().map(|format| accept(format, &linked)).collect::<Result<_>>()?;
+        let formats = declared
+            .into_iter()
+            .map(|format| accept(format, &traits, &linked))
+            .collect::<Result<_>>()?;
         Ok(Arc::new(Plugin { origin, formats }))
     }
 }
 
-fn declared_formats(linked: &Arc<Linked>, limits: Limits) -> Result<Vec<catalog::Format>, Fault> {
+type Traits = Vec<(String, String)>;
+
+fn declared_formats(
+    linked: &Arc<Linked>,
+    limits: Limits,
+) -> Result<(Vec<catalog::Format>, Traits), Fault> {
     let mut instance = linked.instantiate(&Account::new(limits))?;
     let (catalog, store) = instance.catalog();
-    catalog.call_formats(store).map_err(|error| instance.into_fault(error))
+    let declared = catalog.call_formats(store).and_then(|it| Ok((it, instance.traits()?)));
+    declared.map_err(|error| instance.into_fault(error))
 }
 
-fn accept(format: catalog::Format, linked: &Arc<Linked>) -> Result<Arc<Format>> {
+fn accept(format: catalog::Format, traits: &Traits, linked: &Arc<Linked>) -> Result<Arc<Format>> {
     let catalog::Format { name, description, role, patterns } = format;
     let short = [&name, &description]
         .into_iter()
@@ -103,5 +144,7 @@ fn accept(format: catalog::Format, linked: &Arc<Linked>) -> Result<Arc<Format>> 
         "it does not export the interface that its format {name} is read through"
     );
     let patterns = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
-    Ok(Arc::new(Format { name, description, role, patterns, linked: linked.clone() }))
+    let own = traits.iter().filter(|(format, _)| *format == name);
+    let traits = own.filter_map(|(_, word)| Trait::named(word)).take(MAX_CATALOG_ITEMS).collect();
+    Ok(Arc::new(Format { name, description, role, patterns, traits, linked: linked.clone() }))
 }

@@ -7,7 +7,7 @@ use super::input::Input;
 use super::instance::Instance;
 use super::lift;
 use super::limits::{Account, Limits, MAX_HANDLES, MAX_LABEL_BYTES};
-use super::plugin::{Format, Plugin};
+use super::plugin::{Format, Plugin, Trait};
 use super::source::Source;
 use crate::model::{Model, Problem, Want};
 use std::sync::{Arc, Mutex};
@@ -37,6 +37,12 @@ impl Session {
             false => self.account.excuse(|| self.sandbox.builtin()),
         };
         builtin.map_err(|error| Fault::Crashed(error.into()))
+    }
+
+    /// The built-in format that does this job for the host.
+    pub fn builtin_for(&self, job: Trait) -> Result<&Format, Fault> {
+        let format = self.builtin()?.formats.iter().rfind(|format| format.has(job));
+        format.map(|it| &**it).ok_or_else(|| Fault::malformed("a built-in decoder is missing"))
     }
 
     /// Whether a format is the component's own, which can be asked more than `wit` says.

@@ -8,7 +8,7 @@ use crate::disk::mapped::{self, Mapped};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Up to this size, one read of the whole file is cheaper than the small ones that probing makes.
@@ -20,8 +20,12 @@ const MAX_SPOOL_MEMORY: usize = 32 << 20;
 const STEP: u64 = 1 << 20;
 
 enum Backing {
-    File(File),
-    Memory { bytes: Vec<u8>, held: Option<Held> },
+    /// A temporary file has no path.
+    File(File, Option<PathBuf>),
+    Memory {
+        bytes: Vec<u8>,
+        held: Option<Held>,
+    },
 }
 
 #[derive(Clone)]
@@ -43,7 +47,7 @@ impl Source {
         if !metadata.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
         }
-        Source::new(Backing::File(file), metadata.len()).fetch_if_small()
+        Source::new(Backing::File(file, Some(path.into())), metadata.len()).fetch_if_small()
     }
 
     pub fn fetch_if_small(self) -> io::Result<Self> {
@@ -74,7 +78,7 @@ impl Source {
         let offset = self.start + offset;
         match &*self.backing {
             Backing::Memory { bytes, .. } => Ok(bytes[offset as usize..][..length].into()),
-            Backing::File(_) => {
+            Backing::File(..) => {
                 let mut bytes = vec![0; length];
                 self.read_into(offset - self.start, &mut bytes)?;
                 Ok(bytes.into())
@@ -87,7 +91,7 @@ impl Source {
         let offset = self.start + offset;
         match &*self.backing {
             Backing::Memory { bytes, .. } => (&bytes[offset as usize..]).read_exact(buffer),
-            Backing::File(file) => FileAt { file, offset }.read_exact(buffer),
+            Backing::File(file, _) => FileAt { file, offset }.read_exact(buffer),
         }
     }
 
@@ -103,15 +107,22 @@ impl Source {
 
     /// A map of the bytes, if they are in a file. `name` is for the error if that is cut short.
     pub fn map(&self, name: &str) -> Option<Mapped> {
-        let Backing::File(file) = &*self.backing else { return None };
+        let Backing::File(file, _) = &*self.backing else { return None };
         Mapped::new(file, self.start, self.size, name)
     }
 
-    /// Lends all the bytes in a child process, which dies of SIGBUS if they are cut short.
-    #[cfg_attr(not(unix), allow(dead_code))]
+    /// The path under which another process finds its file, and its start there.
+    pub(super) fn place(&self) -> Option<(String, u64)> {
+        let Backing::File(_, Some(path)) = &*self.backing else { return None };
+        // Each process has a `/dev/stdin` of its own.
+        let path = path.canonicalize().ok().filter(|path| !path.starts_with("/dev"))?;
+        Some((path.to_str()?.into(), self.start))
+    }
+
+    /// Lends all the bytes in a helper, which dies of SIGBUS if they are cut short.
     pub(super) fn with_map<T>(&self, read: impl FnOnce(&[u8]) -> T) -> io::Result<T> {
         match &*self.backing {
-            Backing::File(file) if let Some(map) = mapped::map(file, self.start, self.size) => {
+            Backing::File(file, _) if let Some(map) = mapped::map(file, self.start, self.size) => {
                 Ok(read(&map))
             }
             _ => Ok(read(&self.read(0, self.size)?)),
@@ -119,7 +130,7 @@ impl Source {
     }
 
     /// The bytes that do not count against the memory limit yet.
-    pub(super) fn size_outside_memory(&self) -> u64 {
+    fn size_outside_memory(&self) -> u64 {
         if matches!(*self.backing, Backing::Memory { held: Some(_), .. }) { 0 } else { self.size }
     }
 
@@ -201,7 +212,7 @@ impl Spool {
 
     fn store(&mut self, more: &[u8]) -> io::Result<()> {
         match &mut self.backing {
-            Backing::File(file) => file.write_all(more),
+            Backing::File(file, _) => file.write_all(more),
             Backing::Memory { bytes, held } => {
                 // Decoders cannot spill to disk, so most of the memory is left to them.
                 let share = self.account.limits.memory / 4;
@@ -214,7 +225,7 @@ impl Spool {
                 }
                 let mut file = tempfile::tempfile()?;
                 file.write_all(bytes)?;
-                self.backing = Backing::File(file);
+                self.backing = Backing::File(file, None);
                 self.store(more)
             }
         }

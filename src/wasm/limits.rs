@@ -15,15 +15,6 @@ pub const MAX_FUNCTIONS: u32 = 1_000_000;
 /// Stale hints are wrong by the thousand, and the first few tell the story.
 pub const MAX_PROBLEMS: usize = 100;
 
-/// For a symbol and for its demangled form, which back-references can blow up exponentially.
-pub const MAX_SYMBOL_BYTES: usize = 4096;
-
-/// How often the time to parse a C++ symbol may double. Few real ones come near it.
-pub const MAX_DOUBLINGS: u32 = 8;
-
-/// For all the symbols of a file, after which the rest stay mangled. A million real ones take less.
-pub const MAX_DEMANGLING: std::time::Duration = std::time::Duration::from_secs(20);
-
 /// The JavaScript API's limit on data segments. Any further ones are sized together.
 pub const MAX_SEGMENTS: usize = 100_000;
 

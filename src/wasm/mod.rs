@@ -5,7 +5,7 @@
 //! leaves the copying to the caller.
 
 mod binary;
-mod demangle;
+mod changeable;
 mod describe;
 mod edit;
 pub mod features;
@@ -17,19 +17,21 @@ mod module;
 mod names;
 mod proposals;
 pub mod rewritten;
+mod section;
 mod select;
 mod sniff;
-mod tags;
 #[cfg(test)]
 mod tests;
 pub mod v8_limits;
 mod validate;
+pub mod webcil;
 
-pub use binary::{Binary, Section};
+pub use binary::Binary;
+pub use changeable::{core_module, core_module_with};
 pub use describe::{Choice, Counted, Counts, render};
-pub use describe::{Extras, FORMAT, Heat, Owners, Symbols, alias_owners, describe, name_symbols};
+pub use describe::{Extras, FORMAT, Heat, Symbols, describe};
 #[cfg(feature = "cli")]
-pub use describe::{overview, pair_instances, summarize};
+pub use describe::{overview, summarize};
 pub use edit::encode;
 pub use edit::extension::Extension;
 pub use edit::side_effects::{Attachment, SOURCE_MAP_URL, source_map_url};
@@ -47,6 +49,7 @@ pub use hints::sections::{Kind, Layout, decode, move_hints};
 pub use hints::write::{insertions, removals};
 pub use module::Module;
 pub use rewritten::Rewritten;
+pub use section::Section;
 pub use select::Selector;
 pub use sniff::{HEAD_BYTES, is_named_like_wasm, is_wasm, mistake, stand_in};
 

@@ -1,16 +1,17 @@
 //! One core module: its sections and its functions.
 
 use super::Result;
-use super::binary::Section;
-use super::demangle::Demangler;
 use super::limits::MAX_FUNCTIONS;
 use super::names::Names;
+use super::section::Section;
 use crate::model::Problem;
+use crate::names::Demangler;
 use std::cell::OnceCell;
 use std::ops::Range;
 use wasm_encoder::SectionId;
 use wasmparser::{
-    CodeSectionReader, ExternalKind, FromReader, FunctionBody, Import, SectionLimited, TypeRef,
+    CodeSectionReader, ExportSectionReader, ExternalKind, FromReader, FunctionBody, Import,
+    Linking, Name, NameSectionReader, SectionLimited, SymbolInfo, TypeRef,
 };
 
 /// After an empty name, these bytes start a list of imports from one module, each with its own
@@ -143,12 +144,45 @@ impl<'a> Module<'a> {
     }
 
     pub fn names(&self) -> &Names<'a> {
-        self.names.get_or_init(|| Names::read(self))
+        self.names.get_or_init(|| self.read_names(Vec::new()))
+    }
+
+    /// After `names` come those of the name section, of an object file's symbols and of the exports.
+    /// Like an engine, it takes them up to the first flaw and carries on without the rest.
+    fn read_names(&self, mut names: Vec<(u32, &'a str)>) -> Names<'a> {
+        if let Some(section) = self.custom("name") {
+            for subsection in
+                NameSectionReader::new(section.reader()).map_while(std::result::Result::ok)
+            {
+                if let Name::Function(map) = subsection {
+                    names.extend(map.map_while(std::result::Result::ok).map(|n| (n.index, n.name)));
+                    break;
+                }
+            }
+        }
+        for subsection in self.linking() {
+            if let Linking::SymbolTable(symbols) = subsection {
+                for symbol in symbols.into_iter().map_while(std::result::Result::ok) {
+                    if let SymbolInfo::Func { index, name: Some(name), .. } = symbol {
+                        names.push((index, name));
+                    }
+                }
+            }
+        }
+        let exports = self.section(SectionId::Export).map(|section| section.reader());
+        if let Some(Ok(exports)) = exports.map(ExportSectionReader::new) {
+            let exports = exports.into_iter().map_while(std::result::Result::ok);
+            let functions = exports.filter(|export| export.kind == ExternalKind::Func);
+            names.extend(functions.map(|export| (export.index, export.name)));
+        }
+        names.retain(|(index, name)| self.functions.contains(index) && !name.is_empty());
+        names.sort_by_key(|(index, _)| *index);
+        Names(names, self.demangler.clone())
     }
 
     /// Prefers these names to the module's own. It has no effect once [`Self::names`] was called.
     pub(super) fn prefer_names(&self, names: Vec<(u32, &'a str)>) {
-        self.names.get_or_init(|| Names::read_after(names, self));
+        self.names.get_or_init(|| self.read_names(names));
     }
 
     /// For messages about an index that has no body.

@@ -3,17 +3,17 @@
 #![no_main]
 #![allow(dead_code)]
 
-#[path = "../../../src/analysis/mapping/file.rs"]
+#[path = "../../../src/names/mapping/file.rs"]
 mod file;
-#[path = "../../../src/analysis/mapping/hash.rs"]
+#[path = "../../../src/names/mapping/hash.rs"]
 mod hash;
-#[path = "../../../src/analysis/mapping/line.rs"]
+#[path = "../../../src/names/mapping/line.rs"]
 mod line;
-#[path = "../../../src/analysis/mapping/members.rs"]
+#[path = "../../../src/names/mapping/members.rs"]
 mod members;
 #[path = "../../../src/model/problem.rs"]
 mod model;
-#[path = "../../../src/analysis/mapping/short.rs"]
+#[path = "../../../src/names/mapping/short.rs"]
 mod short;
 
 use line::Line;

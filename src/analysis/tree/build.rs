@@ -28,15 +28,10 @@ pub struct Plan {
     pub keeps_files: bool,
     /// The same, with the nodes inside each file.
     pub keeps_owners: bool,
-    /// Whether nothing is wanted but the sizes on the first level: no deeper node, and no fact.
-    pub is_flat: bool,
-}
-
-impl Plan {
-    /// Whether nothing inside the entries of a container is wanted.
-    pub fn hides_entries(&self) -> bool {
-        self.is_flat && self.layout == Layout::Files
-    }
+    /// Whether nothing inside the entries of a container is wanted: no node, and no fact.
+    pub hides_entries: bool,
+    /// Whether small files and types may lose the nodes inside them.
+    pub closes_small: bool,
 }
 
 /// Makes the tree of `root` and of the companions from outside it that its decoders cover.

@@ -10,9 +10,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 /// The kind of a leaf that a decoder has no names for, and that the file's own reader may open.
 const REMAINDER: &str = "remainder";
 
-/// The stems of Unity's native libraries. One of them is found by its whole name, and so is no guess.
-const FIXED_STEMS: [&str; 3] = ["libil2cpp", "gameassembly", "unityframework"];
-
 /// What one file says of the bytes of another.
 pub struct Cover {
     /// The path of the file that says it.
@@ -20,6 +17,8 @@ pub struct Cover {
     pub path: String,
     /// `None` if the decoder did not tell them from those of its own file.
     nodes: Option<Vec<Node>>,
+    /// Whether the decoder knows that no other file could be meant.
+    is_sure: bool,
 }
 
 /// Parts a decoder's nodes by file, and makes each file's sum to its size. `covers` has the path
@@ -28,13 +27,14 @@ pub fn split(
     mut nodes: Vec<Node>,
     (own, mut size): (&str, u64),
     covers: Vec<(String, u64)>,
+    is_sure: bool,
 ) -> Result<(Vec<Node>, Vec<Cover>), Fault> {
     let mut parted = Vec::new();
     for (path, bytes) in covers {
         let file = nodes.iter().position(|node| node.kind == "file" && node.name == path);
         let file = file.map(|at| explain(nodes.remove(at).children, bytes)).transpose()?;
         size += if file.is_none() { bytes } else { 0 };
-        parted.push(Cover { by: own.into(), path, nodes: file });
+        parted.push(Cover { by: own.into(), path, nodes: file, is_sure });
     }
     Ok((explain(nodes, size)?, parted))
 }
@@ -163,7 +163,7 @@ fn guesses(root: &Part, claims: &BTreeMap<String, Vec<Cover>>) -> Vec<Problem> {
     });
     let mut warnings = Vec::new();
     for (covers, is_decoded) in covered {
-        let Cover { by, path, .. } = &covers[0];
+        let Cover { by, path, is_sure, .. } = &covers[0];
         let mut warn = |entry: &str, message| {
             warnings.push(Problem { entry: Some(entry.into()), ..Problem::warning(message) })
         };
@@ -180,8 +180,7 @@ fn guesses(root: &Part, claims: &BTreeMap<String, Vec<Cover>>) -> Vec<Problem> {
             rivals.get(&(folder, endings)).is_some_and(|stems| stems.iter().any(|s| *s != stem));
         // The files of one build share a stem, unless each is named by its hash.
         let is_odd = by.contains("!/") && !stem.bytes().all(|c| c.is_ascii_hexdigit());
-        let is_fixed = FIXED_STEMS.iter().any(|fixed| fixed.eq_ignore_ascii_case(stem));
-        if is_decoded && !is_fixed && !is_namesake && (has_rival || is_odd) {
+        if is_decoded && !is_sure && !is_namesake && (has_rival || is_odd) {
             warn(by, format!("its pairing with {path} is a guess; --with names the right file"));
         }
     }

@@ -10,8 +10,6 @@ use super::owners::Sizes;
 use crate::format::Options;
 use crate::model::{Model, Result};
 
-const ITEM_KINDS: [&str; 3] = ["class", "field", "method"];
-
 pub fn facts(container: &Container, classes: &[Class], marker: Option<&Marker>, model: &mut Model) {
     let members =
         |test: fn(&&Member) -> bool| classes.iter().flat_map(|c| &c.members).filter(test).count();
@@ -32,8 +30,7 @@ pub fn facts(container: &Container, classes: &[Class], marker: Option<&Marker>, 
     }
 }
 
-/// Each class is followed by its members. Those of a kind that the user did not ask for are left
-/// out, unless a kind is unknown here: the host then names the kinds that there are.
+/// Each class is followed by its members.
 pub fn items(
     container: &Container,
     classes: &[Class],
@@ -41,21 +38,20 @@ pub fn items(
     options: &Options,
     model: &mut Model,
 ) -> Result<()> {
-    let kinds = Vec::from_iter(options.all("kind"));
-    let wants_all = kinds.is_empty() || kinds.iter().any(|kind| !ITEM_KINDS.contains(kind));
-    let [wants_fields, wants_methods] =
-        ["field", "method"].map(|kind| wants_all || kinds.contains(&kind));
+    let [wants_fields, wants_methods] = ["field", "method"].map(|kind| options.wants(kind));
     let is_wanted =
         |member: &Member| if member.kind() == Kind::Field { wants_fields } else { wants_methods };
     let mut name = String::new();
     each_class(container, classes, |class, position, owner, speller| {
         let (own, members) = sizes.of_class(position);
-        let item = model.item("class", owner, Some(own + members.clone().sum::<u64>()));
-        if let Some(superclass) = class.superclass {
-            item.with("extends", speller.type_name(superclass)?);
-        }
-        if class.access & ACC_INTERFACE != 0 {
-            item.with("interface", true);
+        if options.wants("class") {
+            let item = model.item("class", owner, Some(own + members.clone().sum::<u64>()));
+            if let Some(superclass) = class.superclass {
+                item.with("extends", speller.type_name(superclass)?);
+            }
+            if class.access & ACC_INTERFACE != 0 {
+                item.with("interface", true);
+            }
         }
         name.clear();
         name.extend([owner, "."]);

@@ -41,6 +41,10 @@ impl Format for Dex {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["java-names"]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim {
         header::version(&input.read(0, 8)).map_or(Confidence::No, |_| Confidence::Certain).into()
     }

@@ -1,12 +1,12 @@
 //! The format `dotnet`: recognizes an assembly, and dispatches each request.
 
 use super::assembly::{self, Assembly};
-use super::image::pe::{self, Pe};
 use super::image::{composite_code, webcil};
 use super::patch::{Product, patch};
 use crate::format::{About, Claim, Confidence, Format, Options, Rendering, Role, Want};
 use crate::input::{Input, Output};
 use crate::model::{Error, Model, Result};
+use crate::pe::{self, Pe};
 
 pub struct Dotnet;
 
@@ -37,7 +37,7 @@ impl Format for Dotnet {
         }
     }
 
-    fn decode(&self, input: &dyn Input, want: Want, _: &Options) -> Result<Model> {
+    fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         if let Some(code) = composite_code(input) {
             let mut model = Model::default();
             let message = "it holds only the precompiled code of other assemblies, which is sized but not decoded";
@@ -49,7 +49,7 @@ impl Format for Dotnet {
             }
             return Ok(model);
         }
-        assembly::describe(&Assembly::open(input)?, want)
+        assembly::describe(&Assembly::open(input)?, want, options)
     }
 
     fn render(

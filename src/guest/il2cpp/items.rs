@@ -8,33 +8,37 @@ use super::metadata::{Column, Row, Table};
 use super::modifiers::{self, LITERAL};
 use super::pointers::{Purpose, Use, spec_of};
 use super::program::Program;
+use crate::format::Options;
 use crate::model::{Items, Model, Value};
 
-pub fn all(program: &Program, map: &CodeMap, model: &mut Model) {
+pub fn all(program: &Program, map: &CodeMap, options: &Options, model: &mut Model) {
     let defaults = Defaults::new(program.metadata, Table::FieldDefaults);
     for image in program.metadata.rows(Table::Images) {
         let mut lister = Lister {
             program,
             map,
+            options,
             defaults: &defaults,
             attributes: Attributes::new(program, image),
             model,
         };
-        lister.image(image);
+        if options.wants("image") {
+            lister.image(image);
+        }
         image.list(Table::Types).for_each(|definition| lister.definition(definition, image));
     }
     for function in map.functions() {
         for one in function.distinct_uses() {
             let kind = match one.purpose {
-                Purpose::Instance => "instance",
-                Purpose::Thunk => "thunk",
-                Purpose::Method | Purpose::Invoker => continue,
+                Purpose::Instance if options.wants("instance") => "instance",
+                Purpose::Thunk if options.wants("thunk") => "thunk",
+                _ => continue,
             };
             let item = model.item(kind, name(program, one), None);
             locate(program, &function, item);
         }
     }
-    for literal in program.metadata.literals() {
+    for literal in program.metadata.literals().filter(|_| options.wants("literal")) {
         let bytes = literal.list(Table::LiteralBytes).bytes().rest();
         model.item("literal", String::from_utf8_lossy(bytes), Some(bytes.len() as u64));
     }
@@ -77,6 +81,7 @@ fn locate(program: &Program, function: &Function, item: &mut Items) {
 struct Lister<'a> {
     program: &'a Program<'a>,
     map: &'a CodeMap,
+    options: &'a Options,
     defaults: &'a Defaults<'a>,
     attributes: Attributes<'a>,
     model: &'a mut Model,
@@ -116,13 +121,9 @@ impl Lister<'_> {
         item
     }
 
-    fn definition(&mut self, definition: Row, image: Row) {
-        let Lister { program, map, defaults, .. } = *self;
-        let owner = program.full_name(definition);
-        let member = |row: Row| [owner, ".", &row.name()].concat();
-        let typed = program.binary.is_some();
-
-        let item = self.add("type", owner.into(), definition);
+    fn own_item(&mut self, definition: Row, image: Row) {
+        let program = self.program;
+        let item = self.add("type", program.full_name(definition).into(), definition);
         item.with("image", &*image.name()).with("form", modifiers::form(definition));
         if let Some(parent) =
             definition.index_in(Column::Parent).filter(|_| !definition.is_struct())
@@ -137,8 +138,22 @@ impl Lister<'_> {
         if let Some(sizes) = program.sizes(definition) {
             item.with("instance_size", Value::Number(sizes.instance.into()));
         }
+    }
 
-        for (position, field) in definition.list(Table::Fields).enumerate() {
+    fn definition(&mut self, definition: Row, image: Row) {
+        let Lister { program, map, options, defaults, .. } = *self;
+        let owner = program.full_name(definition);
+        let member = |row: Row| [owner, ".", &row.name()].concat();
+        let wanted = |kind, table| {
+            let is_wanted = options.wants(kind);
+            definition.list(table).take_while(move |_| is_wanted)
+        };
+        let typed = program.binary.is_some();
+
+        if options.wants("type") {
+            self.own_item(definition, image);
+        }
+        for (position, field) in wanted("field", Table::Fields).enumerate() {
             let item = self.add("field", member(field), field);
             if let Some(flags) = program.type_of(field).flags {
                 item.with("type", program.type_name(field.get(Column::Type)));
@@ -153,11 +168,11 @@ impl Lister<'_> {
             }
         }
         for (kind, table) in [("property", Table::Properties), ("event", Table::Events)] {
-            for row in definition.list(table) {
+            for row in wanted(kind, table) {
                 self.add(kind, member(row), row);
             }
         }
-        for method in definition.list(Table::Methods) {
+        for method in wanted("method", Table::Methods) {
             let item = self.add("method", member(method), method);
             if typed {
                 let result = program.type_name(method.get(Column::Type));

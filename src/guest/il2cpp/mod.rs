@@ -85,7 +85,7 @@ impl Format for Il2Cpp {
             Want::Items if options.get("names").is_some() => {
                 items::function_names(&program, &map, &mut model)
             }
-            Want::Items => items::all(&program, &map, &mut model),
+            Want::Items => items::all(&program, &map, options, &mut model),
         }
         Ok(model)
     }

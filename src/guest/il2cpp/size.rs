@@ -74,6 +74,12 @@ fn tables(metadata: &Metadata, parent: Parent, charged: &Charged, model: &mut Mo
 }
 
 fn cover(binary: &Binary, model: &mut Model) -> Parent {
+    // A native library is found by its whole name, so its neighbours are no rivals.
+    let stem = binary.path.rsplit('/').next().and_then(|name| name.split('.').next());
+    let is_fixed = |fixed: &&str| stem.is_some_and(|stem| stem.eq_ignore_ascii_case(fixed));
+    if ["libil2cpp", "GameAssembly", "UnityFramework"].iter().any(is_fixed) {
+        model.fact("hints:surely-paired", true);
+    }
     model.covers.push(binary.path.clone());
     model.node(None, "file", &binary.path, 0, 1)
 }

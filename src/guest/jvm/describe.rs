@@ -72,22 +72,25 @@ pub fn owners(class: &Class, options: &Options, model: &mut Model) {
     }
 }
 
-pub fn items(class: &Class, model: &mut Model) {
+pub fn items(class: &Class, options: &Options, model: &mut Model) {
     let owner = class.class_name(class.this);
-    let item = model.item("class", &owner, Some(class.size()));
-    item.with("java", class.java());
-    if class.access & ACC_MODULE == 0 && class.superclass != 0 {
-        item.with("extends", class.class_name(class.superclass));
+    if options.wants("class") {
+        let item = model.item("class", &owner, Some(class.size()));
+        item.with("java", class.java());
+        if class.access & ACC_MODULE == 0 && class.superclass != 0 {
+            item.with("extends", class.class_name(class.superclass));
+        }
+        if class.access & ACC_INTERFACE != 0 {
+            item.with("interface", true);
+        }
     }
-    if class.access & ACC_INTERFACE != 0 {
-        item.with("interface", true);
-    }
-    for (kind, members) in [("field", &class.fields), ("method", &class.methods)] {
+    let members = [("field", &class.fields), ("method", &class.methods)];
+    for (kind, members) in members.into_iter().filter(|(kind, _)| options.wants(kind)) {
         for member in members {
-            let name = format!("{owner}.{}", class.member_name(member));
+            let name = [&owner, ".", &class.member_name(member)].concat();
             model
                 .item(kind, name, Some(member.size()))
-                .with("descriptor", class.text(member.descriptor));
+                .with("descriptor", &*class.text(member.descriptor));
         }
     }
 }

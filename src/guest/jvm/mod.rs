@@ -39,6 +39,10 @@ impl Format for ClassFile {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["java-names", "strict-patterns"]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim {
         match input.read(0, 8).strip_prefix(&class::MAGIC) {
             // A fat Mach-O file has the same magic, and then a small count where a class has its version.
@@ -67,7 +71,7 @@ impl Format for ClassFile {
             Want::Check => check::class(&class, &mut model),
             Want::Structure => describe::structure(&class, &tally, &mut model),
             Want::Owners => describe::owners(&class, options, &mut model),
-            Want::Items => describe::items(&class, &mut model),
+            Want::Items => describe::items(&class, options, &mut model),
         }
         Ok(model)
     }

@@ -1,6 +1,6 @@
 //! COFF object files, which are the members of a static library for Windows.
 
-use super::image::{self, Image, Section};
+use super::image::{Image, Kind, Section};
 use super::pe::{Tables, processor, section_name};
 use super::window::{Window, records};
 use crate::model::Result;
@@ -45,7 +45,7 @@ pub(super) fn read(file: Window) -> Result<Image> {
 
 fn read_as<Coff: CoffHeader>(file: Window) -> Result<Image> {
     let header: Coff = file.header(0, HEADER)?;
-    let mut tables = Tables { is_object: true, ..Tables::default() };
+    let mut tables = Tables::default();
     tables.locate_symbols(file, &header)?;
     let length = u64::from(header.number_of_sections()) * size_of::<ImageSectionHeader>() as u64;
     let table = file.locate(size_of::<Coff>() as u64, length, "the section table")?;
@@ -79,6 +79,8 @@ fn read_as<Coff: CoffHeader>(file: Window) -> Result<Image> {
         parts,
         segments: Vec::new(),
         sections,
-        tables: image::Tables::Pe(tables),
+        kind: Kind::Coff,
+        tables: Box::new(tables),
+        is_encrypted: false,
     })
 }

@@ -26,7 +26,7 @@ pub fn symbols(
         let Some(input) = file.input.companion(path) else { continue };
         let read = || -> Result<Option<Symbols>> {
             for (_, slice) in fat::slices(&*input)? {
-                if Kind::of(slice) == Some(image.kind())
+                if Kind::of(slice) == Some(image.kind)
                     && let copy = Image::read(slice)?
                     && is_same_build((file, image), (slice, &copy))?
                 {
@@ -56,7 +56,7 @@ pub fn symbols(
             Error::new(format!("{path} is of another build, or is stripped too")).warning(),
         );
     }
-    if image.kind() == Kind::Pe && options.get("symbols").is_some() {
+    if image.kind == Kind::Pe && options.get("symbols").is_some() {
         let own = file.input.name();
         let name = format!("{}.pdb", own.rsplit_once('.').map_or(&*own, |(stem, _)| stem));
         for path in in_folder(file, options, &[name]).take(1) {

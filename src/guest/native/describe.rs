@@ -3,7 +3,7 @@
 use super::image::{Image, Section};
 use super::symbols::{Symbol, Symbols};
 use super::window::hex;
-use crate::format::Want;
+use crate::format::{Options, Want};
 use crate::model::{Error, Extent, Model};
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ struct Piece<'a> {
 }
 
 /// The tree is the same by structure and by owner, since the host regroups it once it has the names.
-pub fn all(image: &Image, symbols: &Symbols, want: Want, model: &mut Model) {
+pub fn all(image: &Image, symbols: &Symbols, want: Want, options: &Options, model: &mut Model) {
     let pieces = pieces(image, symbols, want == Want::Check, model);
     facts(image, symbols, &pieces, model);
     // Stripping is no fault, so `check` says nothing of it.
@@ -30,8 +30,14 @@ pub fn all(image: &Image, symbols: &Symbols, want: Want, model: &mut Model) {
     match want {
         Want::Facts | Want::Check => {}
         Want::Structure | Want::Owners => pieces.iter().for_each(|one| nodes(one, symbols, model)),
-        Want::Items => pieces.iter().for_each(|one| items(one, symbols, model)),
+        Want::Items => pieces.iter().for_each(|one| items(one, symbols, options, model)),
     }
+}
+
+/// The top of that tree, for which no symbol is read.
+pub fn sections(image: &Image, model: &mut Model) {
+    let none = Symbols::default();
+    pieces(image, &none, false, model).iter().for_each(|one| nodes(one, &none, model));
 }
 
 /// Cuts the file into pieces that do not overlap, in their order.
@@ -84,12 +90,12 @@ fn facts(image: &Image, symbols: &Symbols, pieces: &[Piece], model: &mut Model) 
         }
     }
     model.fact("binaries", 1_u64);
-    model.fact("format", image.kind().label());
+    model.fact("format", image.kind.label());
     model.fact("processor", &*image.processor);
     if !image.id.is_empty() {
         model.fact("build_id", hex(&image.id));
     }
-    if image.is_encrypted() {
+    if image.is_encrypted {
         model.fact("encrypted", true);
     }
     model.fact("stripped", symbols.is_stripped);
@@ -127,17 +133,22 @@ fn nodes(piece: &Piece, symbols: &Symbols, model: &mut Model) {
     }
 }
 
-fn items(piece: &Piece, symbols: &Symbols, model: &mut Model) {
+fn items(piece: &Piece, symbols: &Symbols, options: &Options, model: &mut Model) {
     let Some(section) = piece.section else { return };
-    model.item("section", piece.name, Some(section.bytes())).with("address", section.address);
+    if options.wants("section") {
+        model.item("section", piece.name, Some(section.bytes())).with("address", section.address);
+    }
     let mut end = 0;
     for (symbol, share) in &piece.shares {
         let is_alias = share.is_empty() && section.stored.start + symbol.offset < end;
+        let kind = if is_alias { "alias" } else { kind(symbol) };
         let bytes = Some(length(share)).filter(|&bytes| bytes > 0);
-        model
-            .item(if is_alias { "alias" } else { kind(symbol) }, symbols.name(symbol), bytes)
-            .with("address", section.address.wrapping_add(symbol.offset))
-            .with("section", piece.name);
+        if options.wants(kind) {
+            model
+                .item(kind, symbols.name(symbol), bytes)
+                .with("address", section.address.wrapping_add(symbol.offset))
+                .with("section", piece.name);
+        }
         end = bytes.map_or(end, |_| share.end);
     }
 }

@@ -1,10 +1,11 @@
 //! ELF, in both widths and byte orders.
 
-use super::image::{self, Addresses, Image, Section};
+use super::image::{self, Addresses, Image, Kind, Section};
 use super::packed_relocations;
 use super::symbols::{Binding, Size, Symbol, Symbols};
-use super::window::{Window, records, string, text};
+use super::window::{Window, records, text};
 use crate::model::{Error, Result};
+use crate::reader::string;
 use object::elf::{self, FileHeader32, FileHeader64, Ident, SectionType};
 use object::read::elf::{FileHeader, NoteIterator, ProgramHeader, Rela, SectionHeader, Sym};
 use object::{Endianness, U32, U64};
@@ -15,7 +16,7 @@ use std::ops::Range;
 const MAX_NOTE_BYTES: u64 = 4096;
 const MAX_NOTES: usize = 16;
 
-pub struct Tables {
+struct Tables {
     endian: Endianness,
     /// In an object file, the value of a symbol is an offset in its section.
     is_linked: bool,
@@ -137,7 +138,9 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(file: Window) -> Result<Image> 
         Some(id?.desc().to_vec())
     });
     Ok(Image {
-        tables: image::Tables::Elf(tables),
+        kind: Kind::Elf,
+        tables: Box::new(tables),
+        is_encrypted: false,
         processor: processor(header.e_machine(endian), header.is_type_64()),
         word: if header.is_type_64() { 8 } else { 4 },
         base: 0,
@@ -170,14 +173,23 @@ fn processor(machine: elf::Machine, is_64: bool) -> String {
     .into()
 }
 
-pub(super) fn symbols(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
-    match image.word {
-        4 => symbols_as::<FileHeader32<Endianness>>(file, image, tables),
-        _ => symbols_as::<FileHeader64<Endianness>>(file, image, tables),
+impl image::Tables for Tables {
+    fn symbols(&self, file: Window, image: &Image) -> Result<Symbols> {
+        match image.word {
+            4 => symbols_as::<FileHeader32<Endianness>>(file, image, self),
+            _ => symbols_as::<FileHeader64<Endianness>>(file, image, self),
+        }
+    }
+
+    fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {
+        function_starts(file, image)
+    }
+
+    fn pointers(&self, file: Window, image: &Image) -> Result<Vec<(u64, u64)>> {
+        pointers(file, image, self)
     }
 }
 
-/// Reads the full table, or else that of the dynamic linker, which stripping leaves.
 fn symbols_as<Elf: FileHeader<Endian = Endianness>>(
     file: Window,
     image: &Image,
@@ -235,7 +247,7 @@ fn symbols_as<Elf: FileHeader<Endian = Endianness>>(
                 _ => continue,
             },
         };
-        let section = Symbols::section(image, index, at)?;
+        let section = image.section_of_symbol(index, at)?;
         let mut name = symbols.string(symbol.st_name(endian), at)?;
         // The version of a symbol follows an `@`, which Go also has in the paths of its packages.
         let written = &symbols.strings[name.clone()];
@@ -263,7 +275,7 @@ fn symbols_as<Elf: FileHeader<Endian = Endianness>>(
 }
 
 /// Reads the index of the tables for unwinding exceptions.
-pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
+fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
     let is_arm = image.processor == "arm";
     let Some(section) = image.section(if is_arm { ".ARM.exidx" } else { ".eh_frame_hdr" }) else {
         return Ok(Vec::new());
@@ -283,7 +295,7 @@ pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
     })
 }
 
-pub(super) fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
+fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
     let mut pointers = match image.word {
         4 => pointers_as::<FileHeader32<_>>(file, image, tables)?,
         _ => pointers_as::<FileHeader64<_>>(file, image, tables)?,

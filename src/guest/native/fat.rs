@@ -26,6 +26,10 @@ impl Format for Fat {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["slices"]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim {
         if is_fat(input) { Confidence::Certain } else { Confidence::No }.into()
     }

@@ -8,7 +8,7 @@ pub fn code(name: &str, image: &Image, symbols: &Symbols) -> Option<&'static str
     let mut names = symbols.list.iter().map(|symbol| &symbols.strings[symbol.name.clone()]);
     let has_code = image.code().any(|section| section.bytes() > 0);
     let has_section = |start| image.sections.iter().any(|one| one.name.starts_with(start));
-    match image.kind() {
+    match image.kind {
         Kind::Elf if name.ends_with(".blob.so") || image.section("payload").is_some() => {
             Some("wraps .NET assemblies, which no decoder takes out")
         }

@@ -1,8 +1,8 @@
 //! What the headers of a native file say, in terms that hold for all three formats.
 
+use super::symbols::Symbols;
 use super::window::Window;
-use super::{coff, elf, macho, pe};
-use crate::model::Result;
+use crate::model::{Error, Result};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,15 +14,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(file: Window) -> Option<Self> {
-        match file.peek(0, 4)[..] {
-            [0x7f, b'E', b'L', b'F'] => Some(Kind::Elf),
-            [0xce | 0xcf, 0xfa, 0xed, 0xfe] | [0xfe, 0xed, 0xfa, 0xce | 0xcf] => Some(Kind::MachO),
-            [b'M', b'Z', ..] => pe::find(file).map(|_| Kind::Pe),
-            _ => coff::is_object(file).then_some(Kind::Coff),
-        }
-    }
-
     pub fn label(self) -> &'static str {
         match self {
             Kind::Elf => "elf",
@@ -35,7 +26,10 @@ impl Kind {
 
 /// All ranges are offsets in the input, and lie inside it.
 pub struct Image {
-    pub tables: Tables,
+    pub kind: Kind,
+    pub tables: Box<dyn Tables>,
+    /// Whether the App Store has encrypted its code and constants.
+    pub is_encrypted: bool,
     pub processor: String,
     /// The size of a pointer in bytes.
     pub word: u64,
@@ -51,11 +45,15 @@ pub struct Image {
     pub segments: Vec<(u64, Range<u64>)>,
 }
 
-/// Where a format keeps its symbols and the like.
-pub enum Tables {
-    Elf(elf::Tables),
-    MachO(macho::Tables),
-    Pe(pe::Tables),
+/// What a format keeps besides its headers, which is read only when it is needed.
+pub trait Tables {
+    /// As the file has them, in any order.
+    fn symbols(&self, file: Window, image: &Image) -> Result<Symbols>;
+    /// The addresses at which functions start, by a table that stripping leaves. It may miss some.
+    fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>>;
+    /// The address and the value of each pointer that the loader must fill in. Pointers whose value
+    /// is already in the file are left out.
+    fn pointers(&self, file: Window, image: &Image) -> Result<Vec<(u64, u64)>>;
 }
 
 #[derive(Clone, Default)]
@@ -80,25 +78,6 @@ impl Section {
 }
 
 impl Image {
-    pub fn read(file: Window) -> Result<Self> {
-        match Kind::of(file) {
-            Some(Kind::Elf) => elf::read(file),
-            Some(Kind::MachO) => macho::read(file),
-            Some(Kind::Pe) => pe::read(file),
-            Some(Kind::Coff) => coff::read(file),
-            None => Err(file.error(0, "it is not an ELF, Mach-O or PE file")),
-        }
-    }
-
-    pub fn kind(&self) -> Kind {
-        match &self.tables {
-            Tables::Elf(_) => Kind::Elf,
-            Tables::MachO(_) => Kind::MachO,
-            Tables::Pe(tables) if tables.is_object => Kind::Coff,
-            Tables::Pe(_) => Kind::Pe,
-        }
-    }
-
     pub fn section(&self, name: &str) -> Option<&Section> {
         self.sections.iter().find(|section| section.name == name)
     }
@@ -112,30 +91,9 @@ impl Image {
         if self.word == 4 && self.processor.starts_with("arm") { !1 } else { !0 }
     }
 
-    /// Whether the App Store has encrypted its code and constants.
-    pub fn is_encrypted(&self) -> bool {
-        matches!(&self.tables, Tables::MachO(tables) if tables.is_encrypted)
-    }
-
-    /// The addresses at which functions start, by a table that stripping leaves. It may miss some.
-    pub fn function_starts(&self, file: Window) -> Result<Vec<u64>> {
-        match &self.tables {
-            Tables::Elf(_) => elf::function_starts(file, self),
-            Tables::MachO(_) => macho::function_starts(file, self),
-            Tables::Pe(tables) => {
-                Ok(pe::functions(file, self, tables)?.iter().map(|function| function.0).collect())
-            }
-        }
-    }
-
-    /// The address and the value of each pointer that the loader must fill in. Pointers whose value
-    /// is already in the file are left out.
-    pub fn pointers(&self, file: Window) -> Result<Vec<(u64, u64)>> {
-        match &self.tables {
-            Tables::Elf(tables) => elf::pointers(file, self, tables),
-            Tables::MachO(tables) => macho::pointers(file, self, tables),
-            Tables::Pe(_) => Ok(Vec::new()),
-        }
+    /// The section of the symbol that lies at `at` in the file.
+    pub(super) fn section_of_symbol(&self, index: usize, at: u64) -> Result<&Section> {
+        self.sections.get(index).ok_or_else(|| Error::at(at, "a symbol is in no known section"))
     }
 }
 

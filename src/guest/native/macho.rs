@@ -1,6 +1,6 @@
 //! Mach-O, for one processor.
 
-use super::image::{self, Image, Section};
+use super::image::{self, Image, Kind, Section};
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::{Window, records, text};
 use crate::model::{Error, Result};
@@ -31,9 +31,8 @@ const LINKEDIT: [(macho::LoadCommandType, &str); 7] = [
     (macho::LC_DYLD_CHAINED_FIXUPS, CHAINED_FIXUPS),
 ];
 
-pub struct Tables {
+struct Tables {
     endian: Endianness,
-    pub is_encrypted: bool,
 }
 
 pub(super) fn read(file: Window) -> Result<Image> {
@@ -50,7 +49,9 @@ fn read_as<Mach: MachHeader<Endian = Endianness>>(file: Window) -> Result<Image>
     let headers = file.locate(0, at + u64::from(header.sizeofcmds(endian)), "a load command")?;
     let bytes = file.fetch(&headers)?;
     let mut image = Image {
-        tables: image::Tables::MachO(Tables { endian, is_encrypted: false }),
+        kind: Kind::MachO,
+        tables: Box::new(Tables { endian }),
+        is_encrypted: false,
         processor: processor(header.cputype(endian), header.cpusubtype(endian)),
         word: if header.is_type_64() { 8 } else { 4 },
         base: 0,
@@ -137,8 +138,7 @@ fn note_command(
     } else if matches!(command.cmd(), macho::LC_ENCRYPTION_INFO | macho::LC_ENCRYPTION_INFO_64) {
         // The longer command starts as the shorter does.
         let info: &macho::EncryptionInfoCommand32<Endianness> = command.data()?;
-        let is_encrypted = info.cryptid.get(endian) != 0;
-        image.tables = image::Tables::MachO(Tables { endian, is_encrypted });
+        image.is_encrypted = info.cryptid.get(endian) != 0;
     }
     Ok(tables)
 }
@@ -167,10 +167,20 @@ fn part(image: &Image, name: &str) -> Range<u64> {
     image.parts.iter().find(|part| part.0 == name).map_or(0..0, |part| part.1.clone())
 }
 
-pub(super) fn symbols(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
-    match image.word {
-        4 => symbols_as::<macho::Nlist32<Endianness>>(file, image, tables.endian),
-        _ => symbols_as::<macho::Nlist64<Endianness>>(file, image, tables.endian),
+impl image::Tables for Tables {
+    fn symbols(&self, file: Window, image: &Image) -> Result<Symbols> {
+        match image.word {
+            4 => symbols_as::<macho::Nlist32<Endianness>>(file, image, self.endian),
+            _ => symbols_as::<macho::Nlist64<Endianness>>(file, image, self.endian),
+        }
+    }
+
+    fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {
+        function_starts(file, image)
+    }
+
+    fn pointers(&self, file: Window, image: &Image) -> Result<Vec<(u64, u64)>> {
+        pointers(file, image, self)
     }
 }
 
@@ -187,7 +197,7 @@ fn symbols_as<N: Nlist<Endian = Endianness>>(
         }
         let at = table.start + (number * size_of::<N>()) as u64;
         let index = usize::from(symbol.n_sect()).wrapping_sub(1);
-        let section = Symbols::section(image, index, at)?;
+        let section = image.section_of_symbol(index, at)?;
         let name = symbols.without_underscore(symbols.string(symbol.n_strx(endian), at)?);
         // The symbol of the header is given the first section, and the assembler labels each section.
         let offset = u64::checked_sub(symbol.n_value(endian).into(), section.address);
@@ -206,7 +216,7 @@ fn symbols_as<N: Nlist<Endian = Endianness>>(
 }
 
 /// The table holds the distance from each function to the next, and ends at a 0.
-pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
+fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
     let table = part(image, FUNCTION_STARTS);
     let bytes = file.fetch(&table)?;
     let (mut reader, mut address) = (BinaryReader::new(&bytes, table.start), image.base);
@@ -221,7 +231,7 @@ pub(super) fn function_starts(file: Window, image: &Image) -> Result<Vec<u64>> {
 }
 
 /// Before chained fixups came with iOS 13.4 and macOS 11, pointers were stored as they are.
-pub(super) fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
+fn pointers(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
     let (table, endian) = (part(image, CHAINED_FIXUPS), tables.endian);
     if table.is_empty() {
         return Ok(Vec::new());

@@ -9,12 +9,13 @@ mod copy;
 mod describe;
 mod elf;
 pub mod fat;
-pub mod go;
+mod go;
 mod hidden;
 mod image;
 mod macho;
 mod packed_relocations;
 mod pe;
+mod read;
 mod symbols;
 #[cfg(test)]
 mod tests;
@@ -47,6 +48,10 @@ impl Format for Native {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["linker-symbols"]
+    }
+
     /// The claim is the weakest, because an assembly, a single-file application and a jar with a
     /// launcher are native files too, and their decoders have more to say.
     fn probe(&self, input: &dyn Input) -> Claim {
@@ -74,11 +79,15 @@ impl Format for Native {
     fn decode(&self, input: &dyn Input, want: Want, options: &Options) -> Result<Model> {
         let (file, mut model) = (Window::whole(input), Model::default());
         let image = Image::read(file)?;
+        if options.get("sections-only").is_some() {
+            describe::sections(&image, &mut model);
+            return Ok(model);
+        }
         let symbols = match copy::symbols(file, &image, options, &mut model) {
             Some(symbols) => symbols,
             None => Symbols::read(file, &image)?,
         };
-        describe::all(&image, &symbols, want, &mut model);
+        describe::all(&image, &symbols, want, options, &mut model);
         if let Some(code) = hidden::code(&input.name(), &image, &symbols) {
             model.fact("hints:unread", code);
         }

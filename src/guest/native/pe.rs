@@ -1,20 +1,17 @@
 //! PE32 and PE32+ files that are no .NET assemblies.
 
-use super::image::{self, Addresses, Image, Section};
+use super::image::{self, Addresses, Image, Kind, Section};
 use super::symbols::{Binding, Size, Symbol, Symbols};
-use super::window::{Window, records, string, text};
+use super::window::{Window, records, text};
 use crate::model::{Error, Result};
-use object::pe::{
-    self, ImageDataDirectory, ImageDebugDirectory, ImageDosHeader, ImageFileHeader,
-    ImageOptionalHeader32, ImageOptionalHeader64, ImageSectionHeader, ImageSymbol, ImageSymbolEx,
-};
+use crate::pe::Pe;
+use crate::reader::string;
+use object::pe::{self, ImageDebugDirectory, ImageSectionHeader, ImageSymbol, ImageSymbolEx};
 use object::read::coff::{CoffHeader, Symbol as CoffSymbol};
-use object::read::pe::{ExportTable, ImageOptionalHeader};
+use object::read::pe::ExportTable;
 use object::{LittleEndian as LE, U32};
 use std::ops::Range;
 
-const SIGNATURE: [u8; 4] = pe::IMAGE_NT_SIGNATURE.to_le_bytes();
-const OPTIONAL_HEADER: &str = "the optional header";
 /// Linkers write up to five.
 const MAX_DEBUG_ENTRIES: usize = 16;
 /// In the first byte of unwind information for x86-64, this marks a later part of a function.
@@ -27,7 +24,6 @@ pub struct Tables {
     /// Only the GNU and LLVM linkers and Go write these two.
     pub(super) symbols: Range<u64>,
     pub(super) strings: Range<u64>,
-    pub(super) is_object: bool,
     /// Whether the symbols are those of `/bigobj`.
     pub(super) is_big: bool,
 }
@@ -54,46 +50,16 @@ impl Tables {
     }
 }
 
-/// The offset of the COFF header, if the DOS header leads to the signature before it.
-pub(super) fn find(file: Window) -> Option<u64> {
-    let start = file.header::<ImageDosHeader>(0, "").ok()?.nt_headers_offset().into();
-    (file.peek(start, 4) == SIGNATURE).then_some(start + 4)
-}
-
-/// The base address, the size of a pointer, and the offset and count of the data directories.
-fn optional<H: ImageOptionalHeader>(file: Window, at: u64) -> Result<(u64, u64, u64, u32)> {
-    let header: H = file.header(at, OPTIONAL_HEADER)?;
-    let word = if header.base_of_data().is_some() { 4 } else { 8 };
-    Ok((header.image_base(), word, at + size_of::<H>() as u64, header.number_of_rva_and_sizes()))
-}
-
+/// Such a file is never a slice of another, so `file` is all of its input.
 pub(super) fn read(file: Window) -> Result<Image> {
-    let at = find(file).ok_or_else(|| file.error(0, "there is no PE header"))?;
-    let coff: ImageFileHeader = file.header(at, "the COFF header")?;
-    let at = at + size_of::<ImageFileHeader>() as u64;
-    let (base, word, directories, count) = match u16::from_le(file.header(at, OPTIONAL_HEADER)?) {
-        pe::IMAGE_NT_OPTIONAL_HDR32_MAGIC => optional::<ImageOptionalHeader32>(file, at)?,
-        pe::IMAGE_NT_OPTIONAL_HDR64_MAGIC => optional::<ImageOptionalHeader64>(file, at)?,
-        _ => return Err(file.error(at, "it is neither PE32 nor PE32+")),
-    };
-    let count = pe::IMAGE_NUMBEROF_DIRECTORY_ENTRIES.min(count as usize);
-    let length = (count * size_of::<ImageDataDirectory>()) as u64;
-    let (mut tables, mut signature) = (Tables::default(), 0..0);
-    for directory in
-        records::<ImageDataDirectory>(&file.read(directories, length, OPTIONAL_HEADER)?)
-    {
-        let (start, size) = directory.address_range();
-        // This is the only directory that holds a file offset in place of an address.
-        if tables.directories.len() == pe::IMAGE_DIRECTORY_ENTRY_SECURITY {
-            signature = file.locate(start.into(), size.into(), "the signature")?;
-        }
-        tables.directories.push((base.wrapping_add(start.into()), size.into()));
-    }
-
+    let headers = Pe::read(file.input)?;
+    let Pe { coff, base, word, directories, .. } = headers;
+    let locate = |range: Range<u64>, what| file.locate(range.start, range.end - range.start, what);
+    let signature = locate(headers.certificates(), "the signature")?;
+    let directories = directories.map(|it| (base.wrapping_add(it.rva.into()), it.size.into()));
+    let mut tables = Tables { directories: directories.into(), ..Tables::default() };
     tables.locate_symbols(file, &coff)?;
-    let at = at + u64::from(coff.size_of_optional_header.get(LE));
-    let length = usize::from(coff.number_of_sections.get(LE)) * size_of::<ImageSectionHeader>();
-    let table = file.locate(at, length as u64, "the section table")?;
+    let table = locate(headers.section_table, "the section table")?;
     let (mut sections, strings) = (Vec::new(), file.fetch(&tables.strings)?);
     for header in records::<ImageSectionHeader>(&file.fetch(&table)?) {
         let name = section_name(header, &strings);
@@ -123,7 +89,9 @@ pub(super) fn read(file: Window) -> Result<Image> {
         parts,
         segments: sections.iter().map(|one| (one.address, one.stored.clone())).collect(),
         sections,
-        tables: image::Tables::Pe(tables),
+        kind: Kind::Pe,
+        tables: Box::new(tables),
+        is_encrypted: false,
     })
 }
 
@@ -151,12 +119,23 @@ fn id(file: Window, tables: &Tables, sections: &[Section]) -> Option<Vec<u8>> {
     Some(file.peek(entry.pointer_to_raw_data.get(LE).into(), 24).strip_prefix(b"RSDS")?.into())
 }
 
-/// Reads the COFF symbols, or else the exports.
-pub(super) fn symbols(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
-    let read = if tables.is_big { symbols_as::<ImageSymbolEx> } else { symbols_as::<ImageSymbol> };
-    read(file, image, tables)
+impl image::Tables for Tables {
+    fn symbols(&self, file: Window, image: &Image) -> Result<Symbols> {
+        let read =
+            if self.is_big { symbols_as::<ImageSymbolEx> } else { symbols_as::<ImageSymbol> };
+        read(file, image, self)
+    }
+
+    fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {
+        Ok(functions(file, image, self)?.iter().map(|function| function.0).collect())
+    }
+
+    fn pointers(&self, _: Window, _: &Image) -> Result<Vec<(u64, u64)>> {
+        Ok(Vec::new())
+    }
 }
 
+/// Reads the COFF symbols, or else the exports.
 fn symbols_as<S: CoffSymbol>(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
     let mut symbols = Symbols::new(file.fetch(&tables.strings)?);
     let (bytes, mut number) = (file.fetch(&tables.symbols)?, 0);
@@ -174,7 +153,7 @@ fn symbols_as<S: CoffSymbol>(file: Window, image: &Image, tables: &Tables) -> Re
         };
         let Some(index) = symbol.section_number().index() else { continue };
         let (index, offset) = (index as usize - 1, symbol.value().into());
-        let section = Symbols::section(image, index, at)?;
+        let section = image.section_of_symbol(index, at)?;
         let mut name = match *symbol.raw_name() {
             [0, 0, 0, 0, offset @ ..] => symbols.string(u32::from_le_bytes(offset), at)?,
             short => inline + start..inline + start + short.iter().take_while(|&&c| c != 0).count(),
@@ -225,7 +204,7 @@ fn exports(file: Window, image: &Image, tables: &Tables) -> Result<Symbols> {
 
 /// The start and the end of each function in the table for unwinding exceptions, sorted. It lacks
 /// the functions that call no other, and is read only for x86-64.
-pub(super) fn functions(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
+fn functions(file: Window, image: &Image, tables: &Tables) -> Result<Vec<(u64, u64)>> {
     let table = tables.directory(pe::IMAGE_DIRECTORY_ENTRY_EXCEPTION, &image.sections);
     let table = table.filter(|_| image.processor == "x86_64").map_or(0..0, |table| table.1);
     let bytes = file.fetch(&table)?;

@@ -1,9 +1,8 @@
 //! The symbols of a file, and the bytes that each of them takes.
 
-use super::image::{Addresses, Image, Section, Tables};
-use super::window::{Window, string, text};
-use super::{elf, go, macho, pe};
 use crate::model::{Error, Result};
+use crate::reader::string;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -24,7 +23,7 @@ pub enum Binding {
 }
 
 pub struct Symbol {
-    /// An index into [`Image::sections`].
+    /// An index into the sections of the image.
     pub section: usize,
     /// From the start of the section. In a damaged file it may lie outside.
     pub offset: u64,
@@ -57,35 +56,6 @@ impl Symbols {
         Symbols { list: Vec::new(), strings, bounds: Vec::new(), is_stripped: true, gap: None }
     }
 
-    pub fn read(file: Window, image: &Image) -> Result<Self> {
-        let mut symbols = match &image.tables {
-            Tables::Elf(tables) => elf::symbols(file, image, tables)?,
-            Tables::MachO(tables) => macho::symbols(file, image, tables)?,
-            Tables::Pe(tables) => pe::symbols(file, image, tables)?,
-        };
-        go::add(file, image, &mut symbols)?;
-        symbols.add_bounds(file, image)?;
-        symbols.sort();
-        Ok(symbols)
-    }
-
-    /// Makes sure that a symbol without a size does not take the bytes of those that were stripped.
-    fn add_bounds(&mut self, file: Window, image: &Image) -> Result<()> {
-        if !self.list.iter().any(|symbol| symbol.size == Size::ToNext) {
-            return Ok(());
-        }
-        let (starts, mask) = (image.function_starts(file)?, image.code_mask());
-        let addresses = Addresses::new(&image.sections);
-        let places = starts.iter().filter_map(|start| addresses.find(start & mask));
-        self.bounds.extend(places.map(|(section, offset)| (section as u64, offset)));
-        for symbol in self.list.iter_mut().filter(|symbol| symbol.size == Size::ToNext) {
-            if self.is_stripped && (starts.is_empty() || !symbol.is_function) {
-                symbol.size = Size::Unknown;
-            }
-        }
-        Ok(())
-    }
-
     /// Sorts by place. At one place, the symbol that is to get the bytes comes first.
     pub(super) fn sort(&mut self) {
         let strings = &self.strings;
@@ -96,11 +66,6 @@ impl Symbols {
             (a.section, a.offset).cmp(&(b.section, b.offset)).then_with(by_name)
         });
         self.bounds.sort_unstable();
-    }
-
-    /// The section of the symbol that lies at `at` in the file.
-    pub(super) fn section(image: &Image, index: usize, at: u64) -> Result<&Section> {
-        image.sections.get(index).ok_or_else(|| Error::at(at, "a symbol is in no known section"))
     }
 
     /// The name of the symbol that lies at `at` in the file.
@@ -114,8 +79,8 @@ impl Symbols {
         name.start + usize::from(self.strings[name.clone()].starts_with(b"_"))..name.end
     }
 
-    pub fn name(&self, symbol: &Symbol) -> String {
-        text(&self.strings[symbol.name.clone()])
+    pub fn name(&self, symbol: &Symbol) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.strings[symbol.name.clone()])
     }
 
     pub fn in_section(&self, index: usize) -> &[Symbol] {

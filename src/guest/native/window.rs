@@ -75,18 +75,6 @@ pub fn records<T: Pod>(bytes: &[u8]) -> &[T] {
     object::slice_from_bytes(bytes, bytes.len() / size_of::<T>()).map_or(&[], |(all, _)| all)
 }
 
-/// Many symbols can point into one long string, so a name is cut off here. The host would not
-/// demangle a longer one either.
-const MAX_NAME_BYTES: usize = 4096;
-
-/// Where the string that starts at `offset` lies in a table, without its NUL.
-pub fn string(table: &[u8], offset: u32) -> Option<Range<usize>> {
-    let start = offset as usize;
-    let rest = table.get(start..)?;
-    let rest = &rest[..rest.len().min(MAX_NAME_BYTES)];
-    Some(start..start + memchr::memchr(0, rest).unwrap_or(rest.len()))
-}
-
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }

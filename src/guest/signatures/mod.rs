@@ -9,7 +9,8 @@ use crate::format::{About, Claim, Confidence, Format, HEAD_BYTES, Options, Role,
 use crate::input::{Input, Memory};
 use crate::model::{Model, Result};
 
-pub struct Signatures;
+/// It has the formats that it asks.
+pub struct Signatures(pub &'static [&'static [&'static dyn Format]]);
 
 impl Format for Signatures {
     fn about(&self) -> About {
@@ -19,6 +20,10 @@ impl Format for Signatures {
             role: Role::Decoder,
             patterns: &[],
         }
+    }
+
+    fn traits(&self) -> &'static [&'static str] {
+        &["signatures"]
     }
 
     fn probe(&self, _: &dyn Input) -> Claim {
@@ -31,7 +36,7 @@ impl Format for Signatures {
     fn decode(&self, input: &dyn Input, _: Want, _: &Options) -> Result<Model> {
         let (name, mut model) = (input.name(), Model::default());
         let head = Memory::new(&name, &input.read(0, HEAD_BYTES));
-        let claims = crate::formats().map(|format| format.probe_head(&head));
+        let claims = self.0.iter().copied().flatten().map(|format| format.probe_head(&head));
         if let Some(best @ (Confidence::Possible | Confidence::Likely | Confidence::Certain)) =
             claims.max_by_key(|&confidence| confidence as u8)
         {

@@ -4,7 +4,7 @@ mod assets;
 mod bundle;
 mod version;
 
-pub use version::written_in;
+pub use assets::written_in;
 
 use crate::format::Format;
 

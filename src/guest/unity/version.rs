@@ -1,7 +1,5 @@
 //! The release of Unity that wrote a file.
 
-use crate::input::Input;
-
 /// The first three numbers of `2022.3.6f1`, and for Tuanjie, Unity's edition for China, the last
 /// number of `2022.3.2t8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +35,4 @@ impl Version {
     pub fn tuanjie_since(self, patch: u32, build: u32) -> bool {
         self.tuanjie.is_some_and(|own| (self.numbers, own) >= ((2022, 3, patch), build))
     }
-}
-
-/// The release in the header of a bundle or of a serialized file, as it is written there.
-pub fn written_in(input: &dyn Input) -> Option<String> {
-    let text = super::bundle::release(input).or_else(|| super::assets::release(input))?;
-    Version::parse(&text).and_then(|_| String::from_utf8(text).ok())
 }

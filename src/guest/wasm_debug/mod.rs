@@ -4,7 +4,7 @@
 //! It claims no file. The host calls it for a module that it has read itself.
 
 mod dwarf;
-mod go_table;
+mod go;
 mod module;
 mod source_map;
 mod sources;
@@ -12,7 +12,6 @@ mod sources;
 use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
 use crate::input::Input;
 use crate::model::{Error, Model, Result, Value};
-use go_table::GoTable;
 use module::Module;
 use sources::Sources;
 
@@ -28,6 +27,10 @@ impl Format for WasmDebug {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["debug-info"]
+    }
+
     fn probe(&self, _: &dyn Input) -> Claim {
         Confidence::No.into()
     }
@@ -37,11 +40,11 @@ impl Format for WasmDebug {
         let bytes = input.read_all()?;
         let (module, mut model) = (Module::read(&bytes)?, Model::default());
         if want == Want::Items {
-            let missing = || Error::new("it has no table of Go 1.18 or later");
-            for function in GoTable::find(&module)?.ok_or_else(missing)?.functions(&module) {
-                let function = function?;
-                let item = model.item("function", function.name, None);
-                item.with("function", Value::Number(function.index.into()));
+            let add = |index: u32, name: &str, _: Option<&str>| {
+                model.item("function", name, None).with("function", Value::Number(index.into()));
+            };
+            if !go::each_function(&module, add)? {
+                return Err(Error::new("it has no table of Go 1.18 or later"));
             }
         } else {
             sources(input, options, &module)?.describe(&module, &mut model);
@@ -62,16 +65,15 @@ fn sources(input: &dyn Input, options: &Options, module: &Module) -> Result<Sour
             error => Error::new(format!("bad DWARF: {error}")),
         });
     }
-    let table = GoTable::find(module)?.ok_or_else(|| {
-        Error::new(
-            "it has no DWARF and no source map; build it with -g, or give the map with --with",
-        )
-    })?;
     let mut sources = Sources::default();
-    for function in table.functions(module) {
-        let function = function?;
-        let file = function.file.map(|path| sources.file(&path));
-        sources.marks.extend(module.body(function.index).map(|body| (body.start, file)));
+    let mark = |index, _: &str, path: Option<&str>| {
+        let file = path.map(|path| sources.file(path));
+        sources.marks.extend(module.body(index).map(|body| (body.start, file)));
+    };
+    match go::each_function(module, mark)? {
+        true => Ok(sources),
+        false => Err(Error::new(
+            "it has no DWARF and no source map; build it with -g, or give the map with --with",
+        )),
     }
-    Ok(sources)
 }

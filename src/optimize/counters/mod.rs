@@ -5,14 +5,14 @@
 
 mod probes;
 
+use super::derived::refuse_derived;
 use super::follow::Numbering;
 use super::pipeline::{Change, Pass, Pipeline, Refusal};
-use crate::model::Problem;
 use crate::optimize::profile::Code;
 use crate::optimize::{Result, attachments, warmup};
 use crate::wasm::encode::{self, at};
-use crate::wasm::{self, Attachment, Binary, Module, Splice};
-use crate::wasm::{Extension, Rewritten, Spaces};
+use crate::wasm::{self, Attachment, Binary, Splice};
+use crate::wasm::{Extension, Spaces};
 use probes::Prober;
 use serde_json::{Value, json};
 use wasm_encoder::{BlockType, ExportKind, Function, MemoryType, ValType};
@@ -35,16 +35,6 @@ pub struct Instrumented {
     pub config: Value,
 }
 
-/// Fails for a module whose code `record` or `--warmup` has changed.
-pub fn refuse_derived(module: &Module) -> Result<()> {
-    if Rewritten::Instrumented.mark(module).is_some() {
-        return Err(Problem::error(
-            "the module is instrumented already; name the one it was made from",
-        ));
-    }
-    warmup::refuse_guarded(module)
-}
-
 impl Instrumented {
     pub fn new(binary: &Binary) -> Result<Self> {
         let mut pipeline = Pipeline::new(binary.bytes);
@@ -60,7 +50,7 @@ impl Pass for AddCounters {
     type Summary = (u64, Value);
 
     fn run(self, binary: &Binary) -> std::result::Result<(Change, Self::Summary), Refusal> {
-        let module = encode::core_module(binary)?;
+        let module = crate::wasm::core_module(binary)?;
         refuse_derived(module)?;
         let spaces = Spaces::read(module)?;
         let mut extension = Extension::new(&spaces);

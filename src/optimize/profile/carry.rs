@@ -3,7 +3,7 @@
 use super::{Branch, CallSite, Called, Code, Profile, SiteModule, SiteProfile};
 use crate::model::Problem;
 use crate::optimize::Result;
-use crate::optimize::counters::refuse_derived;
+use crate::optimize::derived::refuse_derived;
 use crate::wasm::likeness::{Confidence, Earlier, Later, Likeness, Matches};
 use crate::wasm::{Binary, Findings, Module};
 

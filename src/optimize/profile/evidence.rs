@@ -1,8 +1,27 @@
 //! What a recording saw a site do with a module's bytes and with its compiled `Module`.
 
-use super::site::Thread;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Thread {
+    pub kind: ThreadKind,
+    /// The file that a worker runs. One that was made from a `blob:` or `data:` URL has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
+    /// Whether a worker has `type: "module"`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub module: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ThreadKind {
+    Page,
+    Frame,
+    Worker,
+    SharedWorker,
+}
 
 /// What one thread did with the replies for one URL, in one visit.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

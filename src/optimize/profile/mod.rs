@@ -238,7 +238,7 @@ impl Profile {
             }
         }
         // The offset would be taken for one in the profile.
-        let derived = binary.modules.iter().try_for_each(super::counters::refuse_derived);
+        let derived = binary.modules.iter().try_for_each(super::derived::refuse_derived);
         derived.map_err(|problem| Problem::error(problem.message))?;
         Err(Problem::error(format!(
             "the profile is stale: it was recorded from {reason}; run `hints record` again"

@@ -2,6 +2,7 @@
 
 use super::Profile;
 use super::evidence::Use;
+pub use super::evidence::{Thread, ThreadKind};
 use crate::model::Problem;
 use crate::optimize::Result;
 use serde::{Deserialize, Serialize};
@@ -46,26 +47,6 @@ pub struct Request {
 pub enum Fetcher {
     Fetch,
     Xhr,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Thread {
-    pub kind: ThreadKind,
-    /// The file that a worker runs. One that was made from a `blob:` or `data:` URL has none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub script: Option<String>,
-    /// Whether a worker has `type: "module"`.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub module: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ThreadKind {
-    Page,
-    Frame,
-    Worker,
-    SharedWorker,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -23,10 +23,10 @@ pub use stubs::{NAMES, Names, PREFIX};
 pub use uses::active_data_bytes;
 pub use whole::built_ins_of_whole;
 
-use super::counters::refuse_derived;
+use super::derived::refuse_derived;
 use super::pipeline::{Change, Pass, Refusal};
 use crate::model::Problem;
-use crate::wasm::{Binary, Spaces, encode};
+use crate::wasm::{Binary, Spaces};
 use layout::Layout;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -111,7 +111,7 @@ impl Pass for Split<'_> {
     type Summary = Parts;
 
     fn run(self, binary: &Binary) -> Result<(Change, Parts), Refusal> {
-        let module = encode::core_module_with(binary, WasmFeatures::all() - UNFINISHED)?;
+        let module = crate::wasm::core_module_with(binary, WasmFeatures::all() - UNFINISHED)?;
         refuse_derived(module)?;
         let spaces = Spaces::read(module)?;
         let exports = spaces.entries::<Export>(SectionId::Export)?;

@@ -12,13 +12,14 @@ mod values;
 
 pub use built_ins::{BuiltIn, possible as possible_built_ins};
 
+use super::derived::refuse_guarded;
 use super::follow::Numbering;
 use super::pipeline::{Change, Pass, Refusal};
 use crate::model::Problem;
 use crate::report::counted;
 use crate::wasm::encode;
 use crate::wasm::rewritten::WARM_UP as NAME;
-use crate::wasm::{Binary, Module, Rewritten};
+use crate::wasm::{Binary, Module};
 use crate::wasm::{Extension, Spaces};
 use stand_ins::StandIns;
 use wasm_encoder::{ExportKind, SectionId};
@@ -63,12 +64,6 @@ pub fn is_guarded(module: &Module) -> bool {
     module.custom(NAME).is_some()
 }
 
-pub fn refuse_guarded(module: &Module) -> Result<(), Problem> {
-    let Some(offset) = Rewritten::Warmed.mark(module) else { return Ok(()) };
-    let message = "--warmup has changed the code of the module; start from the one without it";
-    Err(Problem::error(message).at(offset))
-}
-
 /// Prepares a module for the loader.
 #[derive(Default)]
 pub struct WarmUp<'a> {
@@ -91,7 +86,7 @@ impl Pass for WarmUp<'_> {
             )
             .into());
         }
-        let module = encode::core_module(binary)?;
+        let module = crate::wasm::core_module(binary)?;
         refuse_guarded(module)?;
         let spaces = Spaces::read(module)?;
         let mut extension = Extension::new(&spaces);

@@ -1,10 +1,20 @@
 //! What a reader who did not see the command's messages must be told, at the top of a page.
 
-use super::page::Tone;
 use crate::model::budget::Standing;
 use crate::model::{Problem, Report, Status};
 use crate::report::{budget, counted, escape};
 use serde::Serialize;
+
+/// A colour of `page.css`.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Grey,
+    Blue,
+    Teal,
+    Amber,
+    Red,
+}
 
 /// A line in a colour. One that has rows opens to show them.
 #[derive(Serialize)]

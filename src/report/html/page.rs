@@ -1,6 +1,7 @@
 //! The data that a page is made from, and how it is written. `script/data.mjs` declares the same types.
 
 use super::notice::Notice;
+pub use super::notice::Tone;
 use super::shown::Shown;
 use crate::model::outline::{self, Outline};
 use crate::model::{Alias, Aliases};
@@ -97,17 +98,6 @@ pub enum Role {
     Plain,
     /// Its rows come first, and its colour spreads to every tile that hides one of them.
     Alarm,
-}
-
-/// A colour of `page.css`.
-#[derive(Clone, Copy, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tone {
-    Grey,
-    Blue,
-    Teal,
-    Amber,
-    Red,
 }
 
 #[derive(Default)]

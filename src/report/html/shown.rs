@@ -1,7 +1,6 @@
 //! How much of a tree the user asked to see, and what a page says of that.
 
-use super::notice::Notice;
-use super::page::Tone;
+use super::notice::{Notice, Tone};
 use crate::model::outline::{Outline, REST};
 
 #[derive(Clone, Copy)]

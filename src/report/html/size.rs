@@ -23,7 +23,7 @@ pub fn size(
     let packed = root.children.iter().any(|child| child.on_disk() != child.bytes);
     let scale = scale(root);
     let mut columns = vec![Column::minor("Count", Unit::Count)];
-    columns.extend(scale.map(|scale| Column::minor(scale.title, Unit::Mark)));
+    columns.extend(scale.map(|scale| Column::minor(scale.title(), Unit::Mark)));
     columns.extend(packed.then(|| Column::minor("Stored", Unit::Bytes)));
     columns.extend(root.ran.map(|_| Column::minor("Ran", Unit::Bytes)));
     // With a compressed size, the area of a tile is that.
@@ -31,9 +31,10 @@ pub fn size(
     let area = if root.compressed.is_some() { "Compressed" } else { "Size" };
     columns.extend([Column::main(area, Unit::Area), Column::main("Share", Unit::Share)]);
     let rows = rows(root, shown, |node| {
-        let ungraded = scale.filter(|scale| scale.kind == node.kind && scale.ungraded.is_some());
+        let ungraded = scale.filter(|scale| Scale::KIND == node.kind && scale.ungraded().is_some());
         let grade = node.grade.filter(|grade| Some(grade.scale) == scale);
-        let mark = grade.map(|grade| grade.rank).or(ungraded.map(|scale| scale.grades.len()));
+        let mark =
+            grade.map(|grade| grade.rank.into()).or(ungraded.map(|scale| scale.grades().len()));
         let mut cells = vec![Value::from(node.count)];
         cells.extend(packed.then(|| node.stored.into()));
         cells.extend(root.ran.map(|_| node.ran.into()));
@@ -63,16 +64,16 @@ pub fn size(
 }
 
 /// The scale of the highest grade in the tree.
-fn scale(root: &Node) -> Option<&'static Scale> {
+fn scale(root: &Node) -> Option<Scale> {
     fn highest(node: &Node) -> Option<Grade> {
         node.children.iter().filter_map(highest).chain(node.grade).min()
     }
     highest(root).map(|grade| grade.scale)
 }
 
-fn marks(scale: &'static Scale) -> Vec<Mark> {
+fn marks(scale: Scale) -> Vec<Mark> {
     let tone = |rank: usize| TONES[rank.min(TONES.len() - 1)];
-    let graded = (0..scale.grades.len()).map(|rank| (Grade { rank, scale }.name(), tone(rank)));
-    let all = graded.chain(scale.ungraded.map(|name| (name, Tone::Grey)));
+    let graded = scale.grades().iter().enumerate().map(|(rank, name)| (*name, tone(rank)));
+    let all = graded.chain(scale.ungraded().map(|name| (name, Tone::Grey)));
     all.map(|(name, tone)| Mark::new(name, tone, Role::Plain)).collect()
 }

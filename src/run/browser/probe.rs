@@ -4,8 +4,8 @@
 
 use super::driver::Driver;
 use super::find::Family;
+use super::guard::{self, Guard};
 use super::input::{Button, Input, Point};
-use super::record::guard::{self, Guard};
 use crate::optimize::HOOKS;
 use crate::run::script;
 use crate::run::server::Server;

@@ -3,11 +3,12 @@
 use super::Options;
 use super::actions::Actions;
 use super::driver::Driver;
-use super::guess::Quiet;
+use super::quiet::Quiet;
 use super::screenshot;
-use super::stop::{POLL, Waiter};
+pub use super::stage::Stage;
+use super::stop::POLL;
 use crate::run::script;
-use crate::run::server::{self, Purpose, Server, Site, Transfer, script_element};
+use crate::run::server::{self, Purpose, Transfer, script_element};
 use anyhow::{Result, bail};
 use hyper::body::Bytes;
 use serde::Deserialize;
@@ -47,16 +48,6 @@ pub struct Reached {
     pub transfers: Vec<Transfer>,
     /// Page errors that were ignored, and missing files.
     pub warnings: Vec<String>,
-}
-
-/// What a visit needs beside its watch.
-pub struct Stage<'a> {
-    pub options: &'a Options,
-    pub site: &'a Site,
-    pub server: &'a Server,
-    pub waiter: &'a Waiter,
-    /// Whether the page is waiting for work of ours, which does not count towards its timeout.
-    pub is_held_up: &'a dyn Fn() -> bool,
 }
 
 impl Watch {

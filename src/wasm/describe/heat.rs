@@ -6,13 +6,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt::Debug;
 
-/// The hot functions are the fewest that together ran 90% of the instructions. The warm ones bring that to 99%.
-static HEAT: Scale = Scale {
-    title: "Heat",
-    grades: &["hot", "warm", "cold", "not run"],
-    kind: "function",
-    ungraded: None,
-};
+const NOT_RUN: u8 = 3;
 
 /// A record of what a module did.
 pub trait Heat: Debug + Send + Sync {
@@ -20,7 +14,8 @@ pub trait Heat: Debug + Send + Sync {
     fn of(&self, binary: &Binary, findings: &mut Findings) -> Result<Vec<(u32, u64)>>;
 }
 
-/// `functions` has a leaf for each function of `binary`.
+/// `functions` has a leaf for each function of `binary`. The hot ones are the fewest that together ran 90% of the
+/// instructions, and the warm ones bring that to 99%.
 pub fn grade(
     functions: &mut [Node],
     binary: &Binary,
@@ -43,11 +38,11 @@ pub fn grade(
         before += u128::from(instructions);
         (function, rank)
     });
-    let ranks: HashMap<u32, usize> = ranks.collect();
+    let ranks: HashMap<u32, u8> = ranks.collect();
     for node in functions {
         let rank = node.index.and_then(|function| ranks.get(&function).copied());
         node.ran = Some(if rank.is_some() { node.bytes } else { 0 });
-        node.grade = Some(Grade { rank: rank.unwrap_or(HEAT.grades.len() - 1), scale: &HEAT });
+        node.grade = Some(Grade { rank: rank.unwrap_or(NOT_RUN), scale: Scale::Heat });
     }
     Ok(())
 }

@@ -1,32 +1,24 @@
 //! A Wasm file in the neutral model.
 
 mod disasm;
-mod generics;
 mod graph;
 mod heat;
-#[cfg(feature = "cli")]
-mod instances;
 mod interface;
-mod linked;
 #[cfg(feature = "cli")]
 mod overview;
-mod owners;
 mod size;
 mod symbols;
 
 pub use disasm::{Choice, Counted, Counts};
 pub use heat::Heat;
 #[cfg(feature = "cli")]
-pub use instances::pair_instances;
-pub use linked::name_symbols;
-#[cfg(feature = "cli")]
 pub use overview::{overview, summarize};
-pub use owners::{Owners, alias_owners};
 pub use symbols::Symbols;
 
 use crate::model::{
-    Alias, Facts, Item, Items, Model, Node, Pairs, Problem, Severity, Signal, Value, Want,
+    Alias, Item, Items, Model, Node, Pairs, Problem, Severity, Signal, Value, Want,
 };
+use crate::names::{generics, owners};
 use crate::wasm::binary::Binary;
 use crate::wasm::hints::instructions;
 use crate::wasm::hints::module_hints::Hints;
@@ -41,6 +33,7 @@ pub const FORMAT: &str = "wasm";
 
 /// What can be asked of a Wasm module and of no other format.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Extras {
     pub symbols: Option<Arc<Symbols>>,
     /// In a size tree, put each function under the one that alone keeps it alive.
@@ -52,9 +45,12 @@ pub struct Extras {
     /// Give each item its other names, under [`Alias::KEY`].
     pub aliases: bool,
     /// In a size tree, grade each function by how much it ran.
+    #[cfg_attr(feature = "cli", borsh(skip))]
     pub heat: Option<Arc<dyn Heat>>,
     /// Among the facts, give the proposals that it uses, which takes a pass over all the code.
     pub features: bool,
+    /// Leave out the functions and the data segments, and read no name.
+    pub sections_only: bool,
     /// What a view shows.
     pub choice: Choice,
 }
@@ -63,13 +59,6 @@ impl Extras {
     /// Whether the answer needs the call graph.
     pub fn reads_calls(&self) -> bool {
         self.retained || self.why.is_some()
-    }
-
-    /// Whether something is asked, and an input with these facts has no module to answer it.
-    pub fn went_unused(&self, facts: &Facts) -> bool {
-        let asks = self.reads_calls() || self.symbols.is_some() || self.heat.is_some();
-        let asks = asks || self.choice.profile.is_some();
-        asks && !facts.0.contains_key(FORMAT)
     }
 }
 
@@ -94,24 +83,11 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         let index = binary.is_component().then_some(index);
         match want {
             Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
-            Want::Items if extras.why.is_none() => {
+            Want::Items if extras.why.is_none() && !extras.sections_only => {
                 add_functions(&mut model.items, module, index, &hints, extras.aliases)?;
             }
             Want::Structure | Want::Owners => {
-                let mut functions = size::functions(module, &hints)?;
-                if let Some(heat) = &extras.heat {
-                    heat::grade(&mut functions, &binary, &**heat, &mut findings)?;
-                }
-                let nodes = match want {
-                    Want::Owners if extras.generics => {
-                        size::sections(module, generics::regroup(functions))?
-                    }
-                    Want::Owners => owners::regroup(module, size::sections(module, functions)?),
-                    _ if extras.retained => {
-                        size::sections(module, graph::retained(module, functions)?)?
-                    }
-                    _ => size::sections(module, functions)?,
-                };
+                let nodes = nodes(&binary, module, want, extras, &hints, &mut findings)?;
                 match index.filter(|_| want == Want::Structure) {
                     Some(index) => {
                         model.nodes.push(Node::branch("module", format!("module {index}"), nodes))
@@ -138,7 +114,7 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         Some(Err(problem)) => findings.push(within("its features are unknown", problem)),
         None => {}
     }
-    if want.is_tree() || want == Want::Items {
+    if (want.is_tree() || want == Want::Items) && !extras.sections_only {
         signal_missing_names(&binary, extras, &mut model.facts);
     }
     if is_misnamed {
@@ -151,6 +127,33 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         model.problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
     }
     Ok(model)
+}
+
+fn nodes(
+    binary: &Binary,
+    module: &Module,
+    want: Want,
+    extras: &Extras,
+    hints: &Hints,
+    findings: &mut Findings,
+) -> Result<Vec<Node>> {
+    if extras.sections_only {
+        module.bodies()?;
+        return size::sections_with(module, |_| Ok(Vec::new()));
+    }
+    let mut functions = size::functions(module, hints)?;
+    if let Some(heat) = &extras.heat {
+        heat::grade(&mut functions, binary, &**heat, findings)?;
+    }
+    match want {
+        Want::Owners if extras.generics => size::sections(module, generics::regroup(functions)),
+        Want::Owners => {
+            let names = module.names().all().iter().map(|&(_, name)| name);
+            Ok(owners::regroup(names, size::sections(module, functions)?))
+        }
+        _ if extras.retained => size::sections(module, graph::retained(module, functions)?),
+        _ => size::sections(module, functions),
+    }
 }
 
 /// The code of the chosen functions, as the view `graph` or else as a listing.
@@ -176,12 +179,18 @@ fn signal_missing_names(binary: &Binary, extras: &Extras, facts: &mut Pairs) {
         return;
     }
     facts.push(Signal::Nameless.key(), Value::Label("--symbols gives them".into()));
-    if extras.symbols.is_none()
-        && !binary.is_component()
-        && binary.modules.iter().any(owners::is_from_go)
-    {
+    if extras.symbols.is_none() && !binary.is_component() && binary.modules.iter().any(is_from_go) {
         facts.push(Signal::NameTable.key(), Value::Flag(true));
     }
+}
+
+/// Whether Go's own compiler made it. Its producers section says so, and so does its import of Go's glue.
+fn is_from_go(module: &Module) -> bool {
+    let has = |section: Option<&crate::wasm::Section>, mark: &[u8]| {
+        section.is_some_and(|section| section.payload.windows(mark.len()).any(|part| part == mark))
+    };
+    has(module.custom("producers"), b"Go cmd/compile")
+        || has(module.section(wasm_encoder::SectionId::Import), b"runtime.wasmExit")
 }
 
 fn check_count(binary: &Binary) -> Result<()> {
@@ -195,7 +204,6 @@ fn check_count(binary: &Binary) -> Result<()> {
 }
 
 fn is_valid(binary: &Binary, findings: &mut Findings) -> bool {
-    // This may run in a forked child, which must start no thread.
     let result = proposals::judge(binary);
     let is_valid = result.is_ok();
     result.unwrap_or_else(|error| vec![error]).into_iter().for_each(|found| findings.push(found));

@@ -1,10 +1,10 @@
 //! Where the bytes of a Wasm file are: sections, then functions and data segments.
 
 use crate::model::{Alias, Grade, Node, Scale};
-use crate::wasm::binary::Section;
 use crate::wasm::hints::function_hint::Hint;
 use crate::wasm::limits::MAX_SEGMENTS;
 use crate::wasm::module::Module;
+use crate::wasm::section::Section;
 use crate::wasm::{Effect, Hints, Result};
 use std::collections::HashMap;
 use wasm_encoder::SectionId;
@@ -13,13 +13,6 @@ use wasmparser::{DataSectionReader, Linking, Name, NameSectionReader};
 /// Go and Binaryen cut data at each run of zeros. Among so many, small segments with no name share a node.
 const MANY_SEGMENTS: u32 = 1000;
 const SMALL_SEGMENT_BYTES: u64 = 1000;
-
-static EFFECTS: Scale = Scale {
-    title: "Hint",
-    grades: &["optimize", "eager", "lazy"],
-    kind: "function",
-    ungraded: Some("no hint"),
-};
 
 /// The name of each section, by its id.
 const SECTION_NAMES: [&str; 14] = [
@@ -39,21 +32,29 @@ const SECTION_NAMES: [&str; 14] = [
     "tag",
 ];
 
-/// The header and the sections, with `functions` under the code.
+/// The header and the sections, with `functions` under the code and the segments under the data.
 pub fn sections(module: &Module, mut functions: Vec<Node>) -> Result<Vec<Node>> {
-    let first = module.sections.first().map_or(module.range.end, |section| section.range.start);
-    let mut nodes = vec![Node::at("header", "(header)", module.range.start as u64..first as u64)];
     let [code, data] =
         [SectionId::Code, SectionId::Data].map(|id| module.section(id).map(Section::offset));
+    sections_with(module, |section| match Some(section.offset()) {
+        offset if offset == code => Ok(std::mem::take(&mut functions)),
+        offset if offset == data => segments(module, section),
+        _ => Ok(Vec::new()),
+    })
+}
+
+/// The same with the nodes that `children` gives for each section.
+pub fn sections_with(
+    module: &Module,
+    mut children: impl FnMut(&Section) -> Result<Vec<Node>>,
+) -> Result<Vec<Node>> {
+    let first = module.sections.first().map_or(module.range.end, |section| section.range.start);
+    let mut nodes = vec![Node::at("header", "(header)", module.range.start as u64..first as u64)];
     for section in &module.sections {
         let known = SECTION_NAMES.get(usize::from(section.id)).copied();
         let name = section.name.or(known).unwrap_or("unknown");
         let mut node = Node::at("section", name, section.offset()..section.range.end as u64);
-        if Some(section.offset()) == code {
-            node.children = std::mem::take(&mut functions);
-        } else if Some(section.offset()) == data {
-            node.children = segments(module, section)?;
-        }
+        node.children = children(section)?;
         if !node.children.is_empty() {
             node.ranges.clear();
         }
@@ -90,7 +91,7 @@ fn grade(effect: Effect) -> Grade {
         Effect::Eager => 1,
         Effect::Lazy => 2,
     };
-    Grade { rank, scale: &EFFECTS }
+    Grade { rank, scale: Scale::Hint }
 }
 
 /// How many data segments get a node, at most.

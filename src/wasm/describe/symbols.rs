@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use wasm_encoder::SectionId;
 use wasmparser::{Export, ExternalKind};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Symbols {
     names: Vec<(u32, String)>,
     /// If they come from a module: the index of its first declared function, and the size of each.

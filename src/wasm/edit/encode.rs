@@ -2,38 +2,11 @@
 
 use crate::model::Problem;
 use crate::wasm::Result;
-use crate::wasm::validate::validate;
-use crate::wasm::{Binary, Module, Splice, v8_limits};
+use crate::wasm::{Module, Splice, v8_limits};
 use wasm_encoder::{CustomSection, Encode, MemArg, MemArgTarget, Section};
-use wasmparser::{FunctionBody, WasmFeatures};
+use wasmparser::FunctionBody;
 
 pub const MAX_BODY_BYTES: usize = v8_limits::BODY_BYTES.most as usize;
-
-/// The module of a file whose code may be changed.
-pub fn core_module<'b, 'a>(binary: &'b Binary<'a>) -> Result<&'b Module<'a>> {
-    core_module_with(binary, WasmFeatures::all())
-}
-
-/// The same, if it uses only these proposals.
-pub fn core_module_with<'b, 'a>(
-    binary: &'b Binary<'a>,
-    features: WasmFeatures,
-) -> Result<&'b Module<'a>> {
-    let ([module], false) = (&binary.modules[..], binary.is_component()) else {
-        return Err(Problem::error(
-            "this is a component, which JavaScript engines do not run; use one of its core \
-             modules, as `jco transpile` writes them",
-        ));
-    };
-    if module.functions.is_empty() {
-        return Err(Problem::error("the module declares no functions"));
-    }
-    if !binary.valid_with.get().is_some_and(|known| features.contains(known)) {
-        validate(binary, features, std::thread::available_parallelism().map_or(1, usize::from))?;
-        binary.valid_with.set(Some(features));
-    }
-    Ok(module)
-}
 
 /// Gives each body with the offset of the size field before it.
 pub fn sized_bodies<'a>(module: &Module<'a>) -> Result<Vec<(usize, FunctionBody<'a>)>> {

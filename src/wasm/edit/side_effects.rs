@@ -1,7 +1,7 @@
 //! What an edit does to the things that point into the file.
 
 use super::splice::Edit;
-use crate::wasm::binary::{Binary, Section};
+use crate::wasm::{Binary, Section};
 use wasm_encoder::SectionId;
 
 /// The section that holds the URL of a source map.

@@ -1,8 +1,8 @@
 //! What makes a hint on an instruction valid: its value, and the instruction that it is on.
 
+use super::kind::Kind;
 use super::legacy::Effect;
 use super::module_hints::{Hints, Site, Target, inside};
-use super::sections::Kind;
 use crate::model::Problem;
 use crate::wasm::module::Module;
 use crate::wasm::{Findings, Result};

@@ -2,6 +2,7 @@
 
 pub mod function_hint;
 pub mod instructions;
+mod kind;
 pub mod legacy;
 pub mod listing;
 pub mod module_hints;

@@ -1,8 +1,8 @@
 //! All the hints of one module, apart from how they are encoded.
 
 use super::function_hint::Hint;
+use super::kind::Layout;
 use super::legacy::{Effect, Legacy};
-use super::sections::Layout;
 use crate::model::Problem;
 use crate::wasm::Result;
 use crate::wasm::module::Module;

@@ -21,6 +21,7 @@ const SUGGESTIONS: usize = 3;
 const MIN_SIMILARITY: f64 = 0.75;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub enum Selector {
     All,
     /// From the first to the last, counting imports.

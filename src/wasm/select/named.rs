@@ -2,8 +2,8 @@
 
 use super::index::Index;
 use crate::model::{Alias, Aliases};
+use crate::names::Owners;
 use crate::names::{Glob, any_spelling, is_made_up, outer_of};
-use crate::wasm::Owners;
 use crate::wasm::module::Module;
 use std::borrow::Cow;
 use std::collections::HashMap;

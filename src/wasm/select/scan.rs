@@ -3,8 +3,8 @@
 use super::sieve::Sieve;
 use crate::model::Alias;
 use crate::model::outline::Reached;
+use crate::names::Owners;
 use crate::names::{Glob, any_spelling};
-use crate::wasm::Owners;
 use crate::wasm::module::Module;
 use std::cell::{Cell, OnceCell, RefCell};
 

@@ -1,7 +1,7 @@
 //! Tells from a symbol as it is written whether a glob selects it, since demangling takes most of the time.
 
 use crate::names::Glob;
-use crate::wasm::tags;
+use crate::names::tags;
 use memchr::memchr2;
 use memchr::memmem::Finder;
 
@@ -105,5 +105,5 @@ fn is_simple(symbol: &str, mut rest: &str) -> bool {
         matches!(pair, [b'X' | b'.', _] | [b'D', b't' | b'T'] | [b'P' | b'R', b'F' | b'A'])
             || matches!(pair, [b'T', b't' | b'p' | b'n' | b'k'] | [b'E', b'Q'])
     };
-    !rest.as_bytes().windows(2).any(is_odd) && crate::wasm::demangle::is_shallow(symbol)
+    !rest.as_bytes().windows(2).any(is_odd) && crate::names::demangle::is_shallow(symbol)
 }

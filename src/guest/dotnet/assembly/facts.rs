@@ -1,10 +1,11 @@
 //! What `inspect` shows of an assembly.
 
 use super::bodies::{Assembly, in_method, uncharged};
-use crate::dotnet::image::pe::{Pe, Processor};
+use crate::dotnet::image::pe::Processor;
 use crate::dotnet::image::ready_to_run::ReadyToRun;
 use crate::dotnet::metadata::{Column, Metadata, Row, Table, guid_text};
 use crate::model::{Model, Result};
+use crate::pe::Pe;
 use crate::reader::Reader;
 
 pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
@@ -100,7 +101,9 @@ fn assembly_attributes(metadata: &Metadata) -> impl Iterator<Item = (&[u8], Read
 }
 
 fn machine(pe: &Pe, is_any_cpu: bool) -> String {
-    let Some((system, processor)) = pe.target() else { return format!("{:#06x}", pe.machine) };
+    let Some((system, processor)) = pe.target() else {
+        return format!("{:#06x}", pe.coff.machine.get(object::LittleEndian).0);
+    };
     let processor = match processor {
         Processor::X86 if system.is_none() && is_any_cpu => "any",
         Processor::X86 => "x86",

@@ -13,11 +13,11 @@ pub use bodies::Assembly;
 pub use disasm::{render, select};
 pub use facts::is_reference;
 
-use crate::format::Want;
+use crate::format::{Options, Want};
 use crate::model::{Model, Result};
 use ledger::Ledger;
 
-pub fn describe(assembly: &Assembly, want: Want) -> Result<Model> {
+pub fn describe(assembly: &Assembly, want: Want, options: &Options) -> Result<Model> {
     let mut model = Model::default();
     facts::add(assembly, &mut model)?;
     match want {
@@ -27,7 +27,7 @@ pub fn describe(assembly: &Assembly, want: Want) -> Result<Model> {
             structure::add(assembly, &mut Ledger::new(assembly.input.size()), None, &mut model)
         }
         Want::Owners => owners::add(assembly, &mut model)?,
-        Want::Items => items::add(assembly, &mut model),
+        Want::Items => items::add(assembly, options, &mut model),
     }
     Ok(model)
 }

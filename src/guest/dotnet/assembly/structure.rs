@@ -3,11 +3,11 @@
 use super::bodies::Assembly;
 use super::ledger::Ledger;
 use crate::dotnet::image::DataDirectory;
-use crate::dotnet::image::pe::Pe;
 use crate::dotnet::image::ready_to_run::ReadyToRun;
 use crate::dotnet::metadata::signature::{Primitive, VALUE_TYPE};
 use crate::dotnet::metadata::{Column, Row, Table, Token};
 use crate::model::{Extent, Model, Parent, Result};
+use crate::pe::Pe;
 use object::pe;
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,11 +1,11 @@
 //! The CLI header, which leads to everything managed in a file, and the debug directory.
 
-use super::pe::Pe;
-use super::sections::{DataDirectory, FileMap, Sections};
+use super::sections::{FileMap, Sections};
 use super::webcil::{self, Webcil};
 use crate::dotnet::version::known_version;
 use crate::input::Input;
 use crate::model::{Error, Result};
+use crate::pe::{DataDirectory, Pe};
 use crate::reader::Reader;
 use object::LittleEndian as LE;
 use object::pe::{self, CorFlags, DebugType, ImageCor20Header, ImageDebugDirectory};

@@ -5,6 +5,9 @@ pub mod pe;
 pub mod ready_to_run;
 mod sections;
 pub mod webcil;
+#[path = "../../../wasm/webcil.rs"]
+mod wrapper;
 
+pub use crate::pe::DataDirectory;
 pub use headers::{DebugEntry, Image, composite_code};
-pub use sections::{DataDirectory, Section};
+pub use sections::Section;

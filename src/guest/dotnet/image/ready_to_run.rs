@@ -1,9 +1,9 @@
 //! The header of the code that is compiled ahead of time and stored beside the IL.
 
 use super::headers::Image;
-use super::sections::DataDirectory;
 use crate::input::Input;
 use crate::model::Error;
+use crate::pe::DataDirectory;
 use crate::reader::Reader;
 use std::ops::Range;
 

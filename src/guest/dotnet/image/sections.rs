@@ -2,9 +2,7 @@
 
 use crate::input::Input;
 use crate::model::{Error, Result};
-use crate::reader::Reader;
-use object::LittleEndian as LE;
-use object::pe::ImageDataDirectory;
+use crate::pe::DataDirectory;
 use std::ops::Range;
 
 /// What the outer header of a file says, whether that is a PE or a Webcil header.
@@ -16,29 +14,6 @@ pub struct FileMap {
     pub cli_rva: u32,
     /// The file offset of the field that holds `cli_rva`, for errors.
     pub cli_rva_offset: u64,
-}
-
-/// The address and the size of something in the loaded image.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct DataDirectory {
-    pub rva: u32,
-    pub size: u32,
-}
-
-impl DataDirectory {
-    pub fn read(reader: &mut Reader) -> Result<Self> {
-        reader.pod::<ImageDataDirectory>().map(DataDirectory::from)
-    }
-
-    pub fn is_present(self) -> bool {
-        self.rva != 0 && self.size != 0
-    }
-}
-
-impl From<&ImageDataDirectory> for DataDirectory {
-    fn from(entry: &ImageDataDirectory) -> Self {
-        DataDirectory { rva: entry.virtual_address.get(LE), size: entry.size.get(LE) }
-    }
 }
 
 pub struct Section {

@@ -4,10 +4,10 @@
 //! may share it.
 
 use crate::dotnet::assembly::Assembly;
-use crate::dotnet::image::pe::Pe;
 use crate::dotnet::image::ready_to_run::{MAJOR_VERSION, ReadyToRun};
 use crate::dotnet::image::{DebugEntry, Image, Section};
 use crate::model::{Error, Model, Result};
+use crate::pe::Pe;
 use object::pe::{
     IMAGE_DIRECTORY_ENTRY_SECURITY, IMAGE_SCN_MEM_DISCARDABLE, IMAGE_SCN_MEM_READ,
     ImageCor20Header, ImageDebugDirectory, ImageOptionalHeader32, ImageSectionHeader, SectionFlags,

@@ -15,7 +15,7 @@ pub fn root() -> PathBuf {
 }
 
 pub fn of_sources() -> Result<String> {
-    let mut files = BTreeSet::new();
+    let mut files = BTreeSet::from(["src/wasm/webcil.rs".into()]);
     sources("wit", &mut files)?;
     sources("src/guest", &mut files)?;
     let mut digest = Sha256::new();

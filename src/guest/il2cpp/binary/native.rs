@@ -21,7 +21,7 @@ impl NativeCode {
         let stored = image.code().filter(|section| section.bytes() > 0);
         let mut sections: Vec<_> = stored.map(|one| (one.address, one.stored.clone())).collect();
         sections.sort_by_key(|section| section.0);
-        let (mut starts, mask) = (image.function_starts(file)?, image.code_mask());
+        let (mut starts, mask) = (image.tables.function_starts(file, image)?, image.code_mask());
         let functions = Symbols::read(file, image)?.list.into_iter().filter(|one| one.is_function);
         starts.extend(
             functions.map(|one| image.sections[one.section].address.wrapping_add(one.offset)),
@@ -72,7 +72,7 @@ pub fn load(input: &dyn Input) -> Result<(Loaded, NativeCode)> {
     let mut slices = fat::slices(input)?;
     let (_, file) = slices.remove(slices.iter().position(|one| one.0 == "arm64").unwrap_or(0));
     let image = Image::read(file)?;
-    if image.is_encrypted() {
+    if image.is_encrypted {
         return Err(Error::new("the App Store has encrypted it; use the build from Xcode"));
     }
     let others = slices
@@ -92,13 +92,13 @@ pub fn load(input: &dyn Input) -> Result<(Loaded, NativeCode)> {
     }
 
     let (code, bytes) = (NativeCode::read(file, &image)?, input.read_all()?);
-    let pointers = image.pointers(file)?;
+    let pointers = image.tables.pointers(file, &image)?;
     let regions = image.segments.iter().filter(|one| !one.1.is_empty()).map(|(address, stored)| {
         let (offset, size) = (stored.start as usize, (stored.end - stored.start) as usize);
         Region { address: *address, offset, size }
     });
     let mut memory = AddressSpace::new(bytes, regions.collect(), image.word);
     pointers.into_iter().for_each(|(address, value)| memory.set_pointer(address, value));
-    let (format, size) = (image.kind().label(), input.size());
+    let (format, size) = (image.kind.label(), input.size());
     Ok((Loaded { format, size, memory, code_bytes, sections }, code))
 }

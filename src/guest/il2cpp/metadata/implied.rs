@@ -4,7 +4,6 @@
 use super::layout::{Column, IMPLIED_TOKENS, Table};
 use super::rows::{Metadata, Row};
 use crate::model::Result;
-use std::collections::HashMap;
 
 /// The tables whose tokens are implied, each with the top byte of those, and the column of an image
 /// that says where they count from, unless it has a list of them.
@@ -15,14 +14,6 @@ const TOKENS: [(Table, u32, Option<Column>); 5] = [
     (Table::Events, 0x14, Some(Column::FirstEvent)),
     (Table::Properties, 0x17, Some(Column::FirstProperty)),
 ];
-
-#[derive(Default)]
-pub struct Implied {
-    /// For each of [`TOKENS`], the first row of every image, sorted. It is empty in older versions.
-    starts: Vec<Vec<u32>>,
-    /// The row of the generated methods of each type that has some.
-    pub generated: HashMap<u32, u32>,
-}
 
 /// Also takes the generated methods out of each type's count, which is then the length of one list.
 pub fn restore(metadata: &mut Metadata) -> Result<()> {

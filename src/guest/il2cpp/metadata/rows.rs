@@ -1,13 +1,13 @@
 //! The tables of a file whose header has been read, and their rows.
 
 use super::header::{StoredColumn, StoredTable};
-use super::implied::Implied;
 use super::layout::{Column, Link, Table};
 use super::version::Version;
 use crate::il2cpp::limits::MAX_TEXT;
 use crate::model::Error;
 use crate::reader::Reader;
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub struct Metadata {
@@ -20,6 +20,15 @@ pub struct Metadata {
     /// The versions that the file may have. There is at least one, and only the binary can tell
     /// them apart.
     pub versions: Vec<Version>,
+}
+
+/// What `implied.rs` has worked out.
+#[derive(Default)]
+pub struct Implied {
+    /// For each table with implied tokens, the first row of every image, sorted. It is empty in older versions.
+    pub starts: Vec<Vec<u32>>,
+    /// The row of the generated methods of each type that has some.
+    pub generated: HashMap<u32, u32>,
 }
 
 /// What a vtable slot or an attribute refers to.

@@ -3,18 +3,15 @@
 //! The table of functions counts from the start of Go's code. A linker for C puts other code
 //! around that, so its place is taken from the record that points at the table (`moduledata`).
 
-mod table;
 #[cfg(test)]
 mod tests;
-
-pub use table::unknown_version;
 
 use super::image::{Addresses, Image, Kind, Section};
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::Window;
+use crate::go_table::{Form, MAX_HEADER_BYTES, Table, unknown_version};
 use crate::model::{Error, Result};
 use std::ops::Range;
-use table::{Form, MAX_HEADER_BYTES, Table};
 
 /// The sections that only Go's programs have end in one of these.
 const MARKS: [&str; 4] = ["gopclntab", ".go.buildinfo", "__go_buildinfo", ".note.go.buildid"];
@@ -48,11 +45,11 @@ pub fn add(file: Window, image: &Image, symbols: &mut Symbols) -> Result<()> {
 }
 
 fn is_go(file: Window, image: &Image) -> bool {
-    let has_mark = |one: &Section| match image.kind() {
+    let has_mark = |one: &Section| match image.kind {
         Kind::Pe if one.name == ".data" => file.search(&one.stored, BUILD_INFO).next().is_some(),
         _ => one.bytes() > 0 && MARKS.iter().any(|mark| one.name.ends_with(mark)),
     };
-    !image.is_encrypted() && image.sections.iter().any(has_mark)
+    !image.is_encrypted && image.sections.iter().any(has_mark)
 }
 
 /// The sections that may hold the table or the record. Those that overlap are not searched without end.
@@ -99,7 +96,7 @@ fn find(file: Window, image: &Image) -> Result<std::result::Result<Module, Strin
         }
         let pointers = match &mut pointers {
             Some(pointers) => pointers,
-            none => none.insert(sorted(image.pointers(file)?)),
+            none => none.insert(sorted(image.tables.pointers(file, image)?)),
         };
         let address = section.address.wrapping_add(at - section.stored.start);
         if let Some(code) = code_of(file, image, pointers, (form, &header, address)) {
@@ -151,7 +148,7 @@ impl Module {
     /// Says which code is left without names, if any.
     fn add(&self, file: Window, image: &Image, symbols: &mut Symbols) -> Result<Option<String>> {
         let bytes = file.fetch(&self.table)?;
-        let Table { names, functions } = Table::read(self.form, &bytes)
+        let Table { names, functions, .. } = Table::read(self.form, &bytes)
             .ok_or_else(|| Error::at(self.table.start, "Go's table of functions is damaged"))?;
         let length = functions.last().map_or(0, |last| last.code.end);
         // For some processors, the linker for C puts jumps between the parts of a large program.

@@ -4,9 +4,9 @@
 //! object does, so a version that has changed its fields gives nothing rather than something wrong.
 //! A version that changes a layout belongs in the list of [`super::release`] too.
 
-use super::asset::{Fields, Streamed};
 use super::classes::*;
 use super::cursor::Cursor;
+use super::fields::{Fields, Streamed};
 use super::search;
 use super::table::{Table, Type};
 use crate::model::Result;

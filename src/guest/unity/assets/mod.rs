@@ -5,6 +5,7 @@ mod blob;
 mod classes;
 mod cursor;
 mod describe;
+mod fields;
 mod header;
 mod layouts;
 mod pixel_formats;
@@ -22,10 +23,7 @@ use cursor::Cursor;
 use release::Releases;
 use table::Table;
 
-/// The release of Unity as a serialized file has it.
-pub fn release(input: &dyn Input) -> Option<Vec<u8>> {
-    header::Header::read(&mut Cursor::new(input)).ok().map(|header| header.unity)
-}
+pub use release::written_in;
 
 pub struct Assets;
 

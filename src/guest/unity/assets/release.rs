@@ -3,14 +3,16 @@
 //! A build may hide its release. Then the format of the file leaves a few, and its objects rule out
 //! those whose layouts they do not fit. What the rest read differently is left out.
 
-use super::asset::Fields;
 use super::classes::SHADER;
 use super::cursor::Cursor;
+use super::fields::Fields;
+use super::header::Header;
 use super::layouts;
 use super::table::{Object, Table};
 use crate::format::Options;
 use crate::input::Input;
-use crate::unity::version::{self, Version};
+use crate::unity::bundle;
+use crate::unity::version::Version;
 use std::ops::RangeInclusive;
 
 /// The option by which the user tells the release.
@@ -120,6 +122,13 @@ fn change_of(release: Version) -> Option<Version> {
 
 fn of_player(input: &dyn Input) -> Option<Version> {
     let paths = input.companions(&PLAYER.map(String::from), 1);
-    let text = paths.iter().find_map(|path| version::written_in(&*input.companion(path)?))?;
+    let text = paths.iter().find_map(|path| written_in(&*input.companion(path)?))?;
     Version::parse(text.as_bytes())
+}
+
+/// The release in the header of a bundle or of a serialized file, as it is written there.
+pub fn written_in(input: &dyn Input) -> Option<String> {
+    let own = || Some(Header::read(&mut Cursor::new(input)).ok()?.unity);
+    let text = bundle::release(input).or_else(own)?;
+    Version::parse(&text).and_then(|_| String::from_utf8(text).ok())
 }

@@ -1,13 +1,19 @@
 //! Finds the `.resS` and `.resource` files that hold the bulk of a file's assets.
 
 use super::asset::Asset;
-use super::sizes::Piece;
 use crate::format::Options;
 use crate::input::Input;
 use crate::model::{Error, Model};
+use std::ops::Range;
 
 /// How many files of one name each container offers, the nearest first.
 const CANDIDATES: usize = 8;
+
+/// Bytes of one file that belong to an asset.
+pub struct Piece<'a> {
+    pub asset: &'a Asset<'a>,
+    pub range: Range<u64>,
+}
 
 pub struct Resource<'a> {
     /// Its path among the companions.

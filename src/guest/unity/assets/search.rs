@@ -1,7 +1,7 @@
 //! Finds one field by its surroundings, in the classes whose layout changes with most versions.
 
-use super::asset::{Fields, Streamed};
 use super::cursor::Cursor;
+use super::fields::{Fields, Streamed};
 use crate::model::Result;
 use crate::unity::version::Version;
 

@@ -1,19 +1,12 @@
 //! The size tree: classes, and then assets, in the file itself and in its resource files.
 
 use super::asset::Asset;
-use super::resources::Resource;
+use super::resources::{Piece, Resource};
 use super::table::Table;
 use crate::model::{Model, Parent};
-use std::ops::Range;
 
 /// Objects start at a multiple of this at most, so a larger gap is not padding.
 const ALIGNMENT: u64 = 16;
-
-/// Bytes of one file that belong to an asset.
-pub struct Piece<'a> {
-    pub asset: &'a Asset<'a>,
-    pub range: Range<u64>,
-}
 
 pub struct Plan {
     pub by_owner: bool,

@@ -1,8 +1,8 @@
 //! A type tree, in which a file describes the fields of a class. Bundles mostly have them.
 
-use super::asset::{Fields, Streamed};
 use super::classes::{self, MONO_BEHAVIOUR};
 use super::cursor::Cursor;
+use super::fields::{Fields, Streamed};
 use crate::model::{Error, Result};
 
 const IS_ARRAY: u64 = 1;

@@ -1,12 +1,12 @@
 //! The server's side of `recorder.js`: it instruments modules, and collects what the pages note.
 
-use super::guard;
 use super::progress::{Progress, Step};
 use crate::optimize::counters::{self, Instrumented};
 use crate::optimize::profile::evidence::{BlobScript, Use};
 use crate::optimize::profile::site::{Fetcher, Thread, digest};
 use crate::optimize::site::describe_blob;
 use crate::optimize::{HOOKS, Profile};
+use crate::run::browser::guard;
 use crate::run::browser::watch::Watch;
 use crate::run::server::Purpose;
 use crate::run::{partly_counted, script};
@@ -84,6 +84,9 @@ pub struct Followed {
     pub compiled_in: Vec<String>,
     #[serde(default)]
     is_collecting: bool,
+    /// The number of its visit.
+    #[serde(skip)]
+    pub visit: u32,
     #[serde(flatten)]
     pub seen: Use,
 }
@@ -126,6 +129,7 @@ pub struct Collected {
     workers: HashMap<String, bool>,
     /// The uses whose threads were gone or busy when they were to say what they keep.
     silent: HashSet<String>,
+    visits: u32,
 }
 
 pub struct Collector {
@@ -184,7 +188,9 @@ impl Collector {
     pub fn begin(&self) {
         self.progress.set(Step::Start);
         self.is_guarded.store(false, Ordering::SeqCst);
-        self.collected.lock().unwrap().instances.values_mut().for_each(|it| it.is_current = false);
+        let mut collected = self.collected.lock().unwrap();
+        collected.instances.values_mut().for_each(|it| it.is_current = false);
+        collected.visits += 1;
     }
 
     /// Each worker learns of this before it sends anything.
@@ -283,7 +289,8 @@ impl Collector {
             Note::Use(mut followed) => {
                 let mut collected = collected();
                 followed.seen.kept.take_if(|_| collected.silent.contains(&followed.id));
-                collected.uses.insert(followed.id.clone(), *followed);
+                let followed = Followed { visit: collected.visits, ..*followed };
+                collected.uses.insert(followed.id.clone(), followed);
             }
             Note::Compile(compiled) => collected().compiles.push(compiled),
             // What starts after the end of the visit is no part of it.

@@ -11,7 +11,7 @@ function gatherEvidence(tell) {
   const MAX_LENGTHS = 8;
   const MAX_OBJECTS = 10_000;
   /** Something that is still under way at the result may hold the bytes or the `Module` for a moment. */
-  const [COLLECTIONS, PAUSE_MS] = [3, 400];
+  const [COLLECTIONS, PAUSE_MS] = [4, 400];
   const { Response, ReadableStream, Uint8Array, structuredClone } = globalThis;
   const { arrayBuffer, clone } = Response.prototype;
   const scope = /** @type {any} */ (globalThis);

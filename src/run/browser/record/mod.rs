@@ -4,7 +4,6 @@
 //! compiled to the server, and compiles the instrumented one that it gets back.
 
 mod collector;
-pub(super) mod guard;
 mod progress;
 mod sources;
 mod tour;
@@ -12,6 +11,7 @@ mod visit;
 
 use super::driver::Driver;
 use super::find::{Executable, Family};
+use super::guard::Guard;
 use super::isolation;
 use super::options::{Options, PRIVATE_PATH};
 use super::stop::{POLL, Waiter};
@@ -21,7 +21,6 @@ use crate::run::Recorded;
 use crate::run::server::Site;
 use anyhow::Result;
 use collector::Collector;
-use guard::Guard;
 use serde_json::Value;
 use sources::Sent;
 use std::sync::Arc;

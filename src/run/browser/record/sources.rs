@@ -51,8 +51,8 @@ pub fn profile(
         let is_own =
             |it: &&Followed| module.file.is_some() && file_at(&it.url, site, base) == module.file;
         let uses = collected.uses.values().filter(is_own);
-        module.uses =
-            distinct(uses.map(|followed| with_files(followed, &collected, site, hosting)));
+        let uses = uses.map(|it| (it.visit, with_files(it, &collected, site, hosting)));
+        module.uses = distinct(without_chance(uses.collect()).into_iter());
         let compiles = collected.compiles.iter().filter(|it| it.sha256 == offered.sha256);
         let refusal = compiles.filter_map(|compiled| compiled.refusal.as_ref()).next();
         let refusal = refusal.map(|why| format!("not recorded: with counters, {why}"));
@@ -69,6 +69,22 @@ pub fn profile(
         )
     }));
     Ok(profile)
+}
+
+/// An engine's own work, such as optimizing a function, can hold an object for seconds. So a thing counts as kept
+/// only if that was so in each visit that made the same use of the module. The numbers are those of the visits.
+fn without_chance(uses: Vec<(u32, Use)>) -> Vec<Use> {
+    let kept_by = |visit: u32, own: &Use| {
+        let is_alike = |other: &Use| *own == Use { kept: own.kept.clone(), ..other.clone() };
+        let alike = uses.iter().filter(|(other, seen)| *other == visit && is_alike(seen));
+        alike.filter_map(|(_, seen)| seen.kept.clone()).reduce(|a, b| &a | &b)
+    };
+    let visits = distinct(uses.iter().map(|(visit, _)| *visit));
+    let settled = |(_, own): &(u32, Use)| {
+        let all = visits.iter().filter_map(|visit| kept_by(*visit, own));
+        Use { kept: own.kept.clone().map(|kept| all.fold(kept, |a, b| &a & &b)), ..own.clone() }
+    };
+    uses.iter().map(settled).collect()
 }
 
 /// The file that our own server sends for a URL, with or without its origin.
@@ -232,5 +248,32 @@ impl Sources {
             }
         }
         Ok(sources)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    #[test]
+    fn only_what_each_visit_kept_counts_as_kept() {
+        let kept = |uses: &[(u32, &str, Value)]| {
+            let uses = uses.iter().map(|(visit, query, kept)| {
+                let seen =
+                    json!({"thread": {"kind": "page"}, "requests": 1, "query": query, "kept": kept});
+                (*visit, serde_json::from_value(seen).unwrap())
+            });
+            json!(Vec::from_iter(without_chance(uses.collect()).into_iter().map(|it| it.kept)))
+        };
+        let (both, module, none) = (json!(["bytes", "module"]), json!(["module"]), json!([]));
+        assert_eq!(kept(&[(0, "", both), (1, "", module.clone())]), json!([module, module]));
+        // Neither another use, another thread of that visit, nor a visit with no collection clears it.
+        for (visit, query, other) in
+            [(1, "?v=2", none.clone()), (0, "", none), (1, "", Value::Null)]
+        {
+            let uses = [(0, "", module.clone()), (visit, query, other.clone())];
+            assert_eq!(kept(&uses), json!([module, other]));
+        }
     }
 }

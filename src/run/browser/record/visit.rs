@@ -1,10 +1,10 @@
 //! One recorded visit: the result, the first frames, what the site keeps, input, and leaving.
 
 use super::collector::Collector;
-use super::guard::Guard;
 use super::progress::Step;
 use super::{in_page, tour};
 use crate::run::browser::driver::Driver;
+use crate::run::browser::guard::Guard;
 use crate::run::browser::watch::Stage;
 use anyhow::{Result, bail};
 use serde_json::json;

@@ -20,12 +20,14 @@ const BATCH_BYTES: u64 = 1 << 18;
 
 /// Which functions to show, and with what.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 pub struct Choice {
     pub functions: Option<Selector>,
     /// A glob for the crate, package, namespace or type that they must belong to.
     pub owner: Option<String>,
     /// Give the depth of the stack, for which they must be valid.
     pub stack: bool,
+    #[cfg_attr(feature = "cli", borsh(skip))]
     pub profile: Option<Arc<dyn Counts>>,
 }
 

@@ -2,12 +2,12 @@
 
 use super::{Kind, Layout, REDO, metadata};
 use crate::model::Problem;
-use crate::wasm::binary::Section;
 use crate::wasm::hints::function_hint::{Hint, Priority};
 use crate::wasm::hints::instructions::{valid_frequency, valid_targets};
 use crate::wasm::hints::legacy::Legacy;
 use crate::wasm::hints::module_hints::{Hints, Site, Target};
 use crate::wasm::module::Module;
+use crate::wasm::section::Section;
 use crate::wasm::{Findings, Result};
 use wasm_encoder::SectionId;
 use wasmparser::BinaryReader;

@@ -2,8 +2,9 @@
 
 use super::{Kind, Layout, REDO};
 use crate::model::Problem;
-use crate::wasm::binary::{Section, number};
+use crate::wasm::binary::number;
 use crate::wasm::hints::module_hints::Site;
+use crate::wasm::section::Section;
 use crate::wasm::{Findings, Result, within};
 use wasmparser::BinaryReader;
 

@@ -1,10 +1,12 @@
 //! What changed between two size trees.
 
-use super::estimates::reprice;
+mod estimates;
+
 use super::outline::{self, Outline, is_remark};
 use super::stem::{stem, without_fingerprint};
 use super::tree::total;
 use super::{Aliases, Figure, Node};
+use estimates::reprice;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::cmp::{Ordering, Reverse};

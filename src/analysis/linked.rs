@@ -1,37 +1,21 @@
-//! The host's share of reading a native file: it finds unstripped copies for the decoder, and
+//! What the host does for a decoder whose names are a linker's: it finds unstripped copies for it, and
 //! demangles and groups the names that come back.
 
 use super::archive::Archive;
 use super::claim::{self, Reader};
+use super::host_formats::Task;
 use super::locate;
 use super::reading::Reading;
 use super::request::Request;
 use super::scope::Scope;
 use crate::disk::{INTO, shown};
-use crate::model::{Model, Problem, Report, Status};
-use crate::sandbox::{Fault, Format, Input, Options, Role, isolate};
-use crate::wasm;
-use std::cell::Cell;
+use crate::model::{Model, Problem, Report, Status, Want};
+use crate::names::symbols::{Grouping, name_symbols, symbols_of};
+use crate::sandbox::{Fault, Format, Input, Options, Role, Trait};
 use std::path::Path;
 use std::sync::Arc;
 
-pub const DECODER: &str = "native";
-const FAT: &str = "mach-o-fat";
-
-/// Whether a file that starts so may be an unstripped copy of a native file, or a zip of such copies.
-pub fn may_be_unstripped(head: &[u8]) -> bool {
-    matches!(
-        head,
-        [0x7f, b'E', b'L', b'F', ..]
-            | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
-            | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..]
-            | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..]
-            | [b'M', b'Z', ..]
-            | [b'P', b'K', 3, 4, ..]
-    )
-}
-
-/// The unstripped copies that the user gave. Only the native decoder has them as companions, since
+/// The unstripped copies that the user gave. Only such a decoder has them as companions, since
 /// others would take them for what `--with` gave.
 pub struct Copies {
     scope: Arc<Scope>,
@@ -51,7 +35,7 @@ impl Copies {
             let peeled = claim::peel(session, file)?;
             match peeled.reader {
                 Some(Reader::Guest(format))
-                    if format.role == Role::Archive && format.name != FAT =>
+                    if format.role == Role::Archive && !format.has(Trait::Slices) =>
                 {
                     let start = format!("{name}{INTO}");
                     (Archive::packed(session, &format, &peeled.input, start.clone())?, start)
@@ -65,7 +49,7 @@ impl Copies {
     /// Fails an input in which no file took its names from a copy, and warns of copies that were not read.
     pub fn check_used(&self, report: &mut Report) {
         report.problems.extend(self.scope.unread());
-        let used = report.facts.0.get(DECODER).and_then(|facts| facts.count("named_by_copy"));
+        let used = report.facts.0.values().find_map(|facts| facts.count("named_by_copy"));
         if used.is_none() && report.status.is_described() {
             let path = self.path.trim_end_matches(INTO);
             report.status = Status::Partial;
@@ -76,8 +60,8 @@ impl Copies {
     }
 }
 
-/// One native file that is to be described.
-pub struct Native<'a> {
+/// One file that is to be described.
+pub struct Linked<'a> {
     pub session: &'a Reading,
     pub request: &'a Request,
     pub copies: Option<&'a Copies>,
@@ -87,14 +71,14 @@ pub struct Native<'a> {
     pub threads: usize,
 }
 
-impl Native<'_> {
+impl Linked<'_> {
     pub fn describe(
         &self,
         format: &Format,
         input: &Input,
         options: &Options,
     ) -> Result<Model, Fault> {
-        let (Request { want, wasm, by_source, .. }, mut options) = (self.request, options.clone());
+        let (Request { want, wasm, .. }, mut options) = (self.request, options.clone());
         // Ranges also find identical functions, and the engine's among those of a Unity build.
         options.push(("ranges".into(), "true".into()));
         let mut input = input.clone();
@@ -106,25 +90,29 @@ impl Native<'_> {
             let name = around.and_then(|(path, _)| path.rsplit(std::path::is_separator).next());
             options.extend(name.map(|name| ("container".into(), name.into())));
         }
-        let model = self.session.decode(format, &input, *want, &options)?;
-        if self.request.plan.is_flat {
-            return Ok(model);
-        }
-        let has_symbols = model.nodes.iter().any(|node| !node.children.is_empty())
-            || model.items.iter().any(|item| item.kind != "section");
-        match has_symbols && !by_source {
-            true => self.name_in_child(model, &input),
-            false => Ok(wasm::name_symbols(model, *want, wasm.generics)),
-        }
+        let mut model = self.session.decode(format, &input, *want, &options)?;
+        let grouping = match want {
+            _ if wasm.generics => Grouping::Generics,
+            Want::Owners => Grouping::Owners,
+            _ => Grouping::Sections,
+        };
+        let spellings = self.demangled(&model)?;
+        name_symbols(&mut model, spellings.split('\0'), grouping);
+        Ok(model)
     }
 
-    /// A demangler cannot be interrupted, so it runs where the limits can end it.
-    fn name_in_child(&self, model: Model, input: &Input) -> Result<Model, Fault> {
-        let (want, generics) = (self.request.want, self.request.wasm.generics);
-        // A child takes its own copy, so the model is still there if a second one has to try.
-        let model = Cell::new(model);
-        let name = |_: &[u8]| Ok(wasm::name_symbols(model.take(), want, generics));
-        let nothing = input.source.window(0, 0).unwrap_or_else(|| input.source.clone());
-        isolate::in_child(&nothing, &self.session.account, self.threads, &name)
+    /// A demangler cannot be interrupted, so it runs in a helper.
+    fn demangled(&self, model: &Model) -> Result<String, Fault> {
+        let mut symbols = Vec::new();
+        for symbol in symbols_of(model) {
+            symbols.extend(if symbol.contains('\0') { "" } else { symbol }.as_bytes());
+            symbols.push(0);
+        }
+        if symbols.is_empty() || self.request.by_source {
+            return Ok(String::new());
+        }
+        let (helpers, account) = (&self.session.sandbox.helpers, &self.session.account);
+        let answer = helpers.ask(&Task::Demangle, &symbols.into(), account, self.threads)?;
+        Ok(answer.text.unwrap_or_default())
     }
 }

@@ -45,6 +45,7 @@ fn a_name_of_rust_or_cpp_gives_its_owner() {
 #[test]
 fn a_symbol_of_a_native_file_gives_its_owner() {
     use crate::model::Node;
+    use crate::names::Demangler;
     for (kind, symbol, expected) in [
         ("function", "_ZN4shop4Cart3addEi.cold", "namespace shop shop::Cart"),
         ("function", "_ZThn8_N4shop4Cart3addEii", "namespace shop shop::Cart"),
@@ -69,7 +70,7 @@ fn a_symbol_of_a_native_file_gives_its_owner() {
         ("data", "main.buffer", "namespace (no namespace)"),
     ] {
         let section = Node::branch("section", ".text", vec![Node::leaf(kind, symbol, 1)]);
-        let nodes = super::regroup_symbols(vec![section], &Default::default());
+        let nodes = super::regroup_symbols(vec![section], |it| Demangler::default().demangle(it));
         let [owner] = &nodes[..] else { panic!("{nodes:?}") };
         let inner = Some(&owner.children[0]).filter(|node| node.kind == "type");
         let inner = inner.map_or(String::new(), |node| format!(" {}", node.name));
@@ -227,6 +228,6 @@ fn any_name_has_an_owner() {
         }
         super::linked::cpp(&name);
         crate::names::rust_name::respell(&name);
-        crate::wasm::describe::generics::erase(&name);
+        crate::names::generics::erase(&name);
     }
 }

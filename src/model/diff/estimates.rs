@@ -4,7 +4,7 @@
 //! every share falls, also that of a package that grew. Both sides are then priced at one rate,
 //! and what the better packing saved gets a row of its own.
 
-use super::diff::{Amounts, Change, Delta, SAME_SIZE};
+use super::{Amounts, Change, Delta, SAME_SIZE};
 
 /// Reprices the estimates below a node whose own stored size is measured.
 pub(super) fn reprice(parent: &mut Delta) {

@@ -13,16 +13,15 @@ mod tests;
 pub use aliases::{Owners, alias_owners};
 
 use crate::model::Node;
-use crate::wasm::demangle::Demangler;
-use crate::wasm::module::Module;
-use crate::wasm::tags;
+use crate::names::tags;
 use go::Go;
 use owner::Owner;
 use std::collections::BTreeMap;
 
 /// Takes the functions out of the sections of a module, and puts them under their owners.
-pub fn regroup(module: &Module, sections: Vec<Node>) -> Vec<Node> {
-    let toolchain = Toolchain::of(module.names().all().iter().map(|&(_, name)| name));
+/// The `names` are those that its toolchain wrote.
+pub fn regroup<'a>(names: impl Iterator<Item = &'a str> + Clone, sections: Vec<Node>) -> Vec<Node> {
+    let toolchain = Toolchain::of(names);
     group(sections, |node| match node.index {
         _ if node.kind != "function" => None,
         Some(index) if node.name == format!("func[{index}]") => {
@@ -32,8 +31,12 @@ pub fn regroup(module: &Module, sections: Vec<Node>) -> Vec<Node> {
     })
 }
 
-/// The same for the functions and the data of a native file, whose names it demangles.
-pub fn regroup_symbols(sections: Vec<Node>, demangler: &Demangler) -> Vec<Node> {
+/// The same for the functions and the data of a native file, which get the names that `demangle` gives.
+/// That is called once for each child of a section, in order.
+pub fn regroup_symbols(
+    sections: Vec<Node>,
+    mut demangle: impl FnMut(&str) -> Option<String>,
+) -> Vec<Node> {
     // Only names with dots need a toolchain, and they are copied because the nodes will move.
     let symbols = sections.iter().flat_map(|section| &section.children);
     let dotted = symbols.filter(|node| node.kind == "function" && !node.name.starts_with('_'));
@@ -41,11 +44,12 @@ pub fn regroup_symbols(sections: Vec<Node>, demangler: &Demangler) -> Vec<Node> 
         dotted.filter(|node| node.name.contains('.')).map(|node| node.name.clone()).collect();
     let toolchain = Toolchain::of(dotted.iter().map(String::as_str));
     group(sections, |node| {
+        let demangled = demangle(&node.name);
         if node.kind == "other" {
             return None;
         }
         let is_of_cpp = linked::is_of_cpp(&node.name);
-        let owner = match demangler.demangle(&node.name) {
+        let owner = match demangled {
             Some(name) => {
                 node.name = name;
                 if is_of_cpp { linked::cpp(&node.name) } else { native::owner(&node.name) }
@@ -82,15 +86,6 @@ fn group(sections: Vec<Node>, mut owner_of: impl FnMut(&mut Node) -> Option<Owne
     // The caller joins the nodes of one crate, and sorts.
     nodes.extend(owners.into_iter().map(|(owner, children)| owner.node(children)));
     nodes
-}
-
-/// Whether Go's own compiler made it. Its producers section says so, and so does its import of Go's glue.
-pub fn is_from_go(module: &Module) -> bool {
-    let has = |section: Option<&crate::wasm::binary::Section>, mark: &[u8]| {
-        section.is_some_and(|section| section.payload.windows(mark.len()).any(|part| part == mark))
-    };
-    has(module.custom("producers"), b"Go cmd/compile")
-        || has(module.section(wasm_encoder::SectionId::Import), b"runtime.wasmExit")
 }
 
 /// What decides how a name with dots or slashes reads. Rust, C++ and Swift are known by the name alone.

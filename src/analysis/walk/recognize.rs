@@ -1,12 +1,12 @@
 //! Decides whether a file is read, by its name and by its first bytes, and what it may hide if it is not.
 
-use super::archive::Archive;
-use super::claim::{self, Detected, Reader};
-use super::found::Found;
-use super::sniff::{self, Sniffed, sniff};
-use super::walk::{Place, Walk};
+use super::{Place, Walk};
+use crate::analysis::archive::Archive;
+use crate::analysis::claim::{self, Detected, Reader};
+use crate::analysis::found::Found;
+use crate::analysis::sniff::{self, Sniffed, sniff};
 use crate::model::{Hides, Problem, Report, Want};
-use crate::sandbox::{Fault, HEAD_BYTES, Input, Role};
+use crate::sandbox::{Fault, HEAD_BYTES, Input, Role, Trait};
 
 #[allow(clippy::large_enum_variant, reason = "it is matched at once, for each entry")]
 pub enum Outcome {
@@ -28,7 +28,7 @@ impl Walk<'_> {
         if archive.is_elsewhere(index) {
             return Ok(Outcome::Sized(Some(Hides::Anything)));
         }
-        if archive.is_piece(index) {
+        if archive.is_piece(index) || self.known_size(archive, index, readers, place).is_some() {
             return Ok(Outcome::Sized(None));
         }
         let listing = claim::listing(readers, &archive.entries[index].path);
@@ -64,6 +64,20 @@ impl Walk<'_> {
                 self.by_bytes(sniffed, || Ok(input), is_expected, place, report)
             }
         }
+    }
+
+    /// The size that its archive declares for an entry, if nothing else is wanted and its name rules out a container.
+    pub(super) fn known_size(
+        &self,
+        archive: &Archive,
+        index: usize,
+        readers: &[Reader],
+        place: Place,
+    ) -> Option<u64> {
+        let entry = &archive.entries[index];
+        let is_strict = || matches!(claim::listing(readers, &entry.path)[..], [only] if only.has(Trait::StrictPatterns));
+        let is_own = || archive.pieces.of(index).is_empty();
+        entry.size.filter(|_| place.hides_entries && !self.request.deep && is_own() && is_strict())
     }
 
     /// Facts alone are wanted of many files at a time, so they go by names, and only programs may lack one.

@@ -1,4 +1,4 @@
-//! Puts the original names into what a decoder said of a dex file or a class file.
+//! Puts the original names into what a decoder said of Java's classes.
 
 use super::file::Mapping;
 use super::members::{Fit, Stored};
@@ -6,7 +6,6 @@ use super::short::has_short_name;
 use crate::model::{Facts, Item, Model, Node, Pairs, Problem, Signal, Value};
 use std::mem::take;
 
-const DECODERS: [&str; 2] = ["dex", "jvm"];
 /// The key of the facts that say how well the mapping fits.
 const FACTS: &str = "mapping";
 const DEFAULT_PACKAGE: &str = "(default package)";
@@ -20,15 +19,7 @@ struct Restorer<'a> {
 impl Mapping {
     /// Renames the nodes and the items of one file, and gives the facts of that. The decoder must
     /// have had the option `descriptors`.
-    pub(in crate::analysis) fn restore(
-        &self,
-        decoder: &str,
-        entry: Option<&str>,
-        model: &mut Model,
-    ) -> Facts {
-        if !DECODERS.contains(&decoder) {
-            return Facts::default();
-        }
+    pub fn restore(&self, entry: Option<&str>, model: &mut Model) -> Facts {
         let id = model.facts.get("map_id").filter(|_| !self.ids.is_empty()).map(Value::to_string);
         let (nothing, mut mapping) = (Mapping::default(), self);
         match &id {
@@ -94,7 +85,7 @@ impl Mapping {
     }
 
     /// The warning for an input with these facts, if the mapping does not fit it.
-    pub(in crate::analysis) fn doubt(&self, facts: &Facts) -> Option<Problem> {
+    pub fn doubt(&self, facts: &Facts) -> Option<Problem> {
         let own = facts.0.get(FACTS)?;
         let (missing, lacking) =
             (own.count("missing_members")?, own.count("unlisted").unwrap_or(0));

@@ -1,6 +1,5 @@
 //! Rust and C++ symbols as their source spells them, in bounded time and space.
 
-use super::limits::{MAX_DEMANGLING, MAX_DOUBLINGS, MAX_SYMBOL_BYTES};
 use super::tags;
 use crate::names::rust_name;
 use cpp_demangle::{ParseOptions, Symbol};
@@ -8,6 +7,15 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+/// For a symbol and for its demangled form, which back-references can blow up exponentially.
+const MAX_SYMBOL_BYTES: usize = 4096;
+
+/// How often the time to parse a C++ symbol may double. Few real ones come near it.
+const MAX_DOUBLINGS: u32 = 8;
+
+/// For all the symbols of a file, after which the rest stay mangled. A million real ones take less.
+const MAX_DEMANGLING: Duration = Duration::from_secs(20);
 
 /// How deep cpp_demangle recurses by default.
 const FULL_DEPTH: u32 = 96;

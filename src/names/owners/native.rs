@@ -3,7 +3,7 @@
 use super::owner::{Owner, is_capitalized};
 use crate::names::brackets::{cut, outside_brackets};
 use crate::names::rust_name;
-use crate::wasm::tags;
+use crate::names::tags;
 
 /// A name may nest `<T as Trait>` without end, and each level is searched again.
 const MAX_NESTING: usize = 8;

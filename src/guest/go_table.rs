@@ -1,15 +1,22 @@
 //! The table from which Go's runtime prints stack traces, as Go 1.18 and later lay it out
-//! (`pcHeader` and `_func` in its runtime).
+//! (`pcHeader` and `_func` in its runtime). Stripping leaves it, in a native file and in a Wasm module.
 
-use crate::native::window::string;
+use crate::reader::{Reader, string};
 use std::ops::Range;
 
 /// The header has eight bytes and then words, of which these are the indices.
 const FUNCTION_COUNT: usize = 0;
 const NAMES: usize = 3;
-const AFTER_NAMES: usize = 4;
+const UNITS: usize = 4;
+const PATHS: usize = 5;
+const VALUES: usize = 6;
 const FUNCTIONS: usize = 7;
 pub const MAX_HEADER_BYTES: u64 = 8 + 8 * 8;
+
+/// The offsets of fields in the record of a function.
+const NAME: u64 = 4;
+const FILE: u64 = 20;
+const UNIT: u64 = 32;
 
 /// Why a table whose magic number ends in this byte is not read, if it is not.
 pub fn unknown_version(version: u8) -> Option<String> {
@@ -67,6 +74,8 @@ impl Form {
 }
 
 pub struct Table<'a> {
+    form: Form,
+    bytes: &'a [u8],
     pub names: &'a [u8],
     pub functions: Vec<Function>,
 }
@@ -76,22 +85,43 @@ pub struct Function {
     pub code: Range<u64>,
     /// A range of [`Table::names`].
     pub name: Range<usize>,
+    record: u64,
 }
 
 impl<'a> Table<'a> {
     /// `None` if it is damaged. `bytes` may go on after it.
     pub fn read(form: Form, bytes: &'a [u8]) -> Option<Self> {
         let place = |field| usize::try_from(form.field(bytes, field)?).ok();
-        let names = bytes.get(place(NAMES)?..place(AFTER_NAMES)?)?;
+        let names = bytes.get(place(NAMES)?..place(UNITS)?)?;
+        let table = Table { form, bytes, names, functions: Vec::new() };
         // Each function has the offsets of its code and of its record, and the end of the code follows.
-        let rows = bytes.get(place(FUNCTIONS)?..)?;
-        let number = |at: u64| form.number(rows, at.try_into().ok()?, 4);
+        let number = |at| table.number(FUNCTIONS, at);
         let function = |at: u64| {
-            let code = number(at)?..number(at + 8)?;
-            let name = string(names, number(number(at + 4)? + 4)? as u32)?;
-            (code.start <= code.end).then_some(Function { code, name })
+            let (code, record) = (number(at)?..number(at + 8)?, number(at + 4)?);
+            let name = string(names, number(record + NAME)? as u32)?;
+            (code.start <= code.end).then_some(Function { code, name, record })
         };
         let functions = (0..form.function_count(bytes)?).map(|index| function(index * 8));
-        Some(Table { names, functions: functions.collect::<Option<_>>()? })
+        Some(Table { functions: functions.collect::<Option<_>>()?, ..table })
+    }
+
+    /// The path of the file that a function starts in. Its number is the first of a list of zigzag distances, from -1.
+    pub fn file(&self, function: &Function) -> Option<&'a [u8]> {
+        let field = |offset| self.number(FUNCTIONS, function.record + offset);
+        let values = self.part(VALUES, field(FILE).filter(|&offset| offset != 0)?)?;
+        let distance = u64::from(Reader::new(values, 0).leb128().ok()?);
+        let number = (distance / 2).checked_sub(1)? + field(UNIT)?;
+        let path = self.part(PATHS, self.number(UNITS, number * 4)?)?;
+        Some(&path[string(path, 0)?])
+    }
+
+    /// The bytes from an offset in the part that a word of the header points at.
+    fn part(&self, word: usize, offset: u64) -> Option<&'a [u8]> {
+        let start = self.form.field(self.bytes, word)?.checked_add(offset)?;
+        self.bytes.get(usize::try_from(start).ok()?..)
+    }
+
+    fn number(&self, word: usize, offset: u64) -> Option<u64> {
+        self.form.number(self.part(word, offset)?, 0, 4)
     }
 }
