@@ -55,7 +55,7 @@ def budgets(jar: Path, count: int, target: Path) -> Command:
         classes = (name for name in archive.namelist() if name.endswith(".class") and "META-INF" not in name)
         packages = sorted({name.rpartition("/")[0].replace("/", ".") for name in classes})
     chosen = packages[:: len(packages) // 100][:count]
-    target.write_text("".join(f'["{name}"]\nsize = "1GB"\n' for name in chosen))
+    target.write_text("".join(f'[[budget]]\nname = "{name}"\nsize = "1GB"\n' for name in chosen))
     return [hints(), "size", jar, "--budget", target]
 
 

@@ -27,6 +27,7 @@ mod jit_profile;
 mod jvm;
 mod layers;
 mod library;
+mod long_list;
 #[cfg(unix)]
 mod native;
 #[cfg(unix)]

@@ -92,6 +92,16 @@ const CONTAINER: &str = r#"
         (unreachable))
 "#;
 
+/// It declares one trait.
+const TRAITS: &str = r#"
+    (data (i32.const 704) "WORD")
+    (func (export "hints:traits/traits@1.0.0#declared") (result i32)
+        (call $pair (i32.const 640) (i32.const 648) (i32.const 1))
+        (call $pair (i32.const 648) (i32.const 16) (i32.const 3))
+        (call $pair (i32.const 656) (i32.const 704) (i32.const LENGTH))
+        (i32.const 640))
+"#;
+
 #[derive(Default)]
 pub struct Toy<'a> {
     pub is_container: bool,
@@ -101,6 +111,9 @@ pub struct Toy<'a> {
     pub probe: &'a str,
     /// Runs at the start of `formats`.
     pub formats: &'a str,
+    pub declares: Option<&'a str>,
+    /// Data segments for `code` to use.
+    pub data: &'a str,
 }
 
 impl<'a> Toy<'a> {
@@ -117,7 +130,10 @@ impl<'a> Toy<'a> {
             true => ("container-plugin", "1", CONTAINER),
             false => ("decoder-plugin", "0", DECODER),
         };
-        let text = format!("(module {COMMON} {exports})")
+        let declared =
+            |it: &str| TRAITS.replace("WORD", it).replace("LENGTH", &it.len().to_string());
+        let traits = self.declares.map(declared).unwrap_or_default();
+        let text = format!("(module {COMMON} {exports} {traits} {})", self.data)
             .replace("ROLE", role)
             .replace("FORMATS", self.formats)
             .replace("PROBE", self.probe)
@@ -125,8 +141,14 @@ impl<'a> Toy<'a> {
         let text = LAYOUT.iter().fold(text, |text, (name, at)| text.replace(name, &at.to_string()));
         let mut module = wat::parse_str(text).unwrap();
         let mut resolve = wit_parser::Resolve::default();
-        let (package, _) = resolve.push_dir(format!("{ROOT}/wit")).unwrap();
-        let world = resolve.select_world(&[package], Some(world)).unwrap();
+        for folder in ["wit", "wit/extras", "wit/traits"] {
+            resolve.push_dir(format!("{ROOT}/{folder}")).unwrap();
+        }
+        let more = self.declares.map_or("", |_| "export hints:traits/traits@1.0.0;");
+        let wit =
+            format!("package a:b; world toy {{ include hints:plugin/{world}@1.0.0; {more} }}");
+        let package = resolve.push_str("toy.wit", &wit).unwrap();
+        let world = resolve.select_world(&[package], None).unwrap();
         wit_component::embed_component_metadata(
             &mut module,
             &resolve,

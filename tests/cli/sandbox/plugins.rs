@@ -57,3 +57,23 @@ fn a_container_plugin_hands_its_entries_to_the_other_decoders() {
     let class = run("inspect", &format!("{archive}!/a.toy!/x.toy!/shop/Cart.class"));
     assert_eq!(class["size"], json!(testdata("jvm/Cart.class").len()));
 }
+
+#[test]
+fn a_plugin_has_its_names_demangled_only_if_it_declares_them_a_linkers() {
+    let data = r#"(data (i32.const 800) "function") (data (i32.const 816) "_ZN4shop5totalEi")"#;
+    let one_item = "(call $pair (i32.const 1056) (i32.const $list) (i32.const 1))
+        (call $pair (i32.const $list) (i32.const 800) (i32.const 8))
+        (call $pair (i32.add (i32.const $list) (i32.const 8)) (i32.const 816) (i32.const 16))";
+    for (declares, name) in [
+        (Some("linker-symbols"), "shop::total(int)"),
+        (Some("from-a-later-release"), "_ZN4shop5totalEi"),
+        (None, "_ZN4shop5totalEi"),
+    ] {
+        let scratch = Scratch::new();
+        let plugin =
+            scratch.file("p.wasm", Toy { declares, data, ..Toy::decoder(one_item) }.build());
+        let file = scratch.file("a.toy", "Toy");
+        let listed = hints(["list", &file, "--format=json", "--plugin", &plugin]).succeeds().json();
+        assert_eq!(listed["items"][0]["name"], name, "{declares:?}");
+    }
+}

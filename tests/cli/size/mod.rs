@@ -11,6 +11,7 @@ mod hostile;
 mod html;
 mod manglings;
 mod mended;
+mod overview;
 mod saved;
 mod slips;
 mod toolchains;
