@@ -16,6 +16,7 @@ from named import named
 from native_code import native
 from peers import TOOLS, hints
 from questions import questions
+from references import references
 from table import HEADER, SIZES, row, versus
 
 UNITY = TOOLS / "unity/package"
@@ -139,7 +140,22 @@ def scale(scratch: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (edits, named, size, jvm, dotnet, jit_profile, unity, dex, native, assets, questions, sandbox, scale)
+    for part in (
+        edits,
+        named,
+        size,
+        jvm,
+        dotnet,
+        jit_profile,
+        unity,
+        dex,
+        native,
+        assets,
+        questions,
+        references,
+        sandbox,
+        scale,
+    )
 }
 
 

@@ -64,6 +64,9 @@ fn decode(format: &str, input: &Memory) {
         let stack = matches!(request, Request::Render(_)).then_some(("stack", "true"));
         ask(format, input, request, &options(stack.as_slice()));
     }
+    for references in ["uses", "graph"] {
+        ask(format, input, Request::Decode(Want::Facts), &options(&[("references", references)]));
+    }
 }
 
 /// Asks for a module's source files and Go's names. These errors are about a whole table, and have no offset.
@@ -90,6 +93,7 @@ fn assert_accepted(model: &Model, input: &Memory) {
     let covered = input.companions.iter().filter(|other| model.covers.contains(&other.path));
     let size = input.size() + covered.map(Input::size).sum::<u64>();
     assert!(model.nodes.iter().map(|node| node.bytes).sum::<u64>() <= size);
+    assert!(model.graph.is_sound());
     let mut depths = Vec::new();
     for node in &model.nodes {
         depths.push(node.parent.map_or(0, |parent| depths[parent as usize]) + 1);

@@ -8,7 +8,7 @@ use super::linked::Copies;
 use super::locate::{self, Located};
 use super::opened::{self, Opened};
 use super::reading::{Reading, Streams};
-use super::request::{Analysis, Request};
+use super::request::{Analysis, Ask, Request};
 use super::walk::Walk;
 use crate::disk::{self, Links, shown};
 use crate::model::{Items, Model, Problem, Report, Status};
@@ -66,7 +66,7 @@ impl Analyzer {
         }
     }
 
-    fn session(&self) -> Arc<Reading> {
+    pub(super) fn session(&self) -> Arc<Reading> {
         let guests = Session::new(&self.sandbox, self.limits);
         Arc::new(Reading::new(self.host, self.links, self.streams.clone(), guests))
     }
@@ -107,14 +107,19 @@ impl Analyzer {
         let session = self.session();
         let mut report = Report::new(shown(path), 0);
         let kept = Mutex::new(Items::default());
-        let out = Lane::Out(&|chunk| match out {
+        let out = Lane::Out(&|chunk| match (chunk, out) {
+            (Chunk::References(file, depth), _) => {
+                if let Some(Ask::Graph(linker)) = &request.references {
+                    linker.lock().unwrap().add(file, depth);
+                }
+            }
             // A pager may keep the writer waiting for as long as its reader likes.
-            Some(out) => {
+            (chunk, Some(out)) => {
                 if !session.account.excuse(|| out(chunk)) {
                     session.account.exceed_system("its output was closed");
                 }
             }
-            None => kept.lock().unwrap().append(chunk.into_items().unwrap_or_default()),
+            (chunk, None) => kept.lock().unwrap().append(chunk.into_items().unwrap_or_default()),
         });
         let walked = locate(&session).and_then(|located| {
             let copies = request.unstripped.as_deref().map(|path| Copies::open(&session, path));

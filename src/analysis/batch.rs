@@ -43,7 +43,7 @@ impl Analyzer {
         let take = || jobs.lock().unwrap().next();
         let work = || {
             while let Some((index, job)) = take() {
-                let result = prepare(self.job(job, request));
+                let result = prepare(complete(self.job(job, request), request));
                 let mut queue = queue.lock().unwrap();
                 let was_full = queue.waiting.len() >= MAX_WAITING;
                 queue.push(index, result);
@@ -85,6 +85,21 @@ impl Analyzer {
             }),
         }
     }
+}
+
+/// In a search, every line has its uses, and says whether it may have more. A file that nothing reads has a warning if it may hold code.
+fn complete(mut analysis: Analysis, request: &Request) -> Analysis {
+    for report in analysis.entries.iter_mut().chain([&mut analysis.report]) {
+        let is_harmless = report.status == Status::Unknown && report.problems.is_empty();
+        match request.searches_uses() {
+            true => {
+                report.uses.get_or_insert_default().is_partial |=
+                    report.status != Status::Ok && !is_harmless
+            }
+            false => break,
+        }
+    }
+    analysis
 }
 
 impl<T, E: FnMut(T) -> io::Result<()>> Queue<T, E> {

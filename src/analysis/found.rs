@@ -1,6 +1,7 @@
 //! What is known of a file or of several entries, and how that adds up.
 
 use super::tree::{Body, Costs, Cover};
+use crate::model::graph::{Uses, Why};
 use crate::model::{Facts, Problem, Report, Status};
 use crate::sandbox::{Account, Exceeded, Limit};
 
@@ -15,6 +16,10 @@ pub struct Found {
     /// For a container, its files at every depth.
     pub entries: Option<u64>,
     pub facts: Facts,
+    /// What the outermost archives that describe themselves say.
+    pub package: Facts,
+    pub uses: Uses,
+    pub whys: Vec<Why>,
     pub problems: Vec<Problem>,
     pub has_view: bool,
     pub reports: Vec<Report>,
@@ -31,11 +36,20 @@ impl Found {
         self.partial |= other.partial;
         self.entries = Some(self.entries.unwrap_or(0) + other.entries.unwrap_or(0));
         self.facts.add(other.facts);
+        self.package.add(other.package);
+        self.uses.add(other.uses);
+        self.whys.extend(other.whys);
         self.problems.extend(other.problems);
         self.reports.extend(other.reports);
         self.covered.extend(other.covered);
         self.has_view |= other.has_view;
-        match self.facts.0.values().any(|pairs| pairs.0.len() > MAX_FACTS) {
+        match self
+            .facts
+            .0
+            .values()
+            .chain(self.package.0.values())
+            .any(|pairs| pairs.0.len() > MAX_FACTS)
+        {
             true => Err(account.exceed(Limit::Output)),
             false => Ok(()),
         }
@@ -77,6 +91,8 @@ impl Found {
             content,
             entries: self.entries,
             facts,
+            package: self.package.clone(),
+            uses: self.uses.clone(),
             problems,
             ..Found::default()
         }
@@ -90,7 +106,10 @@ impl Found {
     }
 
     /// Completes a report that has its path, size and outermost format.
-    pub fn into_report(self, mut report: Report) -> Report {
+    pub fn into_report(mut self, mut report: Report) -> Report {
+        // Packages that agree on nothing leave no empty group.
+        self.package.0.retain(|_, facts| facts.iter().next().is_some());
+        self.facts.add(self.package);
         if let Some(Some(content)) = self.content {
             report.compression = Some(std::mem::replace(&mut report.format, content));
         }
@@ -99,6 +118,7 @@ impl Found {
             status,
             entries: self.entries,
             facts: self.facts,
+            uses: Some(self.uses).filter(|uses| *uses != Uses::default()),
             problems: self.problems,
             ..report
         }

@@ -77,7 +77,11 @@ pub fn help_if_asked(formats: &[HostFormat]) {
 fn is_cheap(size: u64, question: &Question, memory: u64) -> bool {
     match question.want {
         // Facts take linear time. The most that a byte is known to need is 50, in call targets.
-        Want::Facts if question.view.is_none() && !question.wasm.features => {
+        Want::Facts
+            if question.view.is_none()
+                && !question.wasm.features
+                && !question.wasm.gives_references() =>
+        {
             size <= (4 << 20).min(memory / 256)
         }
         // Validating code and demangling names can take far more than that.

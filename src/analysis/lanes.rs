@@ -1,16 +1,19 @@
-//! Hands on the text or the items of an input's entries in their order, while several threads read them.
+//! Hands on the text, the items or the references of an input's entries in their order, while several threads read them.
 
 use crate::model::Items;
+use crate::model::graph::References;
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
 
 /// A job whose turn has not come stops once the jobs of its container hold so much.
 const MAX_WAITING_BYTES: usize = 4 << 20;
 
-/// All that one file gives of a view or of a list.
+/// All that one file gives of a view, of a list or of a graph.
 pub enum Chunk {
     Text(String),
     Items(Items),
+    /// With the number of containers around the file.
+    References(References, u32),
 }
 
 impl Chunk {
@@ -18,6 +21,7 @@ impl Chunk {
         match self {
             Chunk::Text(text) => text.len(),
             Chunk::Items(items) => items.weight(),
+            Chunk::References(file, _) => file.weight(),
         }
     }
 

@@ -17,12 +17,14 @@ mod obfuscation;
 mod opened;
 mod pieces;
 mod reading;
+mod references;
 mod request;
 mod scope;
 mod sniff;
 mod stream;
 mod together;
 mod tree;
+mod users;
 mod walk;
 
 pub use analyzer::Analyzer;

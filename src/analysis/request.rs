@@ -1,13 +1,14 @@
 //! What is asked about an input, and the answer.
 
-use super::tree::Plan;
+use super::tree::{Layout, Plan};
+use crate::model::graph::{Linker, Why};
 use crate::model::{Facts, Items, Node, Report, Survey, Want};
-use crate::names::Glob;
 use crate::names::mapping::Mapping;
+use crate::names::{Glob, Search};
 use crate::sandbox::Options;
 use crate::wasm::{self, Extras};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// What to find out about an input.
 #[derive(Clone, Debug)]
@@ -37,6 +38,16 @@ pub struct Request {
     pub profile: Option<Arc<Vec<u8>>>,
     /// Restores the names of obfuscated classes.
     pub mapping: Option<Arc<Mapping>>,
+    pub references: Option<Ask>,
+}
+
+/// What is to become of the references of each file.
+#[derive(Clone, Debug)]
+pub enum Ask {
+    /// They are searched, and then dropped.
+    Uses(Arc<Search>),
+    /// They are joined to those of the files before.
+    Graph(Arc<Mutex<Linker>>),
 }
 
 impl Request {
@@ -56,6 +67,7 @@ impl Request {
             wasm: Arc::default(),
             profile: None,
             mapping: None,
+            references: None,
         }
     }
 
@@ -72,8 +84,20 @@ impl Request {
 
     /// Whether it asks what only a Wasm module can answer, and an input with these facts has none.
     pub fn lacks_module(&self, facts: &Facts) -> bool {
-        let asks = self.wasm.reads_calls() || self.wasm.symbols.is_some() || self.profile.is_some();
+        let asks = self.wasm.symbols.is_some() || self.profile.is_some();
         asks && !facts.0.contains_key(wasm::FORMAT)
+    }
+
+    pub fn searches_uses(&self) -> bool {
+        matches!(self.references, Some(Ask::Uses(_)))
+    }
+
+    /// How the files make up the tree. Code that refers across files is joined, whatever the plan says.
+    pub fn layout(&self) -> Layout {
+        match &self.references {
+            Some(Ask::Graph(linker)) if linker.lock().unwrap().has_code() => Layout::Joined,
+            _ => self.plan.layout,
+        }
     }
 
     pub(super) fn question(&self) -> Question {
@@ -99,6 +123,7 @@ pub struct Analysis {
     pub tree: Option<Node>,
     pub survey: Survey,
     pub items: Items,
+    pub whys: Vec<Why>,
     /// Whether a decoder that was reached has the view.
     pub has_view: bool,
     pub entries: Vec<Report>,
@@ -111,6 +136,7 @@ impl From<Report> for Analysis {
             tree: None,
             survey: Survey::default(),
             items: Items::default(),
+            whys: Vec::new(),
             has_view: false,
             entries: Vec::new(),
         }

@@ -18,7 +18,7 @@ impl Analysis {
         let (mut roots, mut files) = (Vec::new(), Vec::new());
         let is_compressed = each.iter().any(|one| one.survey.compressor.is_some());
         let has_profile = each.iter().any(|one| one.survey.coverage.is_some());
-        for Analysis { mut report, tree, mut items, mut survey, .. } in each {
+        for Analysis { mut report, tree, mut items, mut survey, mut whys, .. } in each {
             let whole = |entry: Option<&str>| match entry {
                 Some(entry) => format!("{}!/{entry}", report.path),
                 None => report.path.clone(),
@@ -26,6 +26,8 @@ impl Analysis {
             for problem in &mut report.problems {
                 problem.entry = Some(whole(problem.entry.as_deref()));
             }
+            whys.iter_mut().for_each(|why| why.entry = Some(whole(why.entry.as_deref())));
+            all.whys.append(&mut whys);
             items.move_to(|entry| whole(entry).into());
             for unread in survey.unread.iter_mut().filter(|unread| unread.path != report.path) {
                 unread.path = whole(Some(&unread.path));

@@ -32,7 +32,7 @@ pub enum By {
     /// A class in two archives, identical files and identical functions
     #[value(alias = "duplicates")]
     Duplicate,
-    /// Each Wasm function with all that only it keeps alive
+    /// Each package, type, method or function with all that would go with it
     Retained,
 }
 
@@ -43,7 +43,7 @@ impl By {
 
     pub fn want(self) -> Want {
         match self {
-            By::Structure | By::Section | By::Source | By::Retained => Want::Structure,
+            By::Structure | By::Section | By::Source => Want::Structure,
             _ => Want::Owners,
         }
     }

@@ -4,10 +4,11 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::by::By;
 use super::output::Output;
 use super::view::{self, View, ViewOpts, check_extras, width};
-use super::{Usage, budget, exit_code, message, symbols};
+use super::{Usage, budget, exit_code, graph, message, symbols};
 use crate::analysis::{Analysis, Analyzer, Request};
 use crate::disk::{self, file_path};
 use crate::model::diff::{Change, Delta, note_changes};
+use crate::model::graph::Names;
 use crate::model::nameless;
 use crate::model::saved::Saved;
 use crate::model::turnover::Turnover;
@@ -129,6 +130,9 @@ impl Opts {
             old.add_traces(old_traces);
             new.add_traces(new_traces);
             comparison.renamed = names::pair_instances([&mut old, &mut new]);
+            // CSV has no place for reasons.
+            let has_reasons = view.by.basis() == By::Owner && !matches!(self.format, Format::Csv);
+            let old_names = has_reasons.then(|| Names::of(&old, |_| Some(0)));
             view.shape([&mut old, &mut new], matches!(self.format, Format::Html));
             // Saved sizes have no hints to compare.
             if !is_saved {
@@ -143,6 +147,14 @@ impl Opts {
                 );
             }
             comparison.added = Turnover::of(root, Change::Added);
+            if let Some(old) = &old_names {
+                graph::explain_added(
+                    &analyzer,
+                    (&self.new, &new_request),
+                    (old, root),
+                    &mut comparison.added,
+                );
+            }
             comparison.removed = Turnover::of(root, Change::Removed);
             view.cut(root, comparison.is_brief.then_some(Delta::keep_highlights));
         }
@@ -161,7 +173,8 @@ impl Opts {
         let request = view.request(&self.analyzer, view.extras());
         let mut request = symbols::add(&self.analyzer.input, symbols, request)?;
         request.with.splice(..0, with.iter().cloned());
-        let mut analysis = view::analyze(analyzer, path, &request);
+        let mut analysis =
+            graph::arranged(analyzer, &request, |it| Ok(view::analyze(analyzer, path, it)))?;
         check_extras(&analysis, &request)?;
         let whole = analysis.tree.as_ref().filter(|_| !self.view.exclude.is_empty());
         let traces = whole.map_or(Vec::new(), Node::traces);

@@ -25,6 +25,7 @@ const MAX_NAMED: usize = 20;
 Examples:
   hints list app.wasm
   hints list app.wasm --kind import,export
+  hints list app.jar --kind class --uses 'com.github.javaparser.*'
   hints list data.unity3d --kind asset
   hints list app.jar --kind method --filter 'com.example.*' --format csv")]
 pub struct Opts {
@@ -36,6 +37,9 @@ pub struct Opts {
     /// Only items whose name matches, or that of their type or package
     #[arg(long, value_name = "GLOB")]
     filter: Option<String>,
+    /// Only items that refer to something with a matching name, whether or not the input has that
+    #[arg(long, value_name = "GLOB")]
+    uses: Vec<String>,
     /// Take names from a symbol map, from R8's or ProGuard's mapping.txt, or from the same build with its names:
     /// a file, a dSYM, or a folder or zip of them. One of each kind may be given
     #[arg(long, value_name = "FILE")]
@@ -54,7 +58,8 @@ impl Opts {
         let mut whole = self.analyzer.request(Want::Items);
         Arc::make_mut(&mut whole.wasm).aliases = self.filter.is_some();
         let whole = symbols::add(&self.analyzer.input, &self.symbols, whole)?;
-        let (analyzer, request) = (&self.analyzer.analyzer()?, self.narrow(whole.clone()));
+        let (analyzer, request) =
+            (&self.analyzer.analyzer()?, self.narrow(whole.clone()).with_uses(&self.uses));
         let (glob, kinds) = (self.filter.as_deref().map(Glob::new), BTreeSet::new());
         let mut list = List { opts: &self, analyzer, whole, glob, kinds, has_match: false };
         let status = analyzer.stream(&self.path, &request, |stream| match self.format {
@@ -97,7 +102,7 @@ impl List<'_> {
         let mut status = Ok(Status::Ok);
         let written = self.opts.output.text(|out| {
             let mut text = items::Text::default();
-            stream.try_for_each(|chunk| text.add(self.select(chunk), out))?;
+            stream.try_for_each(|chunk| text.add(&self.select(chunk), out))?;
             status = self.judge(stream).map(|report| report.status);
             match status.as_ref().is_ok_and(|status| status.is_described()) {
                 true => text.finish(out),
@@ -122,7 +127,7 @@ impl List<'_> {
         let (output, is_described) = (&self.opts.output, report.status.is_described());
         let pages = if is_described { backlog } else { Backlog::default() }.replay()?;
         match self.opts.format {
-            Format::Json => output.data(|out| items::json(out, &report, pages))?,
+            Format::Json => output.data(|out| items::json(out, &report, pages, None))?,
             _ if is_described => output.data(|out| items::csv(out, &columns, pages))?,
             _ => {}
         }
@@ -152,21 +157,26 @@ impl List<'_> {
                 message::warning(format_args!("no whole name matches `{glob}`"));
             }
         }
+        if report.status.is_described() && !self.opts.uses.is_empty() && self.kinds.is_empty() {
+            message::note(format_args!("no item refers to `{}`", self.opts.uses.join("` or `")));
+        }
         tell_problems(&report);
         Ok(report)
     }
 
     /// The input is read once more for this, since the readers have made no items of other kinds.
     fn warn_of_absent_kinds(&self) -> Result<()> {
-        let is_absent = |kind: &&String| !self.kinds.iter().any(|it| it.eq_ignore_ascii_case(kind));
-        let (absent, mut present) =
-            (Vec::from_iter(self.opts.kind.iter().filter(is_absent)), BTreeSet::new());
-        if !absent.is_empty() {
+        let absent = |among: &BTreeSet<String>| {
+            let is_absent = |kind: &&String| !among.iter().any(|it| it.eq_ignore_ascii_case(kind));
+            Vec::from_iter(self.opts.kind.iter().filter(is_absent))
+        };
+        let mut present = self.kinds.clone();
+        if !absent(&present).is_empty() {
             self.analyzer.stream(&self.opts.path, &self.whole, |stream| {
                 stream.filter_map(Chunk::into_items).for_each(|it| add_kinds(&mut present, &it));
             })?;
         }
-        let present = Vec::from_iter(present).join(", ");
+        let (absent, present) = (absent(&present), Vec::from_iter(present).join(", "));
         for kind in absent.into_iter().filter(|_| !present.is_empty()) {
             message::warning(format_args!("no item is of the kind `{kind}`; it has {present}"));
         }

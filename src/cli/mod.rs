@@ -12,6 +12,7 @@ mod diff;
 mod disasm;
 mod edit;
 mod exit;
+mod graph;
 mod help;
 mod hint_files;
 mod host_formats;

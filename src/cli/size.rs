@@ -4,12 +4,12 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::by::By;
 use super::output::Output;
 use super::view::{self, ViewOpts, check_extras, width};
-use super::{Usage, budget, exit_code, message, symbols};
+use super::{Usage, budget, exit_code, graph, message, symbols};
 use crate::analysis::{Analysis, Analyzer, Layout, Request};
 use crate::model::budget::Measure;
 use crate::model::outline::overview;
 use crate::model::saved::Baseline;
-use crate::model::{Node, Signal, Want};
+use crate::model::{Node, Signal, Status, Want};
 use crate::report::{html, items, segments, tree, why};
 use crate::wasm::{Extras, Selector};
 use anyhow::{Result, ensure};
@@ -24,7 +24,8 @@ Examples:
   hints size Build/ --by owner --format html -o size.html     # as a treemap
   hints size dist/ --compressed brotli --exclude '*.map'      # as it is downloaded
   hints size app.wasm --by function --top 20
-  hints size app.wasm --why '*panic*'                         # what keeps these functions alive
+  hints size app.apk --why 'kotlin.reflect.*'                 # why this code is there
+  hints size app.jar --by retained                            # what would go with each class
   hints size app.apk --by owner --symbols mapping.txt --symbols native-debug-symbols.zip
   hints size app.jar --budget budget.toml
 
@@ -37,9 +38,12 @@ pub struct Opts {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     view: ViewOpts,
-    /// Show the calls from an export that keep a Wasm function alive: a name, a glob or an index
-    #[arg(long, value_name = "NAME", conflicts_with = "ViewOpts")]
+    /// Show the shortest ways from an entry point into a package, type, method or function
+    #[arg(long, value_name = "GLOB", conflicts_with = "ViewOpts")]
     why: Option<Selector>,
+    /// With --why or --by retained, also start from what this selects, such as classes that reflection loads
+    #[arg(long, value_name = "GLOB")]
+    root: Vec<String>,
     /// Take names from a symbol map, from R8's or ProGuard's mapping.txt, or from the same build with its names:
     /// a file, a dSYM, or a folder or zip of them. One of each kind may be given
     #[arg(long, value_name = "FILE")]
@@ -94,18 +98,18 @@ impl Opts {
         self.paths.iter().map(|path| view::analyze(analyzer, path, request)).collect()
     }
 
-    /// All the inputs as one, and whether each is `ok`.
-    fn analyze(&self, analyzer: &Analyzer, request: &Request) -> Result<(Analysis, bool)> {
+    /// All the inputs as one, whose status is `ok` if that of each is.
+    fn analyze(&self, analyzer: &Analyzer, request: &Request) -> Result<Analysis> {
         let each = self.each(analyzer, request);
-        let failures = each.iter().filter(|analysis| !tell_problems(&analysis.report)).count();
+        each.iter().for_each(|analysis| _ = tell_problems(&analysis.report));
         let advice: Vec<_> =
             each.iter().map(|one| one.report.facts.signal(Signal::Unpaired)).collect();
         if let Some(advice) = advice.iter().flatten().next().filter(|_| advice.contains(&None)) {
             message::note(format_args!("each path is read alone; {advice}"));
         }
-        let analysis = Analysis::together(each, request.plan.layout != Layout::Files);
+        let analysis = Analysis::together(each, request.layout() != Layout::Files);
         check_extras(&analysis, request)?;
-        Ok((analysis, failures == 0))
+        Ok(analysis)
     }
 
     fn tree(&self) -> Result<bool> {
@@ -119,7 +123,11 @@ impl Opts {
         }
         let profile =
             self.profile.as_ref().map(|it| self.analyzer.input.profile(it)).transpose()?;
-        let request = Request { profile, ..view.request(&self.analyzer, view.extras()) };
+        let extras = Extras { roots: self.root.clone(), ..view.extras() };
+        if !extras.retained && !self.root.is_empty() {
+            return Err(Usage("--root goes with --why or --by retained".into()).into());
+        }
+        let request = Request { profile, ..view.request(&self.analyzer, extras) };
         let mut request = self.with_symbols(request)?;
         request.plan.keeps_files =
             self.format == Format::Json && view.by == By::Owner && view.is_whole();
@@ -132,7 +140,7 @@ impl Opts {
             request = view.narrow(request, is_text);
         }
         let analyzer = self.analyzer.analyzer()?;
-        let (mut analysis, ok) = self.analyze(&analyzer, &request)?;
+        let mut analysis = graph::arranged(&analyzer, &request, |it| self.analyze(&analyzer, it))?;
         view.exclude(&mut analysis);
         let again = |request: &Request| Analysis::together(self.each(&analyzer, request), false);
         let input = budget::Input { shown: &analysis, source: Some((&request, &again)) };
@@ -172,37 +180,48 @@ impl Opts {
                 self.output.text(|out| tree::text(out, root, &survey, width(&self.output)))
             }
         };
-        Ok(budget::tell(&standings, written)? && ok)
+        Ok(budget::tell(&standings, written)? && report.status == Status::Ok)
     }
 
     fn why(&self, selector: &Selector) -> Result<bool> {
-        let wasm = Extras { why: Some(selector.clone()), ..Extras::default() };
-        let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Items) };
-        let (Analysis { report, items: mut found, .. }, ok) =
-            self.analyze(&self.analyzer.analyzer()?, &self.with_symbols(request)?)?;
-        found.retain(|item| item.get("path").is_some());
-        let is_found = !found.is_empty();
+        let wasm =
+            Extras { why: Some(selector.clone()), roots: self.root.clone(), ..Extras::default() };
+        let request = Request { wasm: wasm.into(), ..self.analyzer.request(Want::Owners) };
+        let (analyzer, request) = (self.analyzer.analyzer()?, self.with_symbols(request)?);
+        let Analysis { report, items: found, whys, survey, .. } =
+            graph::explained(&analyzer, &request, selector, |it| self.analyze(&analyzer, it))?;
+        let functions: u64 =
+            whys.iter().map(|it| if it.kind == "function" { it.count } else { 1 }).sum();
+        if self.format != Format::Text && functions > found.len() as u64 {
+            let shown = found.len();
+            message::warning(format_args!(
+                "`{selector}` matches {functions} functions, of which {shown} have an item"
+            ));
+        }
         match self.format {
-            Format::Json => self.output.data(|out| items::json(out, &report, [Ok(found)]))?,
-            _ if !is_found => {}
+            Format::Json => {
+                let reasons = Some(items::Reasons { why: &whys, survey: &survey });
+                self.output.data(|out| items::json(out, &report, [Ok(found)], reasons))?;
+            }
+            _ if whys.is_empty() => {}
             Format::Csv => {
                 let mut columns = items::Columns::default();
                 columns.add(&found);
                 self.output.data(|out| items::csv(out, &columns, [Ok(found)]))?;
             }
-            _ => self.output.text(|out| why::text(out, &found))?,
+            _ => self.output.text(|out| why::text(out, &whys, &survey))?,
         }
-        Ok(ok && is_found)
+        Ok(report.status == Status::Ok && !whys.is_empty())
     }
 
     fn segments(&self) -> Result<bool> {
-        if self.view.is_set() {
+        if self.view.is_set() || !self.root.is_empty() {
             return Err(
                 Usage("--format r8 has fixed rows, and takes no view or budget".into()).into()
             );
         }
         let request = self.analyzer.request(Want::Facts).option("segments", "r8");
-        let (Analysis { report, .. }, ok) = self.analyze(&self.analyzer.analyzer()?, &request)?;
+        let Analysis { report, .. } = self.analyze(&self.analyzer.analyzer()?, &request)?;
         if report.status.is_described() {
             let rows = segments::rows(&report.facts);
             ensure!(
@@ -212,6 +231,6 @@ impl Opts {
             );
             self.output.data(|out| segments::text(out, &rows))?;
         }
-        Ok(ok)
+        Ok(report.status == Status::Ok)
     }
 }

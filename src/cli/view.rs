@@ -257,7 +257,7 @@ pub fn check_extras(Analysis { report, tree, .. }: &Analysis, request: &Request)
     symbols::check_used(report, request)?;
     ensure!(
         report.status != Status::Ok || !request.lacks_module(&report.facts),
-        "{}: it has no Wasm module, which --by retained, --why, --profile and a symbol map need",
+        "{}: it has no Wasm module, which --profile and a symbol map need",
         report.path
     );
     let lacks_sources = |root: &Node| !root.children.iter().any(|node| node.kind == "source");

@@ -33,8 +33,9 @@ const _: () = {
 type Pairs = Vec<(String, String)>;
 
 impl From<Model> for types::Model {
-    fn from(Model { facts, problems, nodes, mut items, covers, .. }: Model) -> Self {
+    fn from(Model { facts, problems, nodes, mut items, covers, graph, .. }: Model) -> Self {
         items.send();
+        graph.send();
         types::Model { facts, problems, nodes, items: Vec::new(), covers }
     }
 }

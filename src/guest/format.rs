@@ -119,6 +119,11 @@ impl Options {
         self.0.iter().filter(move |(k, _)| k == key).map(|(_, value)| value.as_str())
     }
 
+    /// A search for uses needs none.
+    pub fn wants_entry_points(&self) -> bool {
+        self.get("references") == Some("graph")
+    }
+
     /// Whether items of this kind are wanted. The host drops any others.
     pub fn wants(&self, kind: &str) -> bool {
         self.get("kind").is_none() || self.all("kind").any(|wanted| wanted == kind)

@@ -2,6 +2,7 @@
 //!
 //! A format is a folder with a [`format::Format`] in it, and a line in [`formats`].
 
+mod android;
 mod bindings;
 mod catalog;
 #[cfg(target_arch = "wasm32")]
@@ -11,6 +12,7 @@ mod dex;
 mod dotnet;
 pub mod format;
 mod go_table;
+mod graph;
 mod il2cpp;
 pub mod input;
 mod items;
@@ -26,5 +28,6 @@ mod signatures;
 mod testing;
 mod unity;
 mod wasm_debug;
+mod words;
 
 pub use catalog::{find, formats};

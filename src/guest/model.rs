@@ -4,6 +4,7 @@ use crate::bindings::hints::plugin::types;
 use std::fmt;
 use std::ops::Range;
 
+pub use crate::graph::Graph;
 pub use crate::items::Items;
 pub use types::{Node, Problem, Severity, Value};
 
@@ -59,7 +60,7 @@ impl From<Error> for Problem {
 /// A node that others can be put under. `None` is the root.
 pub type Parent = Option<u32>;
 
-/// The model of `wit/plugin.wit`, together with the ranges of `wit/extras`.
+/// The model of `wit/plugin.wit`, together with the ranges of `wit/extras` and the graph of `wit/references`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Model {
     pub facts: Vec<(String, Value)>,
@@ -69,6 +70,7 @@ pub struct Model {
     pub covers: Vec<String>,
     /// Where bytes lie in the file, each with the index of the node that they belong to.
     pub ranges: Vec<(u32, Range<u64>)>,
+    pub graph: Graph,
 }
 
 /// The parts of a file that one node takes. They do not overlap.

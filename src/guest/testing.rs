@@ -63,8 +63,11 @@ pub fn survives_damage(format: &dyn Format, bytes: &[u8], rounds: u64) {
             continue;
         }
         for want in [Want::Facts, Want::Check, Want::Structure, Want::Owners, Want::Items] {
-            match format.decode(&input, want, &Options::default()) {
+            let references = ["uses", "graph"][seed as usize % 2];
+            let option = (want == Want::Facts).then(|| ("references".into(), references.into()));
+            match format.decode(&input, want, &Options(Vec::from_iter(option))) {
                 Ok(model) => {
+                    assert!(model.graph.is_sound(), "seed {seed}");
                     let total: u64 = model.nodes.iter().map(|node| node.bytes).sum();
                     assert!(total <= input.size(), "seed {seed}: {want:?} is larger than the file");
                 }

@@ -1,5 +1,6 @@
 //! What a reader is asked for, and what it answers.
 
+use super::graph::{References, Why};
 use super::{Items, Node, Pairs, Problem};
 
 /// What a reader fills in besides facts and the problems that it meets on the way.
@@ -35,10 +36,13 @@ pub struct Model {
     pub covers: Vec<String>,
     /// The view that was asked for, if the reader has it.
     pub text: Option<String>,
+    pub references: Option<References>,
+    /// What keeps the code that the user has selected, if the reader has worked that out itself.
+    pub whys: Vec<Why>,
 }
 
 impl Model {
-    /// About how many bytes its problems, nodes, items and text take.
+    /// About how many bytes its problems, nodes, items, text and references take.
     pub fn weight(&self) -> usize {
         fn node(of: &Node) -> usize {
             size_of::<Node>()
@@ -51,6 +55,7 @@ impl Model {
         let problems = self.problems.iter().map(|of| size_of::<Problem>() + of.message.len());
         let covers = self.covers.iter().map(|path| size_of::<String>() + path.len());
         self.items.weight()
+            + self.references.as_ref().map_or(0, References::weight)
             + self.text.as_ref().map_or(0, String::len)
             + self.nodes.iter().map(node).chain(problems).chain(covers).sum::<usize>()
     }

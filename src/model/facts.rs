@@ -65,6 +65,10 @@ pub enum Signal {
     NameTable,
     /// The companions that it covers are certainly its own, whatever lies beside them.
     SurelyPaired,
+    /// The archive describes itself, so the facts of the packages inside it are not its own.
+    Package,
+    /// The file has nothing that `--why` selects. The label says so, with advice.
+    Miss,
 }
 
 impl Signal {
@@ -81,6 +85,8 @@ impl Signal {
             Signal::Unread => "hints:unread",
             Signal::NameTable => "hints:name-table",
             Signal::SurelyPaired => "hints:surely-paired",
+            Signal::Package => "hints:package",
+            Signal::Miss => "hints:miss",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What every format is described in: facts, problems, a size tree and items.
+//! What every format is described in: facts, problems, a size tree, items and references.
 
 mod alias;
 pub mod bench;
@@ -9,6 +9,7 @@ mod description;
 pub mod diff;
 mod facts;
 mod grade;
+pub mod graph;
 pub mod items;
 mod merge;
 pub mod nameless;

@@ -1,5 +1,6 @@
 //! What an input is: the record that `inspect` and `batch` print.
 
+use super::graph::Uses;
 use super::{Facts, Problem};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -58,6 +59,9 @@ pub struct Report {
     pub entries: Option<u64>,
     pub facts: Facts,
     pub problems: Vec<Problem>,
+    /// Its references to what the user searches for.
+    #[serde(flatten)]
+    pub uses: Option<Uses>,
     /// Of its bytes as they are, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
@@ -77,6 +81,7 @@ impl Report {
             entries: None,
             facts: Facts::default(),
             problems: Vec::new(),
+            uses: None,
             sha256: None,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Node;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +16,9 @@ pub struct Survey {
     pub excluded: Option<Excluded>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<Unread>,
+    /// Where the search for what is reached has started: each reason, and how many types it holds for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_points: Option<BTreeMap<String, u64>>,
     /// The tree with each node below its own file, in which budgets look.
     #[serde(skip)]
     pub files: Option<Node>,

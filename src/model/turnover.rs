@@ -1,6 +1,7 @@
 //! What only one side of a diff has: how many of each kind, and their names.
 
 use super::diff::{Change, Delta};
+use super::graph::Names;
 use super::outline::{Row, is_remark, walk};
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
@@ -37,6 +38,9 @@ pub struct Named {
     pub name: String,
     pub kind: Cow<'static, str>,
     pub bytes: u64,
+    /// For something new, the references that lead to it from the code that was there before.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub why: Vec<String>,
 }
 
 fn as_map<S: Serializer>(counts: &[(&str, u64)], to: S) -> Result<S::Ok, S::Error> {
@@ -44,6 +48,23 @@ fn as_map<S: Serializer>(counts: &[(&str, u64)], to: S) -> Result<S::Ok, S::Erro
 }
 
 impl Turnover {
+    /// How many of the names are shown to people.
+    pub const LARGEST: usize = 10;
+
+    /// The code in each of those, numbered by its place. `root` must be what this was made of.
+    pub fn names_inside_largest(&self, root: &Delta) -> Names {
+        let largest = &self.names[..self.names.len().min(Turnover::LARGEST)];
+        let mut inside: Option<(usize, usize)> = None;
+        Names::of(root, |Row { node, name, depth, .. }| {
+            let is_it = |it: &Named| {
+                (it.bytes, &it.kind) == (node.new, &node.kind) && it.name == name.qualified()
+            };
+            inside = inside.filter(|(_, above)| depth > above);
+            inside = inside.or_else(|| Some((largest.iter().position(is_it)?, *depth)));
+            inside.map(|(place, _)| place)
+        })
+    }
+
     /// What was added, or what was removed.
     pub fn of(root: &Delta, change: Change) -> Self {
         let (mut counts, mut names) = (KINDS.map(|kind| (kind, 0)), Vec::new());
@@ -58,7 +79,7 @@ impl Turnover {
                 *count += 1;
                 if inside.is_none() {
                     let (kind, bytes) = (node.kind.clone(), node.old.max(node.new));
-                    names.push(Named { name: name.qualified(), kind, bytes });
+                    names.push(Named { name: name.qualified(), kind, bytes, why: Vec::new() });
                     inside = Some(depth);
                 }
             }

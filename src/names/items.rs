@@ -55,7 +55,7 @@ fn dots(name: &str) -> impl Iterator<Item = usize> {
     outside_brackets(name).filter(|&at| name[at..].starts_with('.'))
 }
 
-fn package_of(type_name: &str) -> Vec<Alias> {
+pub(super) fn package_of(type_name: &str) -> Vec<Alias> {
     dots(type_name).last().map(|at| Alias::new("package", &type_name[..at])).into_iter().collect()
 }
 

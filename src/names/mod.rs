@@ -7,12 +7,12 @@ pub mod generics;
 mod glob;
 #[cfg(feature = "cli")]
 mod instances;
-#[cfg(feature = "cli")]
 mod items;
 #[cfg(feature = "cli")]
 pub mod mapping;
 pub mod owners;
 pub mod rust_name;
+mod search;
 #[cfg(feature = "cli")]
 mod sieve;
 mod spellings;
@@ -21,6 +21,8 @@ pub mod symbols;
 pub mod tags;
 #[cfg(feature = "cli")]
 mod tally;
+#[cfg(feature = "cli")]
+mod variant;
 
 pub use demangle::Demangler;
 pub use glob::Glob;
@@ -29,6 +31,9 @@ pub use instances::pair_instances;
 #[cfg(feature = "cli")]
 pub use items::keep_selected;
 pub use owners::{Owners, alias_owners};
+pub use search::Search;
 pub use spellings::{any_spelling, is_made_up, outer_of};
 #[cfg(feature = "cli")]
 pub use tally::tally;
+#[cfg(feature = "cli")]
+pub use variant::variant;

@@ -14,7 +14,9 @@ pub enum Grouping {
 /// The names that may be mangled, in the order in which [`name_symbols`] takes their spellings.
 pub fn symbols_of(model: &Model) -> impl Iterator<Item = &str> {
     let nodes = model.nodes.iter().flat_map(|section| &section.children);
-    model.items.iter().map(|item| item.name).chain(nodes.map(|node| &*node.name))
+    let referred = model.references.iter().map(|it| &it.symbols);
+    let referred = referred.flat_map(|symbols| symbols.ids().map(|id| symbols.name(id)));
+    referred.chain(model.items.iter().map(|item| item.name)).chain(nodes.map(|node| &*node.name))
 }
 
 /// `spellings` has one for each of [`symbols_of`], which is empty if that name stays.
@@ -24,6 +26,9 @@ pub fn name_symbols<'a>(
     grouping: Grouping,
 ) {
     let mut next = || spellings.next().filter(|name| !name.is_empty());
+    for symbols in model.references.iter_mut().map(|it| &mut it.symbols) {
+        symbols.ids().for_each(|id| _ = next().inspect(|name| symbols.rename(id, name)));
+    }
     model.items.rename("symbol", |kind| next().filter(|_| kind != "section"));
     if grouping == Grouping::Owners {
         let sections = std::mem::take(&mut model.nodes);

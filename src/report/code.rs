@@ -2,7 +2,7 @@
 
 use super::{counted, escape, grouped};
 use crate::model::code::{Count, Reached, Routine, Step};
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 /// Go nests thousands of blocks. Their labels tell the deeper ones apart.
 const MAX_INDENT: usize = 16;
@@ -24,21 +24,23 @@ pub fn text(out: &mut String, routine: &Routine) {
 /// One `digraph` of basic blocks.
 pub fn dot(out: &mut String, routine: &Routine) {
     let steps = &routine.steps;
-    let entered = BTreeSet::from_iter(steps.iter().flat_map(|step| &step.jumps));
+    let entered = foldhash::HashSet::from_iter(steps.iter().flat_map(|step| &step.jumps));
     let goes_on = |step: &Step, next: &Step| {
         step.falls_through && step.jumps.is_empty() && !entered.contains(&next.offset)
     };
-    let (title, remarks) = (quoted(&title(routine)), quoted(&remarks(routine).join("; ")));
+    let (title, remarks) = (title(routine), remarks(routine).join("; "));
+    let (title, remarks) = (quoted(&title), quoted(&remarks));
     *out += &format!("digraph \"{title}\" {{\n  label=\"{title}\\n{remarks}\";\n  labelloc=t;\n");
     *out += "  node [shape=box, fontname=monospace];\n";
     let (mut blocks, mut edges) = (steps.chunk_by(goes_on).peekable(), String::new());
+    let mut text = String::new();
     while let Some(block) = blocks.next() {
         let (from, last) = (block[0].offset, &block[block.len() - 1]);
         *out += &format!("  b{from} [label=\"");
         for step in block {
-            let mut text = String::new();
+            text.clear();
             line(&mut text, step, 0);
-            out.extend([&quoted(&text), "\\l"]);
+            out.extend([&*quoted(&text), "\\l"]);
         }
         *out += "\"];\n";
         let next = blocks.peek().filter(|_| last.falls_through).map(|next| next[0].offset);
@@ -51,8 +53,11 @@ pub fn dot(out: &mut String, routine: &Routine) {
 }
 
 /// Graphviz interprets backslashes and HTML entities even between quotes.
-fn quoted(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+fn quoted(text: &str) -> Cow<'_, str> {
+    if memchr::memchr3(b'\\', b'"', b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").into()
 }
 
 fn title(routine: &Routine) -> String {
@@ -78,7 +83,9 @@ fn remarks(routine: &Routine) -> Vec<String> {
 }
 
 fn line(out: &mut String, step: &Step, indent: usize) {
-    *out += &format!("{:>7}  ", step.offset);
+    let mut digits = itoa::Buffer::new();
+    let offset = digits.format(step.offset);
+    out.extend([&"       "[offset.len().min(7)..], offset, "  "]);
     out.extend(step.stack.map(|depth| format!("[{depth}] ")));
     out.extend(std::iter::repeat_n("  ", indent));
     *out += &escape::line(&step.text);

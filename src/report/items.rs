@@ -3,7 +3,8 @@
 use super::csv::Csv;
 use super::table::{Align, Table};
 use super::{Document, grouped};
-use crate::model::{Attribute, Item, Items, Report, Value};
+use crate::model::graph::Why;
+use crate::model::{Attribute, Item, Items, Report, Survey, Value};
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use std::cell::Cell;
@@ -20,12 +21,27 @@ pub trait Pages: IntoIterator<Item = io::Result<Items>> {}
 
 impl<T: IntoIterator<Item = io::Result<Items>>> Pages for T {}
 
-pub fn json(out: &mut dyn Write, report: &Report, pages: impl Pages) -> io::Result<()> {
+/// What the JSON of `size --why` has besides its items.
+#[derive(Serialize)]
+pub struct Reasons<'a> {
+    pub why: &'a [Why],
+    #[serde(flatten)]
+    pub survey: &'a Survey,
+}
+
+pub fn json(
+    out: &mut dyn Write,
+    report: &Report,
+    pages: impl Pages,
+    why: Option<Reasons>,
+) -> io::Result<()> {
     #[derive(Serialize)]
     #[serde(bound = "")]
-    struct Body<P: Pages> {
+    struct Body<'a, P: Pages> {
         #[serde(serialize_with = "all")]
         items: Cell<Option<P>>,
+        #[serde(flatten)]
+        why: Option<Reasons<'a>>,
     }
     fn all<S: Serializer>(pages: &Cell<Option<impl Pages>>, to: S) -> Result<S::Ok, S::Error> {
         let mut list = to.serialize_seq(None)?;
@@ -37,58 +53,38 @@ pub fn json(out: &mut dyn Write, report: &Report, pages: impl Pages) -> io::Resu
         }
         list.end()
     }
-    super::json(out, &Document::new(report, Body { items: Some(pages).into() }))
+    super::json(out, &Document::new(report, Body { items: Some(pages).into(), why }))
 }
 
-/// For items that are all of one file.
 pub fn text(out: &mut dyn Write, items: &Items) -> io::Result<()> {
     let mut text = Text::default();
-    text.rows(items, out)?;
+    text.add(items, out)?;
     text.finish(out)
 }
 
 /// A table that is written as its rows come.
 pub struct Text {
     table: Table,
-    /// The items of the first file. They name their entry only if another file has items too.
-    first: Option<Items>,
-    has_many: bool,
 }
 
 impl Default for Text {
     fn default() -> Self {
         let (left, right) = (Align::Left, Align::Right);
-        let table = Table::new(&[("kind", left), ("bytes", right), ("name", left), ("", left)]);
-        Text { table, first: None, has_many: false }
+        Text { table: Table::new(&[("kind", left), ("bytes", right), ("name", left), ("", left)]) }
     }
 }
 
 impl Text {
-    /// Takes the items of one file.
-    pub fn add(&mut self, items: Items, out: &mut dyn Write) -> io::Result<()> {
-        if items.is_empty() {
-            return Ok(());
-        }
-        if !self.has_many && self.first.is_none() {
-            self.first = Some(items);
-            return Ok(());
-        }
-        self.has_many = true;
-        self.first.take().into_iter().chain([items]).try_for_each(|items| self.rows(&items, out))
-    }
-
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.first.take().map(|items| self.rows(&items, out)).transpose()?;
         self.table.flush(out)
     }
 
-    fn rows(&mut self, items: &Items, out: &mut dyn Write) -> io::Result<()> {
+    pub fn add(&mut self, items: &Items, out: &mut dyn Write) -> io::Result<()> {
         let (mut attributes, mut digits) = (String::new(), itoa::Buffer::new());
         for item in items.iter() {
-            let entry = item.entry.filter(|entry| self.has_many && !tells(item.name, entry));
             attributes.clear();
             for (key, value) in
-                item.attributes().chain(entry.map(|it| ("entry", Attribute::Label(it))))
+                item.attributes().chain(item.entry.map(|it| ("entry", Attribute::Label(it))))
             {
                 attributes.extend([if attributes.is_empty() { "" } else { " " }, key, "="]);
                 match value {
@@ -104,12 +100,6 @@ impl Text {
         }
         Ok(())
     }
-}
-
-/// Whether a name says which file it is from, as `shop.Cart.total()` does of `shop/Cart.class`.
-fn tells(name: &str, entry: &str) -> bool {
-    let class = entry.rsplit('/').next().and_then(|file| file.strip_suffix(".class"));
-    class.is_some_and(|class| name.split('.').any(|part| part == class))
 }
 
 /// The keys of the attributes, in the order of their first use.

@@ -9,8 +9,9 @@ use std::io::{self, Write};
 #[derive(Clone, Copy)]
 pub enum Format {
     Json,
-    /// With or without a last column for the digest.
+    /// With or without the last columns, which are for the uses and the digest.
     Csv {
+        uses: bool,
         sha256: bool,
     },
 }
@@ -30,10 +31,10 @@ impl Format {
     pub fn header(self) -> io::Result<Vec<u8>> {
         match self {
             Format::Json => Ok(Vec::new()),
-            Format::Csv { sha256 } => {
-                rows([
-                    [inspect::columns(), Vec::from_iter(sha256.then(|| "sha256".into()))].concat()
-                ])
+            Format::Csv { uses, sha256 } => {
+                let more = [("uses", uses), ("uses_partial", uses), ("sha256", sha256)];
+                let more = more.into_iter().filter(|it| it.1).map(|it| it.0.into());
+                rows([inspect::columns().into_iter().chain(more).collect()])
             }
         }
     }
@@ -48,9 +49,12 @@ impl Format {
 
     pub fn lines<'a>(self, reports: impl Iterator<Item = &'a Report>) -> io::Result<Vec<u8>> {
         match self {
-            Format::Csv { sha256 } => rows(reports.map(|report| {
+            Format::Csv { sha256, .. } => rows(reports.map(|report| {
+                let uses = report.uses.iter().flat_map(|uses| {
+                    [serde_json::json!(uses.list()).to_string(), uses.is_partial.to_string()]
+                });
                 let digest = sha256.then(|| report.sha256.clone().unwrap_or_default());
-                [inspect::cells(report), Vec::from_iter(digest)].concat()
+                inspect::cells(report).into_iter().chain(uses).chain(digest).collect()
             })),
             Format::Json => {
                 let mut bytes = Vec::new();
@@ -85,7 +89,7 @@ impl Format {
 
 /// A header and a row for each report.
 pub fn csv(out: &mut dyn Write, reports: &[Report]) -> io::Result<()> {
-    let format = Format::Csv { sha256: false };
+    let format = Format::Csv { uses: false, sha256: false };
     out.write_all(&format.header()?)?;
     out.write_all(&format.lines(reports.iter())?)
 }

@@ -37,6 +37,13 @@ fn sentences(survey: &Survey, errors: bool, quote: impl Fn(&str) -> String) -> V
         let globs: Vec<_> = excluded.globs.iter().map(|glob| quote(glob)).collect();
         lines.push(format!("excluded: {} that match {}", size(excluded.bytes), globs.join(" or ")));
     }
+    if let Some(entry_points) = &survey.entry_points {
+        let each = entry_points
+            .iter()
+            .map(|(reason, &count)| format!("{} ({})", quote(reason), counted(count, "type")));
+        let all = each.reduce(|all, next| format!("{all}, {next}")).unwrap_or("none".into());
+        lines.push(format!("entry points: {all}. Reflection is not seen; --root adds more"));
+    }
     let unread: Vec<_> = survey
         .unread
         .iter()

@@ -1,13 +1,13 @@
 //! All that a guest can call, and the state of its store.
 
-use super::bindings::{host, listing, nearby, types};
+use super::bindings::{host, listing, nearby, references, types};
 use super::fault::Fault;
 use super::input::Input;
-use super::lift;
 use super::limits::{Account, Held, MAX_CORE_ITEMS, MAX_HANDLES};
 use super::source::Spool;
 use super::system::{self, Shortage};
-use crate::model::Items;
+use super::{lift, lift_graph};
+use crate::model::Model;
 use std::sync::Arc;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime::{ResourceLimiter, Result, bail};
@@ -17,8 +17,8 @@ pub struct State {
     pub account: Arc<Account>,
     /// Why the host stopped the guest, when that was not the guest's doing.
     pub fault: Option<Fault>,
-    /// What the running call has listed. It counts against the output limit already.
-    pub items: Items,
+    /// The items and the references that the running call has handed over. They count against the output limit already.
+    pub listed: Model,
     memory: Held,
     /// Whether the growth that is under way is within all limits but the system's.
     may_grow: bool,
@@ -32,7 +32,7 @@ impl State {
             table,
             account: account.clone(),
             fault: None,
-            items: Items::default(),
+            listed: Model::default(),
             memory: Held::new(account),
             may_grow: false,
         }
@@ -95,7 +95,16 @@ impl nearby::Host for State {
 impl listing::Host for State {
     fn add(&mut self, page: listing::Page) -> Result<()> {
         let page = lift::page(page, &self.account).or_else(|fault| self.stop(fault))?;
-        self.items.add_page(page);
+        self.listed.items.add_page(page);
+        Ok(())
+    }
+}
+
+impl references::Host for State {
+    fn set(&mut self, graph: references::Graph) -> Result<()> {
+        let lifted =
+            lift_graph::references(graph, &self.account).or_else(|fault| self.stop(fault))?;
+        self.listed.references = Some(lifted);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! One instance of a plugin, in a store of its own.
 
-use super::bindings::{DeclaringPlugin, catalog, container, decoder, editor, ranges, traits};
+use super::bindings::{ReferringPlugin, catalog, container, decoder, editor, ranges, traits};
 use super::fault::Fault;
 use super::host::State;
 use super::input::Input;
@@ -8,7 +8,7 @@ use super::limits::{Account, Limit, Limits};
 use super::source::{Source, Spool};
 use super::stretch;
 use super::system::{self, Shortage};
-use crate::model::Items;
+use crate::model::Model;
 use std::sync::Arc;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker, Resource};
 use wasmtime::{Result, Store, Trap, UpdateDeadline, format_err};
@@ -27,7 +27,7 @@ pub struct Linked {
 impl Linked {
     pub fn new(component: &Component) -> Result<Self> {
         let mut linker = Linker::new(component.engine());
-        DeclaringPlugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        ReferringPlugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         stretch::add_to_linker(&mut linker)?;
         let pre = linker.instantiate_pre(component)?;
         Ok(Linked {
@@ -141,9 +141,9 @@ impl Instance {
         traits.load(&mut self.store, &self.raw)?.call_declared(&mut self.store)
     }
 
-    /// Takes the items that it has listed.
-    pub fn listed(&mut self) -> Items {
-        std::mem::take(&mut self.store.data_mut().items)
+    /// Takes the items and the references that it has handed over.
+    pub fn listed(&mut self) -> Model {
+        std::mem::take(&mut self.store.data_mut().listed)
     }
 
     pub fn catalog(&mut self) -> (&catalog::Guest, &mut Store<State>) {

@@ -2,9 +2,11 @@
 
 use super::bindings::{listing, ranges, types};
 use super::fault::Fault;
-use super::limits::{Account, Exceeded, MAX_LABEL_BYTES, MAX_PAIRS, MAX_TREE_DEPTH};
+use super::limits::{
+    Account, Exceeded, MAX_FACT_BYTES, MAX_LABEL_BYTES, MAX_PAIRS, MAX_TREE_DEPTH,
+};
 use crate::model::items::{Cell, Content, Page, Row};
-use crate::model::{Item, Items, Model, Node, Pairs, Problem, Severity, Value};
+use crate::model::{Item, Model, Node, Pairs, Problem, Severity, Value};
 
 pub fn invalid(problem: types::Problem, account: &Account) -> Fault {
     match problems([problem], account) {
@@ -33,30 +35,30 @@ fn problem(problem: types::Problem) -> Problem {
 /// Wasmtime bounds the size of each result alone. This also counts it against the input's account.
 pub fn model(
     result: Result<types::Model, types::Problem>,
-    mut listed: Items,
+    mut listed: Model,
     ranges: Vec<ranges::Range>,
     account: &Account,
 ) -> Result<Model, Fault> {
     let model = result.map_err(|problem| invalid(problem, account))?;
     let model = Model {
-        text: None,
         facts: pairs(model.facts)?,
         problems: model.problems.into_iter().map(problem).collect(),
         nodes: tree(model.nodes, ranges)?,
         items: model.items.into_iter().map(item).collect::<Result<_, _>>()?,
         covers: model.covers,
+        ..Model::default()
     };
     // Facts have a cap of their own and are not counted, since those of a container's entries fold into one list.
     if model
         .facts
         .iter()
-        .any(|(_, value)| matches!(value, Value::Label(label) if label.len() > MAX_LABEL_BYTES))
+        .any(|(_, value)| matches!(value, Value::Label(label) if label.len() > MAX_FACT_BYTES))
     {
         return Err(Fault::malformed("a fact is too long"));
     }
     account.spend_output(model.weight())?;
-    listed.append(model.items);
-    Ok(Model { items: listed, ..model })
+    listed.items.append(model.items);
+    Ok(Model { items: listed.items, references: listed.references, ..model })
 }
 
 fn check_keys<'a, T>(pairs: &'a [T], key: impl Fn(&'a T) -> &'a str) -> Result<(), Fault> {
@@ -194,6 +196,7 @@ fn tree(flat: Vec<types::Node>, ranges: Vec<ranges::Range>) -> Result<Vec<Node>,
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Items;
     use crate::sandbox::Limits;
 
     type Change = fn(&mut listing::Page);

@@ -14,6 +14,8 @@ pub const MAX_CATALOG_ITEMS: usize = 64;
 pub const MAX_PAIRS: usize = 256;
 /// A key, a label or a pattern.
 pub const MAX_LABEL_BYTES: usize = 4096;
+/// The value of a fact may be a list, such as that of an app's permissions.
+pub const MAX_FACT_BYTES: usize = 1 << 16;
 /// The levels of a decoder's size tree. The host walks trees by recursion.
 pub const MAX_TREE_DEPTH: usize = 64;
 /// The inputs and outputs that one instance has open, besides those that it is to edit. Each may

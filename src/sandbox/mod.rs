@@ -12,6 +12,7 @@ mod host;
 mod input;
 mod instance;
 mod lift;
+mod lift_graph;
 mod limits;
 mod meter;
 mod plugin;

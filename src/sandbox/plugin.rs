@@ -28,13 +28,15 @@ pub struct Format {
     pub(super) linked: Arc<Linked>,
 }
 
-/// What the host does for a format besides calling it. `wit/traits` explains the first four.
+/// What the host does for a format besides calling it. `wit/traits` explains all but the last two.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trait {
     LinkerSymbols,
     Slices,
     JavaNames,
     StrictPatterns,
+    References,
+    Package,
     /// The built-in format that tells what a file may be from its start.
     Signatures,
     /// The built-in format that reads what a Wasm module says of its source.
@@ -48,6 +50,8 @@ impl Trait {
             "slices" => Trait::Slices,
             "java-names" => Trait::JavaNames,
             "strict-patterns" => Trait::StrictPatterns,
+            "references" => Trait::References,
+            "package" => Trait::Package,
             "signatures" => Trait::Signatures,
             "debug-info" => Trait::DebugInfo,
             _ => return None,
@@ -91,8 +95,10 @@ impl Plugin {
         let component = cache::compile(engine, code)?;
         for (import, _) in component.component_type().imports(engine) {
             ensure!(
-                import.starts_with("hints:plugin/") || import.starts_with("hints:extras/"),
-                "it imports {import}, and a plugin gets nothing but hints:plugin and hints:extras: build it for wasm32-unknown-unknown"
+                ["hints:plugin/", "hints:extras/", "hints:references/"]
+                    .iter()
+                    .any(|own| import.starts_with(own)),
+                "it imports {import}, and a plugin gets nothing but the interfaces of hints: build it for wasm32-unknown-unknown"
             );
         }
         let linked = Linked::new(&component).map_err(anyhow::Error::from);

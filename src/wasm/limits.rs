@@ -24,6 +24,5 @@ pub const MAX_DESCRIBED: usize = 2_000_000;
 /// The levels of retained sizes. Trees are walked by recursion, so a longer chain is laid flat.
 pub const MAX_RETAINED_DEPTH: usize = 32;
 
-/// The functions that one `--why` explains, and the steps that it shows for each.
+/// The functions that get an item of their own from one `--why`.
 pub const MAX_EXPLAINED: usize = 100;
-pub const MAX_STEPS: usize = 64;

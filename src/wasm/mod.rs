@@ -16,6 +16,7 @@ mod limits;
 mod module;
 mod names;
 mod proposals;
+pub mod references;
 pub mod rewritten;
 mod section;
 mod select;

@@ -12,6 +12,7 @@ mod docs;
 mod dotnet;
 mod engines;
 mod folder;
+mod graph;
 mod help;
 mod hints_beside;
 mod hints_files;

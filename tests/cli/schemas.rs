@@ -27,12 +27,25 @@ fn every_output_fits_its_schema() {
     let each = |command: &str| FILES.split(' ').map(|file| format!("{command} {file}")).collect();
     let these = |lines: &[&str]| lines.iter().map(|line| line.to_string()).collect::<Vec<_>>();
     let cases = [
-        ("inspect", [each("check"), these(&["batch . --entries", "inspect jvm"])].concat()),
-        ("list", [each("list"), these(&["size size/new.wasm --why=*char*"])].concat()),
+        (
+            "inspect",
+            [each("check"), these(&["batch . --entries", "batch . --uses=*a*", "inspect jvm"])]
+                .concat(),
+        ),
+        (
+            "list",
+            [each("list"), these(&["size size/new.wasm --why=*char*", "size graph --why=lib"])]
+                .concat(),
+        ),
         (
             "size",
-            [each("size"), each("size --by=type"), vec![format!("size size/new.jar {BUDGET}")]]
-                .concat(),
+            [
+                each("size"),
+                each("size --by=type"),
+                these(&["size graph --by=retained"]),
+                vec![format!("size size/new.jar {BUDGET}")],
+            ]
+            .concat(),
         ),
         ("diff", each(&format!("diff {BUDGET} wasm/plain.wasm"))),
         ("read", these(&["read wasm/demo.wasm", "read wasm/plain.wasm"])),

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Android's own readers of dex, an assembler for it, an obfuscator with a library to try it on, and three real apps.
-debian dexdump dexlist libguava-java libsmali-java proguard-cli
+# Android's own readers of dex and of manifests, an assembler for dex, an obfuscator with a library to try it on, and three real apps.
+debian aapt android-framework-res dexdump dexlist libguava-java libsmali-java proguard-cli
 mkdir -p android
 # apk NAME PACKAGE FILE
 apk() {

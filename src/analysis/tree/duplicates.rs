@@ -1,8 +1,9 @@
 //! What an input has more than once: a class in two archives, identical files, identical functions.
 
 use super::part::{Body, Part};
-use super::views::{copies, variant};
+use super::views::copies;
 use crate::model::Node;
+use crate::names::variant;
 use crate::sandbox::Source;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, HashMap};

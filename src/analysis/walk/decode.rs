@@ -60,6 +60,12 @@ impl Walk<'_> {
         {
             found.facts = mapping.restore(place.path, &mut model);
         }
+        self.take_references(reader, &mut model, place, &mut found)?;
+        for mut why in std::mem::take(&mut model.whys) {
+            let places = place.path.into_iter().chain(why.entry.as_deref());
+            why.entry = places.map(String::from).reduce(|file, part| format!("{file}!/{part}"));
+            found.whys.push(why);
+        }
         if want.is_tree() {
             self.add_nodes(&mut model, &input.source, place, &mut found)?;
         }

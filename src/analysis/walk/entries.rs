@@ -141,6 +141,7 @@ impl Walk<'_> {
             Ok(Outcome::Sized(hides)) => {
                 let body = Body::Opaque { size: report.size, hides };
                 let mut found = Found { body, ..Found::default() };
+                found.uses.is_partial = hides.is_some() && self.request.searches_uses();
                 found.add_problems(std::mem::take(&mut report.problems), place.path, account)?;
                 (found, Some(Status::Unknown))
             }

@@ -3,6 +3,7 @@
 mod decode;
 mod entries;
 mod recognize;
+mod references;
 
 use super::archive::Archive;
 use super::claim::{self, Detected, Reader};
@@ -14,7 +15,7 @@ use super::locate::Located;
 use super::reading::Reading;
 use super::request::{Analysis, Request};
 use super::scope::Scope;
-use super::tree::{self, Body, Costs, Part, Seat};
+use super::tree::{self, Body, Costs, Part, Plan, Seat};
 use super::{closing, obfuscation, pieces};
 use crate::model::{Node, Problem, Report, Survey};
 use crate::sandbox::{Fault, Format, Input, Limit, Role, Source};
@@ -108,8 +109,9 @@ impl Walk<'_> {
         let tree = self.request.want.is_tree().then(|| self.tree(&mut found, report, &scope));
         let (tree, survey) = tree.transpose()?.unzip();
         let (has_view, entries) = (found.has_view, std::mem::take(&mut found.reports));
+        let whys = std::mem::take(&mut found.whys);
         let (report, survey) = (found.into_report(report.clone()), survey.unwrap_or_default());
-        Ok(Analysis { tree, survey, has_view, entries, ..report.into() })
+        Ok(Analysis { tree, survey, has_view, entries, whys, ..report.into() })
     }
 
     fn tree(
@@ -130,8 +132,9 @@ impl Walk<'_> {
             given.extend(self.companion(path, scope, found)?);
         }
         let obfuscated = obfuscation::unread(&root, self.request.mapping.as_deref());
+        let plan = Plan { layout: self.request.layout(), ..self.request.plan };
         let (tree, mut survey) =
-            tree::build((root, given), covers, &self.request.plan, report, &mut found.problems);
+            tree::build((root, given), covers, &plan, report, &mut found.problems);
         survey.unread.extend(obfuscated);
         Ok((tree, survey))
     }
@@ -187,7 +190,10 @@ impl Walk<'_> {
                     return self.compressed(format, &input, Place { seat: Seat::Packed, ..place });
                 }
                 let prefix = place.path.map(|path| format!("{path}!/")).unwrap_or_default();
-                self.entries(Archive::packed(self.session, format, &input, prefix)?, place)
+                let mut found =
+                    self.entries(Archive::packed(self.session, format, &input, prefix)?, place)?;
+                self.describe_package(format, &input, place, &mut found)?;
+                Ok(found)
             }
             _ if place.path.is_some() && place.hides_entries => {
                 let body = Body::Opaque { size: input.source.size(), hides: None };
@@ -216,6 +222,7 @@ impl Walk<'_> {
                 let hides = self.closed(sniffed, &mut problems);
                 let body = Body::Opaque { size, hides };
                 let mut found = Found { body, content: Some(None), ..Found::default() };
+                found.uses.is_partial = hides.is_some() && self.request.searches_uses();
                 found.add_problems(problems, place.path, &self.session.account)?;
                 Ok(found)
             }

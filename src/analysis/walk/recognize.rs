@@ -179,14 +179,16 @@ impl Walk<'_> {
     /// check in a warning.
     pub(super) fn closed(&self, sniffed: Sniffed, problems: &mut Vec<Problem>) -> Option<Hides> {
         let (hides, what) = sniffed.closed?;
-        if matches!(self.request.want, Want::Check | Want::Items) {
+        if matches!(self.request.want, Want::Check | Want::Items) || self.request.searches_uses() {
             problems.push(no_decoder(&what));
         }
         Some(hides)
     }
 
     fn wants_facts_alone(&self) -> bool {
-        self.request.want == Want::Facts && self.request.view.is_none()
+        self.request.want == Want::Facts
+            && self.request.view.is_none()
+            && self.request.references.is_none()
     }
 
     /// Says what is known of a whole input that no reader takes. It is `invalid` if its name promises more.

@@ -37,7 +37,8 @@ impl InputOpts {
         let is_page = crate::text::decode_lossy(&old).0.contains(disk::PAGE_TITLE);
         self.files_from.is_some()
             && !(is_lines(Format::Json)
-                || [false, true].iter().any(|&sha256| is_lines(Format::Csv { sha256 }))
+                || (0..4)
+                    .any(|bits| is_lines(Format::Csv { uses: bits & 1 != 0, sha256: bits > 1 }))
                 || is_page)
     }
 

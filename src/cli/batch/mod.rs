@@ -33,6 +33,7 @@ const CUT_OFF: u8 = 141;
 Examples:
   hints batch downloads/ > report.jsonl
   hints batch repo/ --include '*.jar' --format csv -o jars.csv --resume
+  hints batch downloads/ --uses '*JndiLookup*' --uses 'java.lang.Runtime.exec*'
   find . -name '*.dll' -print0 | hints batch --files-from -
 
 Lines come in the order of the paths, whatever the number of threads. A summary goes to standard error.
@@ -43,6 +44,9 @@ pub struct Opts {
     /// Also print a line for each entry of an archive, before the archive's own
     #[arg(long)]
     entries: bool,
+    /// Add to each line what the file refers to that has a matching name, and who refers to it first
+    #[arg(long, value_name = "GLOB")]
+    uses: Vec<String>,
     /// Add the SHA-256 of each file, and with --entries of each entry
     #[arg(long)]
     sha256: bool,
@@ -77,7 +81,7 @@ impl Opts {
         let request = Request {
             each_entry: self.entries,
             digests: self.sha256,
-            ..self.analyzer.request(Want::Facts)
+            ..self.analyzer.request(Want::Facts).with_uses(&self.uses)
         };
         let output = Destination::new(self.output.as_deref()).report();
         let list_error = Mutex::new(None);
@@ -88,7 +92,11 @@ impl Opts {
         let run = Run { analyzer, request, output, list_error: &list_error };
         let (summary, is_whole) = match self.format {
             Format::Json => self.lines(lines::Format::Json, run, jobs)?,
-            Format::Csv => self.lines(lines::Format::Csv { sha256: self.sha256 }, run, jobs)?,
+            Format::Csv => {
+                let format =
+                    lines::Format::Csv { uses: !self.uses.is_empty(), sha256: self.sha256 };
+                self.lines(format, run, jobs)?
+            }
             Format::Html => (self.page(run, jobs)?, true),
         };
         if !is_whole {
@@ -150,8 +158,8 @@ impl Opts {
     }
 
     fn page(&self, run: Run, jobs: impl Iterator<Item = Job> + Send) -> Result<Summary> {
-        if self.resume || self.entries {
-            bail!(Usage("--resume and --entries need lines: JSON or CSV".into()));
+        if self.resume || self.entries || !self.uses.is_empty() {
+            bail!(Usage("--resume, --entries and --uses need lines: JSON or CSV".into()));
         }
         run.output.check()?;
         let (bar, mut summary, mut reports) = (self.progress(0), Summary::default(), Vec::new());

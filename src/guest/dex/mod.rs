@@ -13,6 +13,7 @@ mod layout;
 mod marker;
 mod names;
 mod owners;
+mod references;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -21,7 +22,9 @@ mod visitor;
 
 use crate::format::{About, Claim, Confidence, Format, Options, Role, Want};
 use crate::input::Input;
+use crate::java::references::KEYWORDS;
 use crate::model::{Model, Result};
+use crate::words::Words;
 use container::Container;
 use layout::Layout;
 use marker::Marker;
@@ -42,7 +45,7 @@ impl Format for Dex {
     }
 
     fn traits(&self) -> &'static [&'static str] {
-        &["java-names"]
+        &["java-names", "references"]
     }
 
     fn probe(&self, input: &dyn Input) -> Claim {
@@ -74,6 +77,14 @@ impl Format for Dex {
                 trees::owners(&layout, &classes, &sizes()?, options, &mut model)?;
             }
             Want::Items => describe::items(&container, &classes, &sizes()?, options, &mut model)?,
+        }
+        if let Some(words) = Words::of(options, &bytes, KEYWORDS)
+            && container
+                .files
+                .iter()
+                .any(|file| references::may_match(file, &words).unwrap_or(true))
+        {
+            references::add(&container, &classes, options, &mut model)?;
         }
         Ok(model)
     }

@@ -20,6 +20,10 @@ impl Format for Dotnet {
         }
     }
 
+    fn traits(&self) -> &'static [&'static str] {
+        &["references"]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim {
         if !input.starts_with(pe::MAGIC) {
             return webcil::find(input)

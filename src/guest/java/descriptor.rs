@@ -41,9 +41,77 @@ pub fn method_type(descriptor: &str) -> Option<(Vec<String>, String)> {
     Some((parameters, field_type(&rest[1..])?))
 }
 
+/// The name of a field, such as `size`, or of a method with its parameters, such as `put(java.lang.Object, int)`.
+pub fn member_name(name: String, descriptor: &str) -> String {
+    match method_type(descriptor) {
+        Some((parameters, _)) => [&name, "(", &parameters.join(", "), ")"].concat(),
+        None => name,
+    }
+}
+
+/// The internal name of each class in the descriptor of a field or a method.
+pub fn classes_in_descriptor(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        rest = &rest[rest.iter().position(|&byte| byte == b'L')? + 1..];
+        let name;
+        (name, rest) = rest.split_at(rest.iter().position(|&byte| byte == b';')?);
+        Some(name)
+    })
+}
+
+/// The same for a generic signature (JVMS 4.7.9.1), as far as it is well formed.
+pub fn classes_in_signature(mut rest: &[u8], mut each: impl FnMut(&[u8])) {
+    /// A longer name is no class's, and each nested one repeats those around it.
+    const MAX_NAME: usize = 4096;
+    // The classes whose type arguments are being read, and whether type parameters are being declared.
+    let (mut open, mut is_declaring) = (Vec::<Vec<u8>>::new(), rest.starts_with(b"<"));
+    let mut is_bound = false;
+    while let Some((&first, after)) = rest.split_first() {
+        let length = || after.iter().position(|it| b";<.:>".contains(it)).unwrap_or(after.len());
+        let starts_word = b"LT.".contains(&first) || is_declaring && !is_bound;
+        let (word, end) = after.split_at(if starts_word { length() } else { 0 });
+        rest = after;
+        match first {
+            b'>' if open.is_empty() => is_declaring = false,
+            b':' => is_bound = true,
+            b'<' | b'[' | b'>' => {}
+            b';' => {
+                open.pop().inspect(|name| each(name));
+                is_bound &= !open.is_empty();
+            }
+            // This is the name of a type parameter, which may start with any letter.
+            _ if is_declaring && !is_bound => rest = end,
+            b'L' => {
+                open.push(word.into());
+                rest = end;
+            }
+            b'.' => {
+                if let Some(outer) = open.last_mut().filter(|it| it.len() < MAX_NAME) {
+                    each(outer);
+                    outer.extend([b"$", word].concat());
+                }
+                rest = end;
+            }
+            b'T' => {
+                rest = end.get(1..).unwrap_or_default();
+                is_bound &= !open.is_empty();
+            }
+            _ => {}
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_signature_has_its_classes_and_no_type_parameters() {
+        let mut found = Vec::new();
+        let signature = b"<LT:La/A;T::La/B<-TLT;>;U:TT;>([TT;ILa/C<*>.D<+La/E;>;)V^La/F;";
+        classes_in_signature(signature, |name| found.push(String::from_utf8(name.into()).unwrap()));
+        assert_eq!(found, ["a/A", "a/B", "a/C", "a/E", "a/C$D", "a/F"]);
+    }
 
     #[test]
     fn descriptors_read_as_in_the_specification() {

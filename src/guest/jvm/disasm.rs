@@ -18,6 +18,9 @@ const FIELD_FLAGS: &str =
 const METHOD_FLAGS: &str = "public private protected static final synchronized bridge varargs \
     native - abstract strictfp synthetic";
 
+/// Room for most instructions.
+const LINE_BYTES: usize = 128;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Listing,
@@ -141,16 +144,19 @@ impl<'a> Printer<'a> {
         }
         let width = instructions.last().map_or(0, |last| format!("L{}:", last.pc).len());
         let step = |(index, instruction): (usize, &Instruction)| {
-            let mut margin = format!("{:width$} ", format!("L{}:", instruction.pc));
+            let mut text = String::with_capacity(LINE_BYTES);
+            text.extend(["L", itoa::Buffer::new().format(instruction.pc), ":"]);
+            text.extend(std::iter::repeat_n(' ', width + 1 - text.len()));
             match depths.as_ref().map(|depths| depths.before[index]) {
-                Some(Some(depth)) => margin += &format!("[{depth}] "),
-                Some(None) => margin += "[-] ",
+                Some(Some(depth)) => text += &format!("[{depth}] "),
+                Some(None) => text += "[-] ",
                 None => {}
             }
+            self.instruction(instruction, &debug, &mut text);
             let targets = instruction.targets().into_iter().filter_map(|pc| pc.try_into().ok());
             dot::Instruction {
                 offset: instruction.pc as u32,
-                text: self.instruction(&margin, instruction, &debug),
+                text,
                 falls_through: instruction.falls_through(),
                 targets: targets.collect(),
             }
@@ -158,18 +164,22 @@ impl<'a> Printer<'a> {
         Ok(instructions.iter().enumerate().map(step).collect())
     }
 
-    fn instruction(&self, margin: &str, instruction: &Instruction, debug: &DebugInfo) -> String {
-        let mut text = format!("{margin}{}", self.operands.line(instruction));
-        let variable = debug.variable(instruction).map(|name| self.class.text(name));
-        let line = debug.line(instruction).map(|line| format!("line {line}"));
-        let notes: Vec<_> = variable.into_iter().chain(line).collect();
-        if !notes.is_empty() {
-            text += &format!("  // {}", escape::name(&notes.join(", ")));
+    /// `text` has the margin already.
+    fn instruction(&self, instruction: &Instruction, debug: &DebugInfo, text: &mut String) {
+        let (margin, mut lead) = (text.len(), "  // ");
+        self.operands.line(instruction, text);
+        if let Some(name) = debug.variable(instruction) {
+            text.extend([
+                std::mem::replace(&mut lead, ", "),
+                &escape::name(&self.class.text(name)),
+            ]);
+        }
+        if let Some(line) = debug.line(instruction) {
+            text.extend([lead, "line ", itoa::Buffer::new().format(line)]);
         }
         for detail in self.operands.details(instruction) {
-            text += &format!("\n{}  {detail}", " ".repeat(margin.len()));
+            *text += &format!("\n{:margin$}  {detail}", "");
         }
-        text
     }
 
     fn handlers(&self, code: &Code) -> Vec<dot::Handler> {

@@ -2,6 +2,11 @@
 
 use super::attribute::Holder;
 use super::pool::{LOADABLE, Tag};
+use crate::model::Result;
+use crate::reader::Reader;
+
+/// Nested annotations are read by recursion, so their depth is limited to protect the stack.
+pub const MAX_NESTING: u32 = 200;
 
 /// One step in the layout of an attribute.
 pub enum Element {
@@ -10,6 +15,8 @@ pub enum Element {
     Ref(&'static [Tag]),
     /// The index of one of these constants, or 0.
     OptionalRef(&'static [Tag]),
+    /// The index of a string that names a type in an annotation, and that a JVM does not check.
+    Type,
     /// The index of a string that is a legal name for a field.
     FieldName,
     /// The index of a string that is a field descriptor.
@@ -37,9 +44,9 @@ const MODULE: Element = Ref(&[Tag::Module]);
 const PACKAGE: Element = Ref(&[Tag::Package]);
 const FLAGS: Element = Bytes(2);
 
-pub const ANNOTATION: &[Element] = &[UTF8, List(&[UTF8, AnnotationValue])];
+const ANNOTATION: &[Element] = &[Type, List(&[UTF8, AnnotationValue])];
 const TYPE_ANNOTATION: &[Element] =
-    &[Target, ShortList(&[Bytes(2)]), UTF8, List(&[UTF8, AnnotationValue])];
+    &[Target, ShortList(&[Bytes(2)]), Type, List(&[UTF8, AnnotationValue])];
 const PACKAGE_ACCESS: Element = List(&[PACKAGE, FLAGS, List(&[MODULE])]);
 
 /// The layout of the attribute `name`, if it has a meaning in that place.
@@ -98,5 +105,35 @@ pub fn of(name: &[u8], holder: Holder) -> Option<&'static [Element]> {
         (Class, b"ModuleResolution") => &[FLAGS],
         (Class, b"ModuleHashes") => &[UTF8, List(&[MODULE, List(&[Bytes(1)])])],
         _ => return None,
+    })
+}
+
+/// Reads the tag of an `element_value`, and gives the layout of the rest.
+pub fn element_value(body: &mut Reader) -> Result<&'static [Element]> {
+    let start = *body;
+    Ok(match body.u8()? {
+        b'B' | b'C' | b'I' | b'S' | b'Z' => &[Ref(&[Tag::Integer])],
+        b'D' => &[Ref(&[Tag::Double])],
+        b'F' => &[Ref(&[Tag::Float])],
+        b'J' => &[Ref(&[Tag::Long])],
+        b's' => &[UTF8],
+        b'c' => &[Type],
+        b'e' => &[Type, UTF8],
+        b'@' => ANNOTATION,
+        b'[' => &[List(&[AnnotationValue])],
+        tag => return Err(start.error(format!("unknown kind of annotation value {tag}"))),
+    })
+}
+
+/// Reads a `target_type`, and gives the layout of its `target_info`.
+pub fn target(body: &mut Reader) -> Result<&'static [Element]> {
+    let start = *body;
+    Ok(match body.u8()? {
+        0x13..=0x15 => &[],
+        0x00 | 0x01 | 0x16 => &[Bytes(1)],
+        0x10..=0x12 | 0x17 | 0x42..=0x46 => &[Bytes(2)],
+        0x47..=0x4b => &[Bytes(3)],
+        0x40 | 0x41 => &[List(&[Bytes(6)])],
+        kind => return Err(start.error(format!("unknown target of a type annotation {kind}"))),
     })
 }

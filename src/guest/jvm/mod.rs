@@ -12,6 +12,7 @@ mod names;
 mod opcode;
 mod operands;
 mod pool;
+mod references;
 mod segments;
 mod stack;
 mod stack_map;
@@ -22,7 +23,9 @@ mod version;
 
 use crate::format::{About, Claim, Confidence, Format, Options, Rendering, Role, Want};
 use crate::input::Input;
+use crate::java::references::KEYWORDS;
 use crate::model::{Model, Result};
+use crate::words::Words;
 use class::Class;
 use tally::Tally;
 use version::Newer;
@@ -40,7 +43,7 @@ impl Format for ClassFile {
     }
 
     fn traits(&self) -> &'static [&'static str] {
-        &["java-names", "strict-patterns"]
+        &["java-names", "strict-patterns", "references"]
     }
 
     fn probe(&self, input: &dyn Input) -> Claim {
@@ -72,6 +75,9 @@ impl Format for ClassFile {
             Want::Structure => describe::structure(&class, &tally, &mut model),
             Want::Owners => describe::owners(&class, options, &mut model),
             Want::Items => describe::items(&class, options, &mut model),
+        }
+        if Words::of(options, &bytes[..class.header_offset as usize], KEYWORDS).is_some() {
+            references::add(&class, options, &mut model).map_err(|error| newer.explain(error))?;
         }
         Ok(model)
     }

@@ -1,7 +1,7 @@
 //! Names as Java source spells them.
 
 use super::class::{Class, Member};
-use crate::java::descriptor::{field_type, method_type};
+use crate::java::descriptor::{field_type, member_name, method_type};
 use crate::java::mutf8::text;
 
 /// The element type of `newarray`.
@@ -32,13 +32,7 @@ impl Class<'_> {
         }
     }
 
-    /// The name of a field, such as `size`, or of a method with its parameters, such as
-    /// `put(java.lang.Object, int)`.
     pub fn member_name(&self, member: &Member) -> String {
-        let name = self.text(member.name);
-        match method_type(&self.text(member.descriptor)) {
-            Some((parameters, _)) => format!("{name}({})", parameters.join(", ")),
-            None => name,
-        }
+        member_name(self.text(member.name), &self.text(member.descriptor))
     }
 }

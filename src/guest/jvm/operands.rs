@@ -8,6 +8,7 @@ use super::pool::{Constant, Tag};
 use crate::java::mutf8;
 use crate::listing::escape;
 use crate::reader::Reader;
+use std::cell::OnceCell;
 use std::fmt::Debug;
 
 /// The name of each `reference_kind` of a method handle, starting from 1.
@@ -26,33 +27,40 @@ const HANDLE_KINDS: [&str; 9] = [
 pub struct Operands<'a> {
     class: &'a Class<'a>,
     bootstrap_methods: Vec<(u16, Reader<'a>)>,
+    /// By constant, the text of a field or a method, since many instructions name the same one.
+    members: Vec<OnceCell<String>>,
 }
 
 impl<'a> Operands<'a> {
     pub fn of(class: &'a Class<'a>) -> Self {
-        Operands { class, bootstrap_methods: class.bootstrap_methods() }
+        let members = vec![OnceCell::new(); class.pool.slots().len()];
+        Operands { class, bootstrap_methods: class.bootstrap_methods(), members }
     }
 
-    /// The mnemonic and the operands.
-    pub fn line(&self, instruction: &Instruction) -> String {
+    /// Adds the mnemonic and the operands.
+    pub fn line(&self, instruction: &Instruction, out: &mut String) {
+        let wide = if instruction.bytes[0] == WIDE { "wide " } else { "" };
+        out.extend([wide, instruction.mnemonic()]);
         let index = instruction.constant().unwrap_or(0);
         let (local, last) = (instruction.local().unwrap_or(0), instruction.last_byte());
         let operands = match instruction.operand() {
-            Operand::None | Operand::Wide | Operand::TableSwitch | Operand::LookupSwitch => {
-                return instruction.mnemonic().into();
+            Operand::None | Operand::Wide | Operand::TableSwitch | Operand::LookupSwitch => return,
+            Operand::Field | Operand::Method | Operand::InterfaceMethod => {
+                return match self.members.get(usize::from(index)) {
+                    Some(known) => out.extend([" ", known.get_or_init(|| self.member(index))]),
+                    None => out.extend([" ", &self.member(index)]),
+                };
             }
             Operand::Byte | Operand::Short => instruction.immediate().to_string(),
             Operand::Local => local.to_string(),
             Operand::Increment => format!("{local}, {}", instruction.immediate()),
             Operand::NarrowConstant | Operand::Constant | Operand::CallSite => self.constant(index),
-            Operand::Field | Operand::Method | Operand::InterfaceMethod => self.member(index),
             Operand::Class => self.class_name(index),
             Operand::ArrayClass => format!("{}, {last}", self.class_name(index)),
             Operand::Primitive => names::primitive(last).map_or(last.to_string(), String::from),
             Operand::Branch | Operand::WideBranch => format!("L{}", instruction.targets()[0]),
         };
-        let wide = if instruction.bytes[0] == WIDE { "wide " } else { "" };
-        format!("{wide}{} {operands}", instruction.mnemonic())
+        out.extend([" ", &operands]);
     }
 
     /// What goes under that line: the cases of a switch, or the bootstrap method of a dynamic constant.

@@ -1,6 +1,7 @@
 //! The control-flow graph of a method, for Graphviz.
 
 use super::escape;
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// An edge from every protected block to its handler could mean billions of edges. Past this many,
@@ -37,8 +38,9 @@ pub fn graph(title: &str, code: &[Instruction], handlers: &[Handler]) -> String 
     out += "  node [shape=box, fontname=monospace];\n";
     for block in &blocks {
         let lines = block.iter().flat_map(|step| step.text.lines());
-        let lines: String = lines.map(|line| label(line) + "\\l").collect();
-        out += &format!("  b{} [label=\"{lines}\"];\n", block[0].offset);
+        out += &format!("  b{} [label=\"", block[0].offset);
+        lines.for_each(|line| out.extend([&*label(line), "\\l"]));
+        out += "\"];\n";
     }
     for (index, block) in blocks.iter().enumerate() {
         let (from, last) = (block[0].offset, &block[block.len() - 1]);
@@ -77,9 +79,12 @@ fn blocks<'a>(code: &'a [Instruction], handlers: &[Handler]) -> Vec<&'a [Instruc
 }
 
 /// Escapes text for a label. Graphviz interprets backslashes and HTML entities even between quotes.
-fn label(text: &str) -> String {
+fn label(text: &str) -> Cow<'_, str> {
+    if escape::is_plain(text) && memchr::memchr2(b'"', b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
     let parts: Vec<_> = text.split('\\').map(escape::name).collect();
-    parts.join("\\").replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    parts.join("\\").replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").into()
 }
 
 #[cfg(test)]

@@ -22,9 +22,14 @@ fn push_unit(out: &mut String, unit: u16) {
     out.push_str(&format!("\\u{unit:04x}"));
 }
 
+/// Whether it is printable ASCII with no backslash. With no early exit, this looks at many bytes at once.
+pub fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~') & (byte != b'\\'))
+}
+
 /// Escapes a name that is shown without quotes, using `\\`, `\n`, `\r`, `\t` and the form `\u001b`.
 pub fn name(text: &str) -> Cow<'_, str> {
-    if !text.contains(|c| c == '\\' || is_hidden(c)) {
+    if is_plain(text) || !text.contains(|c| c == '\\' || is_hidden(c)) {
         return text.into();
     }
     let mut out = String::with_capacity(text.len() + 8);

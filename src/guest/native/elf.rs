@@ -1,6 +1,7 @@
 //! ELF, in both widths and byte orders.
 
 use super::image::{self, Addresses, Image, Kind, Section};
+use super::imports::Imports;
 use super::packed_relocations;
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::{Window, records, text};
@@ -181,6 +182,13 @@ impl image::Tables for Tables {
         }
     }
 
+    fn imports(&self, file: Window, image: &Image) -> Result<Imports> {
+        match image.word {
+            4 => imports_as::<FileHeader32<Endianness>>(file, image, self),
+            _ => imports_as::<FileHeader64<Endianness>>(file, image, self),
+        }
+    }
+
     fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {
         function_starts(file, image)
     }
@@ -188,6 +196,25 @@ impl image::Tables for Tables {
     fn pointers(&self, file: Window, image: &Image) -> Result<Vec<(u64, u64)>> {
         pointers(file, image, self)
     }
+}
+
+fn imports_as<Elf: FileHeader<Endian = Endianness>>(
+    file: Window,
+    image: &Image,
+    tables: &Tables,
+) -> Result<Imports> {
+    let kind = if tables.is_linked { elf::SHT_DYNSYM } else { elf::SHT_SYMTAB };
+    if tables.links.is_empty() {
+        return Err(file.error(0, "it has no section table, so its imports are not known"));
+    }
+    let Some(index) = tables.find(kind) else { return Ok(Imports::new()) };
+    let stored = &image.sections[index].stored;
+    let strings = image.sections.get(tables.links[index].1);
+    let strings = strings.ok_or_else(|| Error::at(stored.start, "the symbols have no names"))?;
+    let (strings, table) = (file.fetch(&strings.stored)?, file.fetch(stored)?);
+    let undefined = records::<Elf::Sym>(&table).iter().filter(|it| it.is_undefined(tables.endian));
+    let names = undefined.filter_map(|it| string(&strings, it.st_name(tables.endian)));
+    Ok(vec![(None, names.filter(|it| !it.is_empty()).map(|it| text(&strings[it])).collect())])
 }
 
 fn symbols_as<Elf: FileHeader<Endian = Endianness>>(

@@ -1,5 +1,6 @@
 //! What the headers of a native file say, in terms that hold for all three formats.
 
+use super::imports::Imports;
 use super::symbols::Symbols;
 use super::window::Window;
 use crate::model::{Error, Result};
@@ -49,6 +50,7 @@ pub struct Image {
 pub trait Tables {
     /// As the file has them, in any order.
     fn symbols(&self, file: Window, image: &Image) -> Result<Symbols>;
+    fn imports(&self, file: Window, image: &Image) -> Result<Imports>;
     /// The addresses at which functions start, by a table that stripping leaves. It may miss some.
     fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>>;
     /// The address and the value of each pointer that the loader must fill in. Pointers whose value

@@ -1,6 +1,7 @@
 //! Mach-O, for one processor.
 
 use super::image::{self, Image, Kind, Section};
+use super::imports::Imports;
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::{Window, records, text};
 use crate::model::{Error, Result};
@@ -175,6 +176,13 @@ impl image::Tables for Tables {
         }
     }
 
+    fn imports(&self, file: Window, image: &Image) -> Result<Imports> {
+        match image.word {
+            4 => imports_as::<macho::Nlist32<Endianness>>(file, image, self.endian),
+            _ => imports_as::<macho::Nlist64<Endianness>>(file, image, self.endian),
+        }
+    }
+
     fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {
         function_starts(file, image)
     }
@@ -182,6 +190,21 @@ impl image::Tables for Tables {
     fn pointers(&self, file: Window, image: &Image) -> Result<Vec<(u64, u64)>> {
         pointers(file, image, self)
     }
+}
+
+fn imports_as<N: Nlist<Endian = Endianness>>(
+    file: Window,
+    image: &Image,
+    endian: Endianness,
+) -> Result<Imports> {
+    let (table, symbols) = (part(image, SYMBOLS), Symbols::new(file.fetch(&part(image, STRINGS))?));
+    let name = |symbol: &N| {
+        let name = symbols.without_underscore(symbols.string(symbol.n_strx(endian), table.start)?);
+        Ok(text(&symbols.strings[name]))
+    };
+    let bytes = file.fetch(&table)?;
+    let undefined = records::<N>(&bytes).iter().filter(|symbol| symbol.is_undefined());
+    Ok(vec![(None, undefined.map(name).collect::<Result<_>>()?)])
 }
 
 fn symbols_as<N: Nlist<Endian = Endianness>>(

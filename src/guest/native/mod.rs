@@ -12,6 +12,7 @@ pub mod fat;
 mod go;
 mod hidden;
 mod image;
+mod imports;
 mod macho;
 mod packed_relocations;
 mod pe;
@@ -49,7 +50,7 @@ impl Format for Native {
     }
 
     fn traits(&self) -> &'static [&'static str] {
-        &["linker-symbols"]
+        &["linker-symbols", "references"]
     }
 
     /// The claim is the weakest, because an assembly, a single-file application and a jar with a
@@ -88,6 +89,9 @@ impl Format for Native {
             None => Symbols::read(file, &image)?,
         };
         describe::all(&image, &symbols, want, options, &mut model);
+        if options.get("references") == Some("uses") {
+            imports::add(&image.tables.imports(file, &image)?, want, options, &mut model);
+        }
         if let Some(code) = hidden::code(&input.name(), &image, &symbols) {
             model.fact("hints:unread", code);
         }

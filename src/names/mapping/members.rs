@@ -42,6 +42,12 @@ struct Listed<'a> {
 }
 
 impl<'a> Stored<'a> {
+    /// The name of a node or a symbol has the descriptor after a slash.
+    pub fn of_node(name: &'a str) -> Self {
+        let (spelled, descriptor) = name.split_once('/').unwrap_or((name, ""));
+        Stored { spelled, descriptor }
+    }
+
     /// The name, and for a method its parameters.
     fn split(&self) -> (&'a str, Option<&'a str>) {
         let call = self.spelled.strip_suffix(')').filter(|_| self.descriptor.starts_with('('));

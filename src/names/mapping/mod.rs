@@ -9,6 +9,7 @@ mod line;
 mod members;
 mod restore;
 mod short;
+mod symbols;
 
 pub use file::Mapping;
 pub use restore::qualified;

@@ -150,10 +150,7 @@ impl Restorer<'_> {
     fn class_nodes(&mut self, class: &str, children: Vec<Node>, top: &mut Vec<Node>) {
         let (members, mut own): (Vec<_>, Vec<_>) =
             children.into_iter().partition(|node| is_member(&node.kind));
-        let stored = Vec::from_iter(members.iter().map(|node| {
-            let (spelled, descriptor) = node.name.split_once('/').unwrap_or((&node.name, ""));
-            Stored { spelled, descriptor }
-        }));
+        let stored = Vec::from_iter(members.iter().map(|node| Stored::of_node(&node.name)));
         let restored = self.mapping.members(class, &stored, &mut self.fit);
         for (node, restored) in members.into_iter().zip(restored) {
             let node = Node { name: restored.spelled, ..node };

@@ -51,7 +51,7 @@ impl<'s, 'a> Layout<'s, 'a> {
         let mut offsets = Uses::default();
         for Data { kind, .. } in spaces.entries(SectionId::Data)? {
             if let (DataKind::Active { offset_expr, .. }, true) = (kind, has_data) {
-                offsets.add(offset_expr.get_operators_reader())?;
+                offsets.add_code(offset_expr.get_operators_reader())?;
             }
         }
         let bodies = Body::read_all(spaces)?;

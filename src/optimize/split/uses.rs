@@ -2,13 +2,11 @@
 
 use crate::optimize::Result;
 use crate::wasm::encode::{self, encoded};
+use crate::wasm::references::{self, Reference};
 use crate::wasm::{Spaces, Splice};
 use std::ops::Range;
 use wasm_encoder::SectionId;
-use wasmparser::{
-    BinaryReader, Data, DataKind, Element, ElementItems, Global, Operator, OperatorsReader, Table,
-    TableInit,
-};
+use wasmparser::{Data, DataKind, OperatorsReader};
 
 /// The index of a function, where it is written in the file.
 pub struct Mention {
@@ -23,12 +21,6 @@ impl Mention {
     pub fn change_to(&self, index: u32) -> Option<Splice> {
         (index != self.function)
             .then(|| Splice { range: self.range.clone(), bytes: encoded(index) })
-    }
-
-    fn read(reader: &mut BinaryReader) -> Result<Self> {
-        let start = reader.original_position() as usize;
-        let function = reader.read_var_u32()?;
-        Ok(Mention { range: start..reader.original_position() as usize, function, is_call: false })
     }
 }
 
@@ -46,47 +38,24 @@ pub struct Uses {
 }
 
 impl Uses {
-    pub fn add(&mut self, mut reader: OperatorsReader) -> Result<()> {
-        use Operator::*;
-        while !reader.eof() {
-            let (operator, at) = reader.read_with_offset()?;
-            self.references |= matches!(
-                operator,
-                RefFunc { .. }
-                    | CallRef { .. }
-                    | ReturnCallRef { .. }
-                    | TableGet { table: 0 }
-                    | TableSet { table: 0 }
-                    | TableFill { table: 0 }
-                    | TableInit { table: 0, .. }
-                    | TableCopy { dst_table: 0, .. }
-                    | TableCopy { src_table: 0, .. }
-            );
-            match operator {
-                Call { function_index }
-                | ReturnCall { function_index }
-                | RefFunc { function_index } => {
-                    // Each of these opcodes is one byte.
-                    let range = at as usize + 1..reader.original_position() as usize;
-                    let is_call = !matches!(operator, RefFunc { .. });
-                    self.functions.push(Mention { range, function: function_index, is_call });
-                }
-                GlobalGet { global_index } | GlobalSet { global_index } => {
-                    self.globals = self.globals.max(global_index + 1);
-                    self.global_uses += 1;
-                }
-                MemoryInit { .. }
-                | DataDrop { .. }
-                | TableInit { .. }
-                | ElemDrop { .. }
-                | ArrayNewData { .. }
-                | ArrayNewElem { .. }
-                | ArrayInitData { .. }
-                | ArrayInitElem { .. } => self.segments = true,
-                _ => {}
+    pub fn add_code(&mut self, code: OperatorsReader) -> Result<()> {
+        references::in_code(code, |reference, range| self.add(reference, range))
+    }
+
+    fn add(&mut self, reference: Reference, range: Range<usize>) {
+        use Reference::*;
+        self.references |=
+            matches!(reference, Address(_) | CallValue | ReadTable(0) | WriteTable(0));
+        match reference {
+            Call(function) => self.functions.push(Mention { range, function, is_call: true }),
+            Address(function) => self.functions.push(Mention { range, function, is_call: false }),
+            ReadGlobal(index) | WriteGlobal(index) => {
+                self.globals = self.globals.max(index + 1);
+                self.global_uses += 1;
             }
+            ReadElements(_) | OtherSegment => self.segments = true,
+            _ => {}
         }
-        Ok(())
     }
 }
 
@@ -105,7 +74,7 @@ impl<'a> Body<'a> {
             let mut uses = Uses::default();
             let operators = body.get_operators_reader()?;
             let locals = (operators.original_position() - body.range().start) as usize;
-            uses.add(operators)?;
+            uses.add_code(operators)?;
             let size = start..body.range().start as usize;
             Ok(Body { size, bytes: body.as_bytes(), locals, uses })
         };
@@ -152,46 +121,7 @@ impl<'a> Body<'a> {
 /// The functions in exports, in element segments, and in the first values of globals and tables.
 pub fn outside_code(spaces: &Spaces) -> Result<Vec<Mention>> {
     let mut uses = Uses::default();
-    for Table { init, .. } in spaces.entries(SectionId::Table)? {
-        if let TableInit::Expr(value) = init {
-            uses.add(value.get_operators_reader())?;
-        }
-    }
-    for Global { init_expr, .. } in spaces.entries(SectionId::Global)? {
-        uses.add(init_expr.get_operators_reader())?;
-    }
-    if let Some(mut reader) = spaces.module.section(SectionId::Export).map(|s| s.reader()) {
-        for _ in 0..reader.read_var_u32()? {
-            reader.read_unlimited_string()?;
-            let is_function = reader.read_u8()? == wasm_encoder::ExportKind::Func as u8;
-            uses.functions.extend(Some(Mention::read(&mut reader)?).filter(|_| is_function));
-        }
-    }
-    for Element { items, .. } in spaces.entries(SectionId::Element)? {
-        match items {
-            ElementItems::Functions(list) => {
-                let last = list.range().end;
-                let mut items = list.into_iter_with_offsets().peekable();
-                while let Some(item) = items.next() {
-                    let (start, function) = item?;
-                    let end = items
-                        .peek()
-                        .and_then(|next| next.as_ref().ok())
-                        .map_or(last, |next| next.0);
-                    uses.functions.push(Mention {
-                        range: start as usize..end as usize,
-                        function,
-                        is_call: false,
-                    });
-                }
-            }
-            ElementItems::Expressions(_, items) => {
-                for item in items {
-                    uses.add(item?.get_operators_reader())?;
-                }
-            }
-        }
-    }
+    references::outside_code(spaces.module, |_, reference, range| uses.add(reference, range))?;
     Ok(uses.functions)
 }
 

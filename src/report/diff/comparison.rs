@@ -15,9 +15,6 @@ use std::io::{self, Write};
 /// The functions with other hints that text and Markdown list. JSON has them all.
 const MAX_HINT_ROWS: usize = 20;
 
-/// The names that text and Markdown list of what is new, and of what is gone. JSON has them all.
-const MAX_TURNOVER_ROWS: usize = 10;
-
 /// Two inputs and what changed between them. Serialized, it is the JSON of `diff`.
 #[derive(Serialize)]
 pub struct Comparison {
@@ -51,8 +48,8 @@ pub struct Comparison {
 pub(super) struct Listed<'a> {
     /// `new: 2 types, 11 methods`.
     pub title: String,
-    /// The size and the name of the largest.
-    pub rows: Vec<(String, &'a str)>,
+    /// The size and the name of the largest, and what refers to each.
+    pub rows: Vec<(String, &'a str, &'a [String])>,
     /// How many more names there are.
     pub more: usize,
 }
@@ -119,9 +116,10 @@ impl Comparison {
                 ("assembly", 2..) => format!("{} assemblies", grouped(count)),
                 _ => counted(count, kind),
             });
-            let (shown, more) = all.names.split_at(all.names.len().min(MAX_TURNOVER_ROWS));
-            let rows =
-                shown.iter().map(|one| (signed_size(sign * i128::from(one.bytes)), &*one.name));
+            let (shown, more) = all.names.split_at(all.names.len().min(Turnover::LARGEST));
+            let rows = shown
+                .iter()
+                .map(|one| (signed_size(sign * i128::from(one.bytes)), &*one.name, &*one.why));
             Listed {
                 title: format!("{word}: {}", counts.collect::<Vec<_>>().join(", ")),
                 rows: rows.collect(),
@@ -147,6 +145,7 @@ impl Comparison {
                     });
                 // Saved sizes do not tell a count from any other number, so the digits are compared.
                 let differs = old.replace(',', "") != new.replace(',', "");
+                let [old, new] = [only_in(&old, &new), only_in(&new, &old)];
                 rows.extend(differs.then(|| [format!("{decoder}.{key}"), old, new]));
             }
         }
@@ -164,6 +163,17 @@ impl Comparison {
         let rest =
             (!rest.is_empty()).then(|| [format!("({} more)", rest.len()), "".into(), "".into()]);
         shown.iter().map(|c| [c.name.clone(), words(&c.old), words(&c.new)]).chain(rest).collect()
+    }
+}
+
+/// A long list, such as that of an app's permissions, without what the other side has too.
+fn only_in(list: &str, other: &str) -> String {
+    const LONG: usize = 60;
+    let shared: HashSet<_> = other.split(',').collect();
+    let own = Vec::from_iter(list.split(',').filter(|it| !shared.contains(it)));
+    match list.len().max(other.len()) > LONG && own.len() < list.split(',').count() {
+        true => [&own[..], &["…"]].concat().join(","),
+        false => list.into(),
     }
 }
 

@@ -53,8 +53,10 @@ fn whole(out: &mut String, comparison: &Comparison, root: &Delta) -> std::fmt::R
     }
     for Listed { title, rows, more } in comparison.turnover() {
         writeln!(out, "\n<details><summary>{title}</summary>\n")?;
-        for (size, name) in rows {
-            writeln!(out, "- {size} {}", code(name))?;
+        for (size, name, why) in rows {
+            let why = Vec::from_iter(why.iter().map(|step| code(step))).join(" → ");
+            let lead = if why.is_empty() { "" } else { ", from " };
+            writeln!(out, "- {size} {}{lead}{why}", code(name))?;
         }
         if more > 0 {
             writeln!(out, "- and {} more", grouped(more as u64))?;

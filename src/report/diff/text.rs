@@ -37,8 +37,12 @@ pub fn text(
     for Listed { title, rows, more } in comparison.turnover() {
         writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
         let room = width.0.map_or(usize::MAX, |columns| columns.saturating_sub(11).max(16));
-        for (size, name) in rows {
+        for (size, name, why) in rows {
             writeln!(out, "{size:>9}  {}", escape::fit(&escape::line(name), room))?;
+            for (lead, step) in ["from"].into_iter().chain(std::iter::repeat("   →")).zip(why) {
+                let step = escape::line(step);
+                writeln!(out, "{:11}{DIM}{lead} {}{DIM:#}", "", escape::fit(&step, room - 5))?;
+            }
         }
         if more > 0 {
             writeln!(out, "{:9}  and {} more", "", grouped(more as u64))?;

@@ -89,6 +89,11 @@ fn notices(comparison: &Comparison, root: &Delta) -> Vec<Notice> {
         };
         notices.push(Notice::new(Tone::Grey, label, text));
     }
+    let explained = comparison.added.names.iter().filter(|it| !it.why.is_empty());
+    let rows =
+        explained.map(|it| [it.name.clone(), signed_size(it.bytes.into()), it.why.join(" → ")]);
+    let label = "Why the largest new things are there:".into();
+    notices.extend(changes(label, &["New", "Size", "From"], rows.collect()));
     let side = |notes: &[String]| if notes.is_empty() { "-".into() } else { notes.join("; ") };
     let hint = |change: &NoteChange| [change.name.clone(), side(&change.old), side(&change.new)];
     let hinted = format!("The hints of {} changed:", counted(hints.len() as u64, "function"));

@@ -40,8 +40,14 @@ pub struct Extras {
     pub retained: bool,
     /// By owner, put the instances of each generic function together.
     pub generics: bool,
-    /// As items, give only these functions, each with what keeps it alive.
+    /// In place of a tree, say what keeps these functions alive.
     pub why: Option<Selector>,
+    /// For those two, the selectors of further entry points.
+    pub roots: Vec<String>,
+    /// Give all references.
+    pub references: bool,
+    /// Give the references to what these globs select.
+    pub uses: Vec<String>,
     /// Give each item its other names, under [`Alias::KEY`].
     pub aliases: bool,
     /// In a size tree, grade each function by how much it ran.
@@ -60,6 +66,10 @@ impl Extras {
     pub fn reads_calls(&self) -> bool {
         self.retained || self.why.is_some()
     }
+
+    pub fn gives_references(&self) -> bool {
+        self.references || !self.uses.is_empty()
+    }
 }
 
 /// Fails if the file cannot be cut into sections and functions, or if `extras` do not fit it.
@@ -67,7 +77,8 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
     let binary = Binary::parse(bytes)?;
     let mut model = Model::default();
     let mut findings = Findings::default();
-    if want.is_tree() || want == Want::Items {
+    let has_names = want.is_tree() || want == Want::Items || extras.gives_references();
+    if has_names {
         check_count(&binary)?;
     }
     let is_misnamed = match &extras.symbols {
@@ -83,12 +94,12 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
         let index = binary.is_component().then_some(index);
         match want {
             Want::Check if valid => instructions::verify(module, &hints, &mut findings)?,
-            Want::Items if extras.why.is_none() && !extras.sections_only => {
+            Want::Items if !extras.sections_only => {
                 add_functions(&mut model.items, module, index, &hints, extras.aliases)?;
             }
-            Want::Structure | Want::Owners => {
+            Want::Structure | Want::Owners if extras.why.is_none() => {
                 let nodes = nodes(&binary, module, want, extras, &hints, &mut findings)?;
-                match index.filter(|_| want == Want::Structure) {
+                match index.filter(|_| want == Want::Structure || extras.retained) {
                     Some(index) => {
                         model.nodes.push(Node::branch("module", format!("module {index}"), nodes))
                     }
@@ -99,22 +110,26 @@ pub fn describe(bytes: &[u8], want: Want, extras: &Extras) -> Result<Model> {
             _ => drop(module.bodies()?),
         }
     }
+    model.facts = facts(&binary, hinted);
     if let Some(selector) = &extras.why {
-        model.items = graph::why(&binary, selector, &mut findings)?.into_iter().collect();
+        graph::why(&binary, selector, &extras.roots, &mut model)?;
     }
+    graph::missed_roots(&binary.modules, &extras.roots)?
+        .into_iter()
+        .for_each(|it| findings.push(it));
+    model.references =
+        extras.gives_references().then(|| graph::references(&binary, &extras.uses)).transpose()?;
     if want == Want::Items
-        && extras.why.is_none()
         && let Err(problem) = interface::add(&mut model.items, &binary)
     {
         findings.push(within("not all imports and exports are listed", problem));
     }
-    model.facts = facts(&binary, hinted);
     match extras.features.then(|| features::used(&binary)) {
         Some(Ok(used)) => model.facts.push_features(&features::names(used)),
         Some(Err(problem)) => findings.push(within("its features are unknown", problem)),
         None => {}
     }
-    if (want.is_tree() || want == Want::Items) && !extras.sections_only {
+    if has_names && !extras.sections_only {
         signal_missing_names(&binary, extras, &mut model.facts);
     }
     if is_misnamed {
@@ -146,12 +161,14 @@ fn nodes(
         heat::grade(&mut functions, binary, &**heat, findings)?;
     }
     match want {
+        _ if extras.retained => {
+            size::sections(module, graph::retained(module, functions, &extras.roots)?)
+        }
         Want::Owners if extras.generics => size::sections(module, generics::regroup(functions)),
         Want::Owners => {
             let names = module.names().all().iter().map(|&(_, name)| name);
             Ok(owners::regroup(names, size::sections(module, functions)?))
         }
-        _ if extras.retained => size::sections(module, graph::retained(module, functions)?),
         _ => size::sections(module, functions),
     }
 }

@@ -27,7 +27,8 @@ fn manifest(version_code: u32) -> Vec<u8> {
     let pool = words(&[0x1c_0001, 88, 4, 0, 1 << 8, 44, 0, 0, 14, 24, 31]);
     let element = words(&[0x10_0102, 76, 1, !0, !0, 3, 0x14_0014, 2, 0]);
     let attributes = words(&[!0, 0, !0, 0x1000_0008, version_code, !0, 1, 2, 0x0300_0008, 2]);
-    [&words(&[0x8_0003, 172])[..], &pool, strings, &element, &attributes].concat()
+    let ids = words(&[0x8_0180, 12, 0x0101_021b]);
+    [&words(&[0x8_0003, 184])[..], &pool, strings, &ids, &element, &attributes].concat()
 }
 
 #[test]

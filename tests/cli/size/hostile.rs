@@ -50,8 +50,12 @@ fn commands(input: &str) -> [Vec<&str>; 5] {
 fn a_terminal_shows_them_and_obeys_none() {
     let scratch = Scratch::new();
     let inputs = inputs(&scratch);
-    let why = vec!["size", &inputs[1], "--why=*"];
-    for args in inputs.iter().flat_map(|input| commands(input)).chain([why]) {
+    for (index, (_, shown)) in NAMES.iter().enumerate() {
+        let index = index.to_string();
+        let text = hints(["size", &inputs[1], "--why", &index, "--root", &index]).succeeds().text();
+        assert_eq!(text.matches(shown).count(), 2, "{text:?}");
+    }
+    for args in inputs.iter().flat_map(|input| commands(input)) {
         let text = hints(&args).env_remove("COLUMNS").succeeds().text();
         assert!(
             !text.contains(|c: char| c != '\n' && (c.is_control() || c == '\u{202e}')),

@@ -1,6 +1,6 @@
 //! The overview of a large input, for which not all nodes are kept.
 
-use super::{NEW_JAR, NEW_WASM};
+use super::NEW_WASM;
 use crate::support::{Run, Scratch, hints, testdata};
 
 /// A filter looks at every name, so with one nothing is dropped.
@@ -25,8 +25,8 @@ fn it_is_the_same_as_with_all_nodes_kept() {
 }
 
 #[test]
-fn by_section_it_has_each_section_and_nothing_inside_one() {
-    for input in [NEW_JAR, NEW_WASM, "testdata/native"] {
+fn by_section_it_has_each_section_and_no_function() {
+    for input in [NEW_WASM, "testdata/native/full/libshop.so"] {
         let size = |flags: &[&str]| hints(["size", input, "--by=section"]).args(flags).run().text();
         let (overview, first_level) = (size(&[]), size(&["--depth=1", "--filter=*"]));
         let largest = |text: &str| Vec::from_iter(text.lines().take(6).map(String::from));

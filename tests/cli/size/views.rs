@@ -128,8 +128,8 @@ fn several_files_stand_side_by_side_or_share_their_owners() {
 #[test]
 fn options_that_cannot_work_are_refused() {
     for (args, code, cause) in [
-        (&[NEW_JAR, "--by=retained"][..], 1, "it has no Wasm module"),
-        (&[NEW_JAR, "--why=main"], 1, "it has no Wasm module"),
+        (&["testdata/native", "--by=retained"][..], 1, "it has no Wasm module"),
+        (&["testdata/native", "--why=main"], 1, "it has no Wasm module"),
         (&[NEW_JAR, "--format=r8", "--top=3"], 2, "fixed rows"),
         (&[NEW_WASM, "--why=width", "--top=3"], 2, "cannot be used with"),
         (&[NEW_WASM, "--why=width", "--format=html"], 2, "text, JSON or CSV"),

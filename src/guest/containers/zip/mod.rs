@@ -2,13 +2,16 @@
 
 mod directory;
 mod jar;
+mod package;
 mod verify;
 
 use super::deflate::inflate;
 use super::link;
-use crate::format::{About, Claim, Confidence, Entry, Format, Options, Page, Rendering, Role};
+use crate::format::{
+    About, Claim, Confidence, Entry, Format, Options, Page, Rendering, Role, Want,
+};
 use crate::input::{Input, Output, Stream};
-use crate::model::{Error, Result};
+use crate::model::{Error, Model, Result};
 use crate::reader::Reader;
 use directory::{Directory, LOCAL_HEADER, Record};
 
@@ -43,6 +46,14 @@ impl Format for Zip {
             role: Role::Archive,
             patterns: PATTERNS,
         }
+    }
+
+    fn traits(&self) -> &'static [&'static str] {
+        &["package"]
+    }
+
+    fn decode(&self, input: &dyn Input, _: Want, options: &Options) -> Result<Model> {
+        package::describe(input, options)
     }
 
     fn probe(&self, input: &dyn Input) -> Claim {

@@ -60,9 +60,15 @@ impl<'a> Assembly<'a> {
         let Some(rest) = self.image.sections.rest(rva) else {
             return Some(Err(method.error(Column::Rva, "is in no section")));
         };
+        Some(self.body_at(rva, &rest))
+    }
+
+    /// `rest` is what the file has from that address to the end of its section.
+    #[inline]
+    fn body_at(&self, rva: u32, rest: &Range<u64>) -> Result<Stored<'_>> {
         let bytes = &self.il[(rest.start - self.il_start) as usize..];
         let length = (rest.end - rest.start).min(bytes.len() as u64);
-        Some(Stored::read(Reader::new(&bytes[..length as usize], rest.start), rva))
+        Stored::read(Reader::new(&bytes[..length as usize], rest.start), rva)
     }
 
     /// The bytes of each precompiled function of a method. If their tables cannot be read, that is a
@@ -105,19 +111,19 @@ impl<'a> Assembly<'a> {
         self.methods.chunk_by(|a, b| a.0 == b.0).filter_map(move |methods| {
             let (sharers, rva) =
                 (Sharers { metadata: &self.metadata, methods }, u64::from(methods[0].0));
-            let body = match rva < free {
-                true => {
+            let rest = self.image.sections.rest(methods[0].0);
+            let body = match &rest {
+                _ if rva < free => {
                     Err(sharers.first().error(Column::Rva, "is inside the body of another method"))
                 }
-                false => self.body(sharers.first())?,
+                Some(rest) => self.body_at(methods[0].0, rest),
+                None => self.body(sharers.first())?,
             };
             let end =
                 body.as_ref().map_or_else(|error| error.0.offset, |body| Some(body.extent.end));
             // A damaged body claims the bytes up to its error, so that they are not read again. An
             // overlapping body was never read, and claims none.
-            if let (Some(end), Some(rest)) =
-                (end.filter(|_| rva >= free), self.image.sections.rest(methods[0].0))
-            {
+            if let (Some(end), Some(rest)) = (end.filter(|_| rva >= free), rest) {
                 free = rva + end.saturating_sub(rest.start);
             }
             Some((sharers, body))

@@ -8,6 +8,8 @@ use crate::model::{Model, Result};
 use crate::pe::Pe;
 use crate::reader::Reader;
 
+const REFERENCE_ASSEMBLY: &[u8] = b"ReferenceAssemblyAttribute";
+
 pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
     let Assembly { metadata, image, input, .. } = assembly;
     let (mut bodies, mut il_bytes, mut instructions, mut clauses) = (0, 0, 0, 0);
@@ -27,8 +29,9 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
             Err(error) => model.problem(in_method(methods.first(), error)),
         }
     }
-    let mut framework = None;
+    let (mut framework, mut is_reference) = (None, false);
     for (name, mut arguments) in assembly_attributes(metadata) {
+        is_reference |= name == REFERENCE_ASSEMBLY;
         if name == b"TargetFrameworkAttribute" {
             framework = arguments.skip(2).and_then(|()| arguments.blob()).ok();
         }
@@ -48,7 +51,7 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
         ("instructions", instructions),
         ("exception_clauses", clauses),
         ("ready_to_run", is_precompiled.into()),
-        ("reference_assemblies", is_reference(metadata).into()),
+        ("reference_assemblies", is_reference.into()),
     ] {
         model.fact(key, count);
     }
@@ -80,7 +83,7 @@ pub fn version(row: Row) -> String {
 /// Whether this is a reference assembly, which exists only to compile against and which no runtime
 /// loads.
 pub fn is_reference(metadata: &Metadata) -> bool {
-    assembly_attributes(metadata).any(|(name, _)| name == b"ReferenceAssemblyAttribute")
+    assembly_attributes(metadata).any(|(name, _)| name == REFERENCE_ASSEMBLY)
 }
 
 /// The simple name and the arguments of each attribute of the assembly.

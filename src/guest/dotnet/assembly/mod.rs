@@ -1,12 +1,15 @@
 //! Describes a .NET assembly: its facts, problems, sizes, items and listings.
 
 mod bodies;
+mod candidates;
 mod check;
 mod disasm;
 mod facts;
 mod items;
 mod ledger;
 mod owners;
+mod parts;
+mod references;
 mod structure;
 
 pub use bodies::Assembly;
@@ -14,7 +17,8 @@ pub use disasm::{render, select};
 pub use facts::is_reference;
 
 use crate::format::{Options, Want};
-use crate::model::{Model, Result};
+use crate::model::{Error, Model, Result};
+use crate::words::Words;
 use ledger::Ledger;
 
 pub fn describe(assembly: &Assembly, want: Want, options: &Options) -> Result<Model> {
@@ -28,6 +32,16 @@ pub fn describe(assembly: &Assembly, want: Want, options: &Options) -> Result<Mo
         }
         Want::Owners => owners::add(assembly, &mut model)?,
         Want::Items => items::add(assembly, options, &mut model),
+    }
+    if options.get("references").is_some()
+        && model.facts.iter().any(|(key, _)| key == "stripped_methods")
+    {
+        model.problem(Error::new("its IL was stripped, so not all references are known"));
+    }
+    if let Some(words) = Words::of(options, assembly.metadata.names(), candidates::KEYWORDS)
+        && candidates::may_match(&assembly.metadata, &words).unwrap_or(true)
+    {
+        references::add(assembly, &mut model)?;
     }
     Ok(model)
 }

@@ -2,6 +2,7 @@
 
 use super::bodies::Assembly;
 use super::ledger::Ledger;
+use super::parts::parts;
 use super::structure;
 use crate::dotnet::cil::Operand;
 use crate::dotnet::metadata::schema::Kind;
@@ -74,7 +75,6 @@ fn take_row(row: Row, ledger: &mut Ledger) -> Extent {
 
 /// The bytes of each type, field and method outside its own row: code, literals, data, and rows that describe it.
 fn belongings(assembly: &Assembly, ledger: &mut Ledger) -> HashMap<Token, Extent> {
-    use Table::*;
     let metadata = &assembly.metadata;
     let mut extents = HashMap::<_, Extent>::new();
     for (methods, body) in assembly.bodies() {
@@ -97,40 +97,8 @@ fn belongings(assembly: &Assembly, ledger: &mut Ledger) -> HashMap<Token, Extent
     data.sort_unstable_by_key(|(field, _)| *field);
     extents.extend(data.into_iter().map(|(field, bytes)| (field, ledger.take(bytes))));
 
-    // Custom attributes come last, because their parent may be a row of any other table here, whose
-    // owner must be known by then.
-    let lists = [
-        (PropertyMap, Column::Properties),
-        (EventMap, Column::Events),
-        (MethodDef, Column::Params),
-    ];
-    let tables = [
-        InterfaceImpl,
-        MethodImpl,
-        MethodSemantics,
-        GenericParam,
-        GenericParamConstraint,
-        ClassLayout,
-        FieldRva,
-        ImplMap,
-        Constant,
-        CustomAttribute,
-    ];
-    let with_parent = |table| {
-        metadata.rows(table).filter_map(|row| Some((row.follow(Column::Parent).ok()?, row)))
-    };
-    let parts = with_parent(PropertyMap).chain(with_parent(EventMap));
-    let parts =
-        parts.chain(lists.into_iter().flat_map(|(table, list)| metadata.members(table, list)));
-    let mut owners = HashMap::new();
-    for (parent, part) in parts.chain(tables.into_iter().flat_map(with_parent)) {
-        let is_owner = matches!(parent.table, TypeDef | Field | MethodDef);
-        if let Some(owner) =
-            if is_owner { Some(parent.token()) } else { owners.get(&parent.token()).copied() }
-        {
-            owners.insert(part.token(), owner);
-            extents.entry(owner).or_default().extend(take_row(part, ledger));
-        }
+    for (owner, part) in parts(metadata) {
+        extents.entry(owner).or_default().extend(take_row(part, ledger));
     }
     extents
 }

@@ -49,6 +49,8 @@ pub struct Image {
     pub cli_header: Range<u64>,
     pub metadata: Range<u64>,
     flags: CorFlags,
+    /// The token of the method that a program starts with.
+    pub entry_point: Option<u32>,
     pub resources: DataDirectory,
     pub strong_name: DataDirectory,
     /// The header of the precompiled code, if there is any.
@@ -86,6 +88,8 @@ impl Image {
             cli_header,
             metadata,
             flags: cli.flags.get(LE),
+            entry_point: Some(cli.entry_point_token_or_rva.get(LE))
+                .filter(|_| cli.flags.get(LE).0 & pe::COMIMAGE_FLAGS_NATIVE_ENTRYPOINT.0 == 0),
             resources: (&cli.resources).into(),
             strong_name: (&cli.strong_name_signature).into(),
             native: (&cli.managed_native_header).into(),

@@ -73,18 +73,7 @@ impl Row<'_> {
 
     /// A type, a member or a signature as the operand of an instruction, with its names escaped.
     pub fn operand(self) -> Result<String> {
-        Speller::spell(self, true, |speller| match self.table {
-            _ if self.is_field() => {
-                speller.field_type(self)?;
-                speller.out.push(' ');
-                speller.member_name(self)
-            }
-            Table::MethodDef | Table::MemberRef | Table::MethodSpec => speller.method(self),
-            Table::StandAloneSig | Table::Property => {
-                speller.signature(&mut self.blob(Column::Signature)?, "")
-            }
-            _ => speller.type_row(self),
-        })
+        Speller::spell(self, true, |speller| speller.operand(self))
     }
 
     /// The type of each local in a StandAloneSig, in ILAsm's syntax.
@@ -104,6 +93,23 @@ impl Row<'_> {
     }
 }
 
+impl<'a> Row<'a> {
+    /// The TypeDefs and TypeRefs that it names: in its signature, and for a reference in its parent too.
+    pub fn named_types(self) -> Result<Vec<Row<'a>>> {
+        let mut speller = Speller::new(self, false);
+        speller.named = Some(Vec::new());
+        match self.table {
+            Table::StandAloneSig if self.blob(Column::Signature)?.u8()? == sig::LOCALS => {
+                let mut signature = self.blob(Column::Signature)?;
+                signature.skip(1)?;
+                speller.type_arguments(&mut signature)?;
+            }
+            _ => speller.operand(self)?,
+        }
+        Ok(speller.named.unwrap_or_default())
+    }
+}
+
 fn expect_kind(signature: &mut Reader, kind: u8, what: &str) -> Result<()> {
     let start = signature.offset();
     if signature.u8()? == kind {
@@ -120,15 +126,36 @@ struct Speller<'a> {
     exact: bool,
     depth: u32,
     out: String,
+    /// If this is there, each type goes into it in place of being spelled.
+    named: Option<Vec<Row<'a>>>,
 }
 
 impl<'a> Speller<'a> {
+    fn new(subject: Row<'a>, exact: bool) -> Self {
+        Speller { subject, exact, depth: 0, out: String::new(), named: None }
+    }
+
+    fn operand(&mut self, row: Row) -> Result<()> {
+        match row.table {
+            _ if row.is_field() => {
+                self.field_type(row)?;
+                self.out.push(' ');
+                self.member_name(row)
+            }
+            Table::MethodDef | Table::MemberRef | Table::MethodSpec => self.method(row),
+            Table::StandAloneSig | Table::Property => {
+                self.signature(&mut row.blob(Column::Signature)?, "")
+            }
+            _ => self.type_row(row),
+        }
+    }
+
     fn spell(
         subject: Row<'a>,
         exact: bool,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<String> {
-        let mut speller = Speller { subject, exact, depth: 0, out: String::new() };
+        let mut speller = Speller::new(subject, exact);
         write(&mut speller).map(|()| speller.out)
     }
 
@@ -186,6 +213,12 @@ impl<'a> Speller<'a> {
                     format!("{} is no type or member", row.token()),
                 ));
             }
+        }
+        if let Some(named) = &mut self.named {
+            named.extend(self.subject.metadata.get(row.token()));
+            // The limit on the text thus holds for their number too.
+            self.out.push('T');
+            return Ok(());
         }
         if let Some(outer) = row.owner() {
             self.deeper(|speller| speller.type_row(outer))?;

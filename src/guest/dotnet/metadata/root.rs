@@ -105,6 +105,11 @@ impl Metadata {
         Metadata::parse(bytes, start).map_err(|error| error.within("the metadata"))
     }
 
+    /// The heap that has the names of all types and members.
+    pub fn names(&self) -> &[u8] {
+        self.heap(Heap::Strings, 0).map_or(&[], |heap| heap.rest())
+    }
+
     pub(super) fn parse(bytes: Vec<u8>, start: u64) -> Result<Self> {
         let mut root = Reader::new(&bytes, start);
         if root.bytes(4)? != MAGIC {

@@ -6,14 +6,11 @@ use super::inner_classes;
 use crate::java::mutf8;
 use crate::jvm::attribute::{Attribute, Attributes, Holder};
 use crate::jvm::class::{ACC_STATIC, Member};
-use crate::jvm::layout::{self, ANNOTATION, Element};
+use crate::jvm::layout::{self, Element, MAX_NESTING, element_value, target};
 use crate::jvm::pool::Tag;
 use crate::jvm::version::{JAVA_5, JAVA_6, JAVA_7, JAVA_11, JAVA_16, JAVA_17};
 use crate::model::{Error, Result};
 use crate::reader::Reader;
-
-/// Nested annotations are read by recursion, so their depth is limited to protect the stack.
-const MAX_NESTING: u32 = 200;
 
 /// Checks the attributes of the class, or those of `member` or of its code.
 pub fn list<'a>(
@@ -107,6 +104,7 @@ fn elements<'a>(
             Element::Ref(tags) | Element::OptionalRef(tags) => {
                 cx.class.pool.reference(body, tags)?
             }
+            Element::Type => cx.class.pool.reference(body, &[Tag::Utf8])?,
             Element::FieldName => _ = cx.string(body.u16_be()?, Form::FieldName, offset)?,
             Element::FieldDescriptor => {
                 cx.string(body.u16_be()?, Form::FieldDescriptor, offset)?;
@@ -126,33 +124,4 @@ fn elements<'a>(
         }
     }
     Ok(())
-}
-
-/// Reads the tag of an `element_value`, and gives the layout of the rest.
-fn element_value(body: &mut Reader) -> Result<&'static [Element]> {
-    let start = *body;
-    Ok(match body.u8()? {
-        b'B' | b'C' | b'I' | b'S' | b'Z' => &[Element::Ref(&[Tag::Integer])],
-        b'D' => &[Element::Ref(&[Tag::Double])],
-        b'F' => &[Element::Ref(&[Tag::Float])],
-        b'J' => &[Element::Ref(&[Tag::Long])],
-        b's' | b'c' => &[Element::Ref(&[Tag::Utf8])],
-        b'e' => &[Element::Ref(&[Tag::Utf8]), Element::Ref(&[Tag::Utf8])],
-        b'@' => ANNOTATION,
-        b'[' => &[Element::List(&[Element::AnnotationValue])],
-        tag => return Err(start.error(format!("unknown kind of annotation value {tag}"))),
-    })
-}
-
-/// Reads a `target_type`, and gives the layout of its `target_info`.
-fn target(body: &mut Reader) -> Result<&'static [Element]> {
-    let start = *body;
-    Ok(match body.u8()? {
-        0x13..=0x15 => &[],
-        0x00 | 0x01 | 0x16 => &[Element::Bytes(1)],
-        0x10..=0x12 | 0x17 | 0x42..=0x46 => &[Element::Bytes(2)],
-        0x47..=0x4b => &[Element::Bytes(3)],
-        0x40 | 0x41 => &[Element::List(&[Element::Bytes(6)])],
-        kind => return Err(start.error(format!("unknown target of a type annotation {kind}"))),
-    })
 }

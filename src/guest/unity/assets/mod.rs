@@ -48,6 +48,11 @@ impl Format for Assets {
         }
     }
 
+    /// Assets have no code, and so no references.
+    fn traits(&self) -> &'static [&'static str] {
+        &["references"]
+    }
+
     fn probe(&self, input: &dyn Input) -> Claim {
         let name = input.name().to_ascii_lowercase();
         // For Android, Unity may cut a file into pieces, of which the first has the header.

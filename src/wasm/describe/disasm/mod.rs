@@ -10,6 +10,7 @@ use crate::wasm::select::Finder;
 use crate::wasm::{
     Binary, Findings, Hint, Hints, Module, Result, Selector, decode, features, within,
 };
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -67,7 +68,7 @@ pub fn disassemble(
         let reader = Reader {
             module,
             position: binary.is_component().then_some(position),
-            imported: imported_names(module)?,
+            names: names(module)?,
             hints: hints_of(module, &chosen, findings),
             profile: profile.as_ref().filter(|(of, _)| *of == position).map(|(_, counts)| counts),
             validators: if choice.stack { validators()? } else { Vec::new() },
@@ -101,15 +102,19 @@ fn choose(module: &Module, choice: &Choice) -> BTreeSet<u32> {
     chosen.into_iter().collect()
 }
 
-fn imported_names(module: &Module) -> Result<Vec<String>> {
+/// Only those of the imports are filled in.
+fn names(module: &Module) -> Result<Vec<OnceCell<Option<String>>>> {
     let mut names = Vec::new();
     module.each_import(|import| {
         if matches!(import.ty, TypeRef::Func(_) | TypeRef::FuncExact(_)) {
             let name = module.demangler.demangle(import.name);
-            names.push([import.module, ".", name.as_deref().unwrap_or(import.name)].concat());
+            names.push(
+                Some([import.module, ".", name.as_deref().unwrap_or(import.name)].concat()).into(),
+            );
         }
         Ok(())
     })?;
+    names.resize(module.functions.end as usize, OnceCell::new());
     Ok(names)
 }
 
@@ -131,7 +136,8 @@ fn hints_of(module: &Module, chosen: &BTreeSet<u32>, findings: &mut Findings) ->
 struct Reader<'m, 'a> {
     module: &'m Module<'a>,
     position: Option<usize>,
-    imported: Vec<String>,
+    /// That of each function, which is demangled once however often it is called.
+    names: Vec<OnceCell<Option<String>>>,
     hints: Hints,
     profile: Option<&'m HashMap<u32, Counted>>,
     /// One for each declared function, or none.
@@ -140,8 +146,8 @@ struct Reader<'m, 'a> {
 
 impl Reader<'_, '_> {
     fn name(&self, function: u32) -> Option<String> {
-        let imported = self.imported.get(function as usize).cloned();
-        imported.or_else(|| self.module.names().get(function).map(String::from))
+        let own = || self.module.names().get(function).map(String::from);
+        self.names.get(function as usize)?.get_or_init(own).clone()
     }
 
     /// All but the text.
@@ -163,7 +169,7 @@ impl Reader<'_, '_> {
             }
         }
         let counted = self.profile.and_then(|profile| profile.get(&function));
-        for step in &mut steps {
+        for step in steps.iter_mut().take_while(|_| counted.is_some()) {
             step.count = counted.and_then(|counted| counted.sites.get(&step.offset)).cloned();
             if let Some(Count::Call(_, reached)) = &mut step.count {
                 reached.sort_by_key(|target| std::cmp::Reverse(target.times));

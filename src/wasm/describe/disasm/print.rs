@@ -45,16 +45,17 @@ impl<'m, 'a> Printer<'m, 'a> {
         let (module, starts) = self.excerpt(file, routines);
         let mut lines = Lines::default();
         if let Err(error) = wasmprinter::Config::new().indent_text(" ").print(&module, &mut lines) {
-            let last = lines.0.iter().rev().find_map(|line| line.0);
+            let last = lines.starts.iter().rev().find_map(|line| line.0);
             let at = starts.partition_point(|&start| Some(start) <= last).saturating_sub(1);
             let problem = Problem::error(format!("the code cannot be printed: {error}"));
             return Err(Problem { offset: routines.get(at).map(|it| it.start), ..problem });
         }
-        let mut lines = lines.0.into_iter().filter_map(|(at, text)| Some((at?, text))).peekable();
+        let mut lines = lines.iter().peekable();
         for (routine, start) in routines.iter_mut().zip(starts) {
+            let mut next = 0;
             while let Some((at, text)) = lines.next_if(|(at, _)| *at < start + routine.bytes) {
                 if let Some(offset) = at.checked_sub(start) {
-                    place(routine, offset as u32, &text);
+                    place(routine, &mut next, offset as u32, text);
                 }
             }
             if let Some(last) = routine.steps.last_mut() {
@@ -122,10 +123,16 @@ fn subsection<'a>(reader: &mut BinaryReader<'a>) -> wasmparser::Result<(u8, Subs
     Ok((id, Subsection::ByFunction(all.collect())))
 }
 
-fn place(routine: &mut Routine, offset: u32, line: &str) {
-    let text = line.trim_start();
-    match routine.steps.binary_search_by_key(&offset, |step| step.offset) {
+/// `next` is the step after the one that was placed last, which is nearly always the right one.
+fn place(routine: &mut Routine, next: &mut usize, offset: u32, line: &str) {
+    let text = line.trim_ascii_start();
+    let found = match routine.steps.get(*next) {
+        Some(step) if step.offset == offset => Ok(*next),
+        _ => routine.steps.binary_search_by_key(&offset, |step| step.offset),
+    };
+    match found {
         Ok(at) => {
+            *next = at + 1;
             routine.steps[at].nesting = (line.len() - text.len()).saturating_sub(OUTER_NESTING);
             routine.steps[at].text = text.into();
         }
@@ -137,13 +144,27 @@ fn place(routine: &mut Routine, offset: u32, line: &str) {
     }
 }
 
-/// Each with the offset of what it shows.
 #[derive(Default)]
-struct Lines(Vec<(Option<u64>, String)>);
+struct Lines {
+    text: String,
+    /// For each, the offset of what it shows, and its place in the text.
+    starts: Vec<(Option<u64>, usize)>,
+}
+
+impl Lines {
+    /// Those that have an offset.
+    fn iter(&self) -> impl Iterator<Item = (u64, &str)> {
+        let ends = self.starts.iter().skip(1).map(|next| next.1).chain([self.text.len()]);
+        self.starts
+            .iter()
+            .zip(ends)
+            .filter_map(|(&(at, start), end)| Some((at?, &self.text[start..end])))
+    }
+}
 
 impl wasmprinter::Print for Lines {
     fn write_str(&mut self, text: &str) -> io::Result<()> {
-        self.0.last_mut().into_iter().for_each(|line| line.1.push_str(text));
+        self.text.push_str(text);
         Ok(())
     }
 
@@ -152,7 +173,7 @@ impl wasmprinter::Print for Lines {
     }
 
     fn start_line(&mut self, offset: Option<u64>) {
-        self.0.push((offset, String::new()));
+        self.starts.push((offset, self.text.len()));
     }
 
     fn print_custom_section(&mut self, _: &str, _: u64, _: &[u8]) -> io::Result<bool> {

@@ -1,10 +1,12 @@
-//! What keeps each function alive, and what would go with it.
+//! What keeps each function alive, what would go with it, and who uses it.
 
-mod dominators;
 mod read;
 mod retained;
-mod vertices;
+mod symbols;
+mod takers;
 mod why;
 
+pub use read::missed_roots;
 pub use retained::retained;
+pub use symbols::references;
 pub use why::why;

@@ -1,6 +1,9 @@
 //! PE32 and PE32+ files that are no .NET assemblies.
 
+mod imports;
+
 use super::image::{self, Addresses, Image, Kind, Section};
+use super::imports::Imports;
 use super::symbols::{Binding, Size, Symbol, Symbols};
 use super::window::{Window, records, text};
 use crate::model::{Error, Result};
@@ -124,6 +127,14 @@ impl image::Tables for Tables {
         let read =
             if self.is_big { symbols_as::<ImageSymbolEx> } else { symbols_as::<ImageSymbol> };
         read(file, image, self)
+    }
+
+    fn imports(&self, file: Window, image: &Image) -> Result<Imports> {
+        match (image.kind, self.is_big) {
+            (Kind::Pe, _) => imports::of_image(file, image, self),
+            (_, true) => imports::of_object::<ImageSymbolEx>(file, image, self),
+            (_, false) => imports::of_object::<ImageSymbol>(file, image, self),
+        }
     }
 
     fn function_starts(&self, file: Window, image: &Image) -> Result<Vec<u64>> {

@@ -1,0 +1,252 @@
+//! What each type and member of an assembly refers to.
+
+use super::bodies::{Assembly, in_method};
+use super::parts::parts;
+use crate::dotnet::cil::{Handler, Operand, Stored};
+use crate::dotnet::metadata::signature::GENERIC_INSTANCE;
+use crate::dotnet::metadata::{Column, MAX_DEPTH, Metadata, Row, Table, Token};
+use crate::graph::{Graph, Id, Relation, Sort};
+use crate::model::{Error, Model, Result};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+const VIRTUAL: u32 = 0x40;
+const LITERAL: u32 = 0x40;
+
+/// Any other base type from outside the input may call every public virtual method of a type.
+const PLAIN_BASES: [&str; 2] = ["System.Object", "System.ValueType"];
+/// The methods that those two and the runtime call.
+const IMPLIED: [&str; 5] = [".cctor", "Equals", "Finalize", "GetHashCode", "ToString"];
+
+struct Finder {
+    graph: Graph,
+    library: Id,
+    /// By table and by the number of a row, the symbol that it names.
+    symbols: Vec<Vec<Option<Id>>>,
+    /// Likewise, all that an instruction with this operand needs.
+    needs: Vec<Vec<Option<Rc<[Id]>>>>,
+    /// The members that other rows name, since there is a row for each instance of a generic type.
+    members: HashMap<(Id, String), Id>,
+}
+
+pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
+    let (metadata, mut graph) = (&assembly.metadata, Graph::default());
+    let library = graph.symbol(Sort::Library, None, &metadata.name()?);
+    graph.define(library, false);
+    let (symbols, needs) = (vec![Vec::new(); Table::ALL.len()], vec![Vec::new(); Table::ALL.len()]);
+    let mut finder = Finder { graph, library, symbols, needs, members: HashMap::new() };
+    for class in metadata.rows(Table::TypeDef) {
+        finder.class(class)?;
+    }
+    for list in [Column::Fields, Column::Methods] {
+        for (class, member) in metadata.members(Table::TypeDef, list) {
+            finder.member(class, member)?;
+        }
+    }
+    for (methods, body) in assembly.bodies() {
+        // The facts have told of a body that cannot be read.
+        let Some(body) = body.ok().filter(|body| !body.is_stripped()) else { continue };
+        let read = methods.rows().try_for_each(|method| finder.body(method, &body));
+        if let Some(error) = read.err().filter(|_| body.count().is_ok()) {
+            model.problem(in_method(methods.first(), error));
+        }
+    }
+    for (owner, part) in parts(metadata) {
+        finder.part(metadata.row(owner)?, part)?;
+    }
+    finder.outside(metadata, assembly.image.entry_point)?;
+    model.graph = finder.graph;
+    Ok(())
+}
+
+/// The place of a row in lists by table, which grow to hold it.
+fn place<'t, T: Clone>(tables: &'t mut [Vec<Option<T>>], row: Row) -> &'t mut Option<T> {
+    let rows = &mut tables[row.table as usize];
+    rows.resize(row.metadata.count(row.table) as usize + 1, None);
+    &mut rows[row.number as usize]
+}
+
+fn is_public(class: Row) -> bool {
+    let mut around = std::iter::successors(Some(class), |it| it.owner()).take(MAX_DEPTH as usize);
+    // These are public, and nested as public, protected, or protected internal.
+    around.all(|it| matches!(it.get(Column::Flags) & 7, 1 | 2 | 4 | 7))
+}
+
+impl Finder {
+    fn class(&mut self, class: Row) -> Result<()> {
+        let Some(own) = self.symbol(class)? else { return Ok(()) };
+        self.graph.define(own, is_public(class));
+        if let Some(outer) = class.owner() {
+            self.link(own, Relation::Keeps, outer)?;
+        }
+        if let Some(base) = class.follow_optional(Column::Extends)? {
+            if !PLAIN_BASES.contains(&&*base.full_name()?) {
+                self.link(own, Relation::Extends, base)?;
+            }
+            self.use_row(own, base)?;
+        }
+        // The first type holds the initializer of the module.
+        if class.number == 1 {
+            self.graph.link(self.library, Relation::Keeps, own);
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, class: Row, member: Row) -> Result<()> {
+        let Some((class, own)) = self.symbol(class)?.zip(self.symbol(member)?) else {
+            return Ok(());
+        };
+        let (flags, name) = (member.get(Column::Flags), member.name()?);
+        // These are protected, protected internal, and public.
+        self.graph.define(own, matches!(flags & 7, 4..=6));
+        let is_field = member.table == Table::Field;
+        if !is_field && flags & VIRTUAL != 0 {
+            // A base type may have type parameters where this has their arguments.
+            let parameters = member.method_header()?.0.parameters;
+            self.graph.set_slot(own, [name.as_bytes(), &parameters.to_le_bytes()]);
+        }
+        // The compiler copies the value of a constant, so nothing refers to one.
+        if if is_field { flags & LITERAL != 0 } else { IMPLIED.contains(&&*name) } {
+            self.graph.link(class, Relation::Keeps, own);
+        }
+        self.use_row(own, member)
+    }
+
+    fn body(&mut self, method: Row, body: &Stored) -> Result<()> {
+        let Some(own) = self.symbol(method)? else { return Ok(()) };
+        let mut follow = |token: Token, at: u64| {
+            let missing = || Error::at(at, format!("the token {token} names nothing"));
+            self.use_row(own, method.metadata.get(token).ok_or_else(missing)?)
+        };
+        body.header.locals.map(|locals| follow(locals, body.extent.start)).transpose()?;
+        for instruction in body.instructions() {
+            let (offset, instruction) = instruction?;
+            match instruction.operand {
+                Operand::Token(token) if token.0 >> 24 != Token::STRING => {
+                    follow(token, body.code.offset() + u64::from(offset))?
+                }
+                _ => {}
+            }
+        }
+        body.regions.iter().try_for_each(|region| match region.kind {
+            Handler::Catch(class) => follow(class, body.extent.start),
+            _ => Ok(()),
+        })
+    }
+
+    /// Follows a row that describes a type or a member.
+    fn part(&mut self, owner: Row, part: Row) -> Result<()> {
+        let Some(own) = self.symbol(owner)? else { return Ok(()) };
+        match part.table {
+            Table::InterfaceImpl => {
+                self.link(own, Relation::Extends, part.follow(Column::Type)?)?;
+                self.use_row(own, part.follow(Column::Type)?)
+            }
+            Table::GenericParamConstraint => self.use_row(own, part.follow(Column::Type)?),
+            Table::CustomAttribute => self.use_row(own, part.follow(Column::Constructor)?),
+            Table::MethodImpl => {
+                let Some(body) = self.symbol(part.follow(Column::Body)?)? else { return Ok(()) };
+                self.link(body, Relation::Overrides, part.follow(Column::Declaration)?)
+            }
+            Table::ImplMap => {
+                let library = self.symbol(part.follow(Column::Target)?)?;
+                let function = self.graph.symbol(Sort::Function, library, &part.name()?);
+                self.graph.link(own, Relation::Uses, function);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the attributes of the assembly itself, and its entry point.
+    fn outside(&mut self, metadata: &Metadata, entry_point: Option<u32>) -> Result<()> {
+        for attribute in metadata.rows(Table::CustomAttribute) {
+            let table = attribute.reference(Column::Parent).and_then(Token::table);
+            if matches!(table, Some(Table::Assembly | Table::Module)) {
+                self.use_row(self.library, attribute.follow(Column::Constructor)?)?;
+            }
+        }
+        let main = entry_point.and_then(|token| metadata.get(Token(token)));
+        if let Some(main) = main.map(|row| self.symbol(row)).transpose()?.flatten() {
+            self.graph.enter(main, "entry point of an assembly", true);
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, from: Id, relation: Relation, to: Row) -> Result<()> {
+        self.symbol(to)?.inspect(|&to| self.graph.link(from, relation, to));
+        Ok(())
+    }
+
+    /// Links to what a row names, and to each type in its signature.
+    fn use_row(&mut self, user: Id, row: Row) -> Result<()> {
+        let needs = match place(&mut self.needs, row).clone() {
+            Some(known) => known,
+            None => {
+                let mut needs = Vec::from_iter(self.symbol(row)?);
+                for named in row.named_types()? {
+                    needs.extend(self.symbol(named)?);
+                }
+                place(&mut self.needs, row).insert(needs.into()).clone()
+            }
+        };
+        needs.iter().for_each(|&to| self.graph.link(user, Relation::Uses, to));
+        Ok(())
+    }
+
+    /// An instance of a generic type or method counts as its definition. An array and its methods have no symbol.
+    fn symbol(&mut self, row: Row) -> Result<Option<Id>> {
+        if let Some(known) = *place(&mut self.symbols, row) {
+            return Ok(Some(known));
+        }
+        let symbol = match row.table {
+            Table::AssemblyRef | Table::ModuleRef => {
+                Some(self.graph.symbol(Sort::Library, None, &row.name()?))
+            }
+            Table::TypeDef | Table::TypeRef => {
+                let library = self.library_of(row)?;
+                Some(self.graph.symbol(Sort::Type, library, &row.full_name()?))
+            }
+            Table::TypeSpec if row.blob(Column::Signature)?.u8()? == GENERIC_INSTANCE => row
+                .named_types()?
+                .first()
+                .map(|&generic| self.symbol(generic))
+                .transpose()?
+                .flatten(),
+            Table::MethodSpec => self.symbol(row.follow(Column::Parent)?)?,
+            Table::Field | Table::MethodDef | Table::MemberRef => self.member_symbol(row)?,
+            _ => None,
+        };
+        *place(&mut self.symbols, row) = symbol;
+        Ok(symbol)
+    }
+
+    fn library_of(&mut self, class: Row) -> Result<Option<Id>> {
+        let around = std::iter::successors(Some(class), |it| it.owner()).take(MAX_DEPTH as usize);
+        let outermost = around.last().filter(|row| row.table == Table::TypeRef);
+        match outermost.map(|row| row.follow_optional(Column::Parent)).transpose()?.flatten() {
+            Some(scope) if scope.table == Table::AssemblyRef => self.symbol(scope),
+            _ => Ok(Some(self.library)),
+        }
+    }
+
+    fn member_symbol(&mut self, member: Row) -> Result<Option<Id>> {
+        let parent = match member.table {
+            Table::MemberRef => Some(member.follow(Column::Parent)?),
+            _ => member.owner(),
+        };
+        let class = match parent {
+            // The parent of a call with variable arguments is the method that it calls.
+            Some(method) if method.table == Table::MethodDef => return self.symbol(method),
+            Some(class) if class.table != Table::ModuleRef => self.symbol(class)?,
+            _ => None,
+        };
+        let Some(class) = class else { return Ok(None) };
+        let (sort, name) = match member.is_field() {
+            true => (Sort::Field, member.name()?.into()),
+            false => (Sort::Method, member.overload().map(|[name, types, _]| name + &types)?),
+        };
+        let new = |(_, name): &(Id, String)| self.graph.symbol(sort, Some(class), name);
+        Ok(Some(*self.members.entry((class, name)).or_insert_with_key(new)))
+    }
+}

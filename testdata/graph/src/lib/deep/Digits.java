@@ -1,0 +1,11 @@
+package lib.deep;
+
+public class Digits {
+    public static String of(int number) {
+        return Integer.toString(number);
+    }
+
+    public static String unit() {
+        return "m";
+    }
+}

@@ -1,0 +1,7 @@
+package lib.shapes;
+
+public interface Shape {
+    int area();
+
+    int edge();
+}

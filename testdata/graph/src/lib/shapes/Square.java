@@ -1,0 +1,7 @@
+package lib.shapes;
+
+public class Square extends Base implements Shape {
+    public int edge() {
+        return 8;
+    }
+}

@@ -1,0 +1,5 @@
+package plugin;
+
+public class Greeter implements Runnable {
+    public void run() {}
+}
