@@ -7,33 +7,42 @@ use std::collections::HashMap;
 /// Keeps the items of a file that are users in these pairs of [`References::uses`], and tells each the first thing that
 /// it uses. A type counts as a user of what its members use in other types. An import counts as a use of itself.
 pub fn keep_users(items: &mut Items, file: &References, pairs: &[(u32, u32)]) {
-    let (symbols, mut by_id, mut by_name) = (&file.symbols, HashMap::new(), HashMap::new());
+    if pairs.is_empty() {
+        return *items = Items::default();
+    }
+    let (symbols, mut first_uses) = (&file.symbols, HashMap::new());
     for &(used, user) in pairs {
         let class = symbols.type_of(user).filter(|&class| symbols.type_of(used) != Some(class));
         let import = symbols[used].is_imported.then_some(used);
-        by_id.entry(user).or_insert(used);
-        for id in [Some(user).filter(|&id| symbols[id].sort.is_member()), class, import]
+        let own = Some(user).filter(|&id| symbols[id].sort != Sort::Type);
+        [own, class, import]
             .into_iter()
             .flatten()
-        {
-            by_name.entry((symbols[id].sort, symbols.qualified(id))).or_insert(used);
-        }
+            .for_each(|id| _ = first_uses.entry(id).or_insert(used));
     }
-    // Several functions may have one name, so they are told apart by their order.
-    let mut functions =
-        symbols.ids().filter(|&id| symbols[id].sort == Sort::Function && symbols[id].is_defined);
+    // A function may lack its name here, and any others of one name are told apart by their order.
+    let key = |id: u32| match symbols[id].sort {
+        _ if symbols[id].is_imported => ("import", symbols.qualified(id)),
+        Sort::Function => ("function", "".into()),
+        sort => (sort.kind(), symbols.qualified(id)),
+    };
+    let mut namesakes =
+        HashMap::<_, _>::from_iter(first_uses.keys().map(|&id| (key(id), Vec::new())));
+    for id in symbols.ids().rev().filter(|&id| symbols[id].is_defined || symbols[id].is_imported) {
+        namesakes.get_mut(&key(id)).into_iter().for_each(|ids| ids.push(id));
+    }
     let mut used = Vec::new();
     items.retain(|item| {
-        let named = |sort, name: &str| by_name.get(&(sort, name.to_owned().into()));
-        let found = match item.kind {
-            _ if pairs.is_empty() => None,
-            "function" => functions.next().and_then(|id| by_id.get(&id)),
-            "import" => named(Sort::Function, item.name),
-            "class" | "type" => named(Sort::Type, item.name),
-            "method" => named(Sort::Method, &item.name.replacen("::", ".", 1)),
-            "field" => named(Sort::Field, &item.name.replacen("::", ".", 1)),
-            _ => None,
+        let key = match item.kind {
+            "function" => ("function", String::new()),
+            "import" => ("import", item.name.into()),
+            "class" | "type" => ("type", item.name.into()),
+            "method" => ("method", item.name.replacen("::", ".", 1)),
+            "field" => ("field", item.name.replacen("::", ".", 1)),
+            _ => return false,
         };
+        let id = namesakes.get_mut(&(key.0, key.1.into())).and_then(Vec::pop);
+        let found = id.and_then(|id| first_uses.get(&id));
         used.extend(found.copied());
         found.is_some()
     });

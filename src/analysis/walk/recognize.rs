@@ -8,6 +8,9 @@ use crate::analysis::sniff::{self, Sniffed, sniff};
 use crate::model::{Hides, Problem, Report, Want};
 use crate::sandbox::{Fault, HEAD_BYTES, Input, Role, Trait};
 
+/// A smaller entry is unpacked whole, since a look at its start would save little.
+const LARGE_BYTES: u64 = 64 << 10;
+
 #[allow(clippy::large_enum_variant, reason = "it is matched at once, for each entry")]
 pub enum Outcome {
     Read(Found),
@@ -34,6 +37,9 @@ impl Walk<'_> {
         let listing = claim::listing(readers, &archive.entries[index].path);
         if listing.is_empty() && !self.request.deep {
             return self.unlisted(archive, index, place, report);
+        }
+        if place.hides_entries && self.is_leaf_by_head(archive, index, &listing)? {
+            return Ok(Outcome::Sized(None));
         }
         let input = archive.open(self.session, index)?;
         report.size = input.source.size();
@@ -78,6 +84,27 @@ impl Walk<'_> {
         let is_strict = || matches!(claim::listing(readers, &entry.path)[..], [only] if only.has(Trait::StrictPatterns));
         let is_own = || archive.pieces.of(index).is_empty();
         entry.size.filter(|_| place.hides_entries && !self.request.deep && is_own() && is_strict())
+    }
+
+    /// Whether the start of an entry with a declared size shows it to be for a decoder, so that the rest need not be
+    /// unpacked. A compression and a file of slices show at their start, but another archive may show only at its end.
+    fn is_leaf_by_head(
+        &self,
+        archive: &Archive,
+        index: usize,
+        listing: &[&Reader],
+    ) -> Result<bool, Fault> {
+        let shows_at_start = |it: &&Reader| it.role() != Role::Archive || it.has(Trait::Slices);
+        let is_large = archive.entries[index].size.is_some_and(|size| size > LARGE_BYTES);
+        if self.request.deep
+            || !is_large
+            || !archive.pieces.of(index).is_empty()
+            || !listing.iter().all(shows_at_start)
+        {
+            return Ok(false);
+        }
+        let detected = claim::among(self.session, &archive.head(self.session, index)?, listing)?;
+        Ok(matches!(detected, Detected::Claimed(reader, _) if reader.role() == Role::Decoder))
     }
 
     /// Facts alone are wanted of many files at a time, so they go by names, and only programs may lack one.

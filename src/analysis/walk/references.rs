@@ -36,11 +36,15 @@ impl Walk<'_> {
             found.uses = Uses::new(&file, &pairs, place.path);
             self.session.account.spend_output(found.uses.weight())?;
         }
-        if matches!(reader, Reader::Guest(_)) && !reader.has(Trait::References) {
-            found.uses.is_partial = true;
-            let message = format!("it is not searched: `{}` gives no references", reader.name());
-            model.problems.push(Problem::warning(message));
-        }
+        let gap = match matches!(reader, Reader::Guest(_)) && !reader.has(Trait::References) {
+            true => Some(format!("it is not searched: `{}` gives no references", reader.name())),
+            false => model
+                .facts
+                .signal(Signal::Unread)
+                .map(|it| format!("not all its code is searched: it {it}")),
+        };
+        found.uses.is_partial = gap.is_some();
+        model.problems.extend(gap.map(Problem::warning));
         Ok(())
     }
 

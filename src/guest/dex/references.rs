@@ -59,6 +59,10 @@ pub fn add(
             depth: 0,
             junk: None,
         };
+        // The host tells members of one name apart by their order.
+        for member in classes.iter().flat_map(|class| &class.members) {
+            finder.member(member.kind(), member.id, member.offset)?;
+        }
         classes.iter().try_for_each(|class| finder.class(class))?;
         finder.junk.into_iter().for_each(|error| model.problem(error));
     }

@@ -16,8 +16,11 @@ const STATIC: u32 = 0x8;
 const PLAIN_SUPERTYPES: [&[u8]; 3] =
     [b"java/lang/Object", b"java/io/Serializable", b"java/lang/Cloneable"];
 
-/// The members that those three, the loader of classes and `Enum.valueOf` use.
-const IMPLIED: [&[u8]; 13] = [
+/// The static methods that the platform calls for the constants of an enum, and for a service.
+const FACTORIES: [&[u8]; 2] = [b"values", b"provider"];
+
+/// The members that the plain supertypes and the loader of classes use.
+const IMPLIED: [&[u8]; 12] = [
     b"<clinit>",
     b"clone",
     b"equals",
@@ -30,7 +33,6 @@ const IMPLIED: [&[u8]; 13] = [
     b"writeObject",
     b"writeReplace",
     b"serialVersionUID",
-    b"$VALUES",
 ];
 
 /// The words of names that no file has.
@@ -88,10 +90,16 @@ impl References {
         self.graph.define(id, access & (PUBLIC | PROTECTED) != 0);
         let is_method = descriptor.starts_with(b"(");
         if is_method && access & (PRIVATE | STATIC) == 0 && !name.starts_with(b"<") {
-            self.graph.set_slot(id, [name, descriptor]);
+            // An override may narrow the result, and then shares its name with a bridge that does not.
+            let parameters = descriptor.split(|&byte| byte == b')').next().unwrap_or(descriptor);
+            self.graph.set_slot(id, [name, parameters]);
         }
-        if IMPLIED.contains(&name) {
+        let is_factory = access & STATIC != 0 && descriptor.starts_with(b"()");
+        if IMPLIED.contains(&name) || is_factory && FACTORIES.contains(&name) {
             self.graph.link(class, Relation::Keeps, id);
+        } else if name == b"readExternal" {
+            let constructor = self.member(class, b"<init>", b"()V");
+            self.graph.link(class, Relation::Keeps, constructor);
         }
     }
 

@@ -89,12 +89,15 @@ impl Format for Native {
             None => Symbols::read(file, &image)?,
         };
         describe::all(&image, &symbols, want, options, &mut model);
+        let mut unread = hidden::code(&input.name(), &image, &symbols).map(String::from);
         if options.get("references") == Some("uses") {
-            imports::add(&image.tables.imports(file, &image)?, want, options, &mut model);
+            let imports = image.tables.imports(file, &image)?;
+            if imports.is_empty() && !image.segments.is_empty() {
+                unread.get_or_insert("is linked statically, and so has no imports".into());
+            }
+            imports::add(&imports, want, options, &mut model);
         }
-        if let Some(code) = hidden::code(&input.name(), &image, &symbols) {
-            model.fact("hints:unread", code);
-        }
+        unread.into_iter().for_each(|reason| model.fact("hints:unread", reason));
         Ok(model)
     }
 }

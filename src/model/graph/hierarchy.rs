@@ -58,6 +58,18 @@ impl<'a> Hierarchy<'a> {
         found
     }
 
+    /// For each type, whether other code can use its public members: it is public, or a public type inherits them.
+    pub fn visible(&self) -> Vec<bool> {
+        let mut is_visible = vec![false; self.symbols.list.len()];
+        let mut open = Vec::from_iter(self.symbols.ids().filter(|&id| self.symbols[id].is_public));
+        while let Some(id) = open.pop() {
+            if !std::mem::replace(&mut is_visible[id as usize], true) {
+                open.extend(self.supertypes.of(id));
+            }
+        }
+        is_visible
+    }
+
     /// The methods of a class that have this slot.
     fn in_slot(&self, class: u32, slot: u32) -> &[u32] {
         let methods = self.methods.of(class);

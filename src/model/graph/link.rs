@@ -118,7 +118,7 @@ impl Linker {
             pairs.extend(named.map(|class| (edge.from, target(class))));
         }
         pairs.extend(owned);
-        let entry_points = self.entry_points(&targets);
+        let entry_points = self.entry_points(&targets, &hierarchy.visible());
         Ok(Program { symbols: self.symbols, pairs, overrides, entry_points })
     }
 
@@ -135,7 +135,7 @@ impl Linker {
 
     /// A program inside a container does not speak for the classes around it, nor does one with libraries for
     /// code without them. Such code is a library, and all that is public in it is an entry point.
-    fn entry_points(&self, targets: &[u32]) -> Vec<EntryPoint> {
+    fn entry_points(&self, targets: &[u32], is_visible: &[bool]) -> Vec<EntryPoint> {
         let (symbols, mut all, mut programs) = (&self.symbols, Vec::new(), [u32::MAX; 2]);
         let world = |id| usize::from(symbols.library_of(id).is_some());
         for (entry, depth) in &self.entry_points {
@@ -148,7 +148,7 @@ impl Linker {
         }
         let public = symbols.ids().filter(|&id| {
             symbols[id].is_public
-                && symbols.type_of(id).is_none_or(|class| symbols[class].is_public)
+                && symbols.type_of(id).is_none_or(|class| is_visible[class as usize])
                 && self.depths[id as usize] < programs[world(id)]
         });
         all.extend(public.map(|symbol| EntryPoint {

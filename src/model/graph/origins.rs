@@ -11,6 +11,10 @@ use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::hash::BuildHasher;
 
+const MAX_STEPS: usize = 8;
+/// The chain of something that is not reached.
+const NOWHERE: &str = "no older code and no entry point";
+
 /// The types, members and functions of a tree, by the digests of their qualified names. Each has a number.
 #[derive(Default)]
 pub struct Names {
@@ -76,24 +80,24 @@ impl Graph {
                 }
             }
         }
+        for &number in numbers.iter().flatten() {
+            if chains[number].is_empty() {
+                chains[number].push(NOWHERE.into());
+            }
+        }
         chains
     }
 
-    /// Its two ends, and what lies between them if that is one symbol.
     fn chain(&self, sources: &[Option<u32>], last: u32) -> Vec<String> {
-        let chain = Vec::from_iter(std::iter::successors(Some(last), |&id| sources[id as usize]));
-        let label = |at: usize| {
-            if chain[at] == ROOT {
-                format!("entry point: {}", self.entry(chain[at - 1]))
-            } else {
-                self.label(chain[at])
-            }
+        let mut ids = Vec::from_iter(std::iter::successors(Some(last), |&id| sources[id as usize]));
+        ids.reverse();
+        let label = |&id: &u32| match id {
+            ROOT => format!("entry point: {}", self.entry(ids[1])),
+            _ => self.label(id),
         };
-        let between = match chain.len() - 2 {
-            0 => None,
-            1 => Some(label(1)),
-            more => Some(format!("({more} more)")),
-        };
-        [Some(label(chain.len() - 1)), between, Some(label(0))].into_iter().flatten().collect()
+        let (head, rest) = ids.split_at(ids.len().min(MAX_STEPS / 2));
+        let (skipped, tail) = rest.split_at(rest.len().saturating_sub(MAX_STEPS / 2));
+        let gap = (!skipped.is_empty()).then(|| format!("({} more)", skipped.len()));
+        head.iter().map(label).chain(gap).chain(tail.iter().map(label)).collect()
     }
 }

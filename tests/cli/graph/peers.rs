@@ -60,7 +60,14 @@ fn the_callers_of_a_method_are_those_of_the_metadata_reader() {
     let assembly =
         framework.map(|it| it.unwrap().path().join("System.Text.Json.dll")).next().unwrap();
     let assembly = assembly.to_str().unwrap();
-    for member in ["TryGetValue", "Concat", "ThrowArgumentOutOfRangeException", "_buffer"] {
+    for member in [
+        "TryGetValue",
+        "Concat",
+        "ThrowArgumentNullException",
+        "get_Value",
+        "op_Implicit",
+        "_buffer",
+    ] {
         let mut oracle = Command::new(tool("dotnet/lib/dotnet/dotnet"));
         let theirs = oracle
             .args([&tool("dotnet-oracle/oracle.dll"), "users", assembly, member])
@@ -91,24 +98,20 @@ fn the_imports_of_a_library_are_those_of_nm() {
     assert_eq!(BTreeSet::from_iter(symbols), theirs);
 }
 
+/// pip carries the launchers that it puts before scripts on Windows.
 #[test]
-#[ignore = "needs objdump and Go"]
-fn long_the_imports_of_a_windows_program_are_those_of_objdump() {
-    let scratch = Scratch::new();
-    let (source, program) =
-        (scratch.file("a.go", "package main\nfunc main() {}\n"), scratch.path("a.exe"));
-    let mut go = Command::new(tool("go/bin/go"));
-    go.envs([("GOOS", "windows"), ("CGO_ENABLED", "0"), ("GOCACHE", &scratch.path("cache"))]);
-    go.args(["build", "-o", &program, &source]).succeeds();
-    let dump = Command::new("objdump").args(["-p", &program]).succeeds().text();
-    let rows = dump
-        .lines()
-        .skip_while(|line| !line.contains("Member-Name"))
-        .skip(1)
-        .take_while(|it| !it.is_empty());
-    let theirs = Vec::from_iter(rows.map(|row| row.split_whitespace().last().unwrap()));
-    assert!(theirs.len() > 20);
-    assert_eq!(names(&json(&["list", &program, "--uses=kernel32"])["items"]), theirs);
+#[ignore = "needs objdump and Python's pip"]
+fn the_imports_of_a_windows_program_are_those_of_objdump() {
+    let script = "import pip; print(pip.__path__[0], end='')";
+    let pip = Command::new(tool("python/bin/python")).args(["-c", script]).succeeds().text();
+    for program in ["t32.exe", "t64.exe"].map(|name| format!("{pip}/_vendor/distlib/{name}")) {
+        let dump = Command::new("objdump").args(["-p", &program]).succeeds().text();
+        let tables = dump.split("Member-Name").skip(1);
+        let rows = tables.flat_map(|table| table.lines().skip(1).take_while(|it| !it.is_empty()));
+        let theirs = Vec::from_iter(rows.map(|row| row.split_whitespace().last().unwrap()));
+        assert!(theirs.len() > 20);
+        assert_eq!(names(&json(&["list", &program, "--uses=*"])["items"]), theirs);
+    }
 }
 
 #[test]

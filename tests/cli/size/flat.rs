@@ -35,3 +35,21 @@ fn it_decodes_no_entry_unless_facts_or_a_budget_need_that() {
         assert!(ran.code == 1 && ran.stderr.contains("Cart.class"), "{flags:?}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn a_large_library_in_an_archive_has_the_size_that_it_has_unpacked() {
+    let padded = |name| [testdata(name), vec![0; 100_000]].concat();
+    let [plain, fat] = ["native/full/libshop.so", "native/full/libshop.dylib"].map(padded);
+    let jar = crate::pack::zip(&[
+        ("a.so", &plain),
+        ("b.dylib", &fat),
+        ("c.so", &crate::pack::gzip(&plain)),
+    ]);
+    let scratch = Scratch::new();
+    scratch.file("app/a.jar", jar);
+    let top = |depth| {
+        let text = hints(["size", &scratch.path("app"), "--format=csv", depth]).succeeds().text();
+        text.lines().nth(1).unwrap().to_string()
+    };
+    assert_eq!(top("--depth=1"), top("--depth=9"));
+}

@@ -10,6 +10,7 @@ use crate::model::{Error, Model, Result};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+const STATIC: u32 = 0x10;
 const VIRTUAL: u32 = 0x40;
 const LITERAL: u32 = 0x40;
 
@@ -93,6 +94,13 @@ impl Finder {
     }
 
     fn member(&mut self, class: Row, member: Row) -> Result<()> {
+        let is_attribute = |row: Row| {
+            row.table != Table::TypeSpec && row.name().is_ok_and(|it| it.ends_with("Attribute"))
+        };
+        // The arguments of an attribute name the properties that they set.
+        let is_argument = member.name()?.starts_with("set_")
+            && (is_attribute(class)
+                || class.follow_optional(Column::Extends)?.is_some_and(is_attribute));
         let Some((class, own)) = self.symbol(class)?.zip(self.symbol(member)?) else {
             return Ok(());
         };
@@ -106,7 +114,8 @@ impl Finder {
             self.graph.set_slot(own, [name.as_bytes(), &parameters.to_le_bytes()]);
         }
         // The compiler copies the value of a constant, so nothing refers to one.
-        if if is_field { flags & LITERAL != 0 } else { IMPLIED.contains(&&*name) } {
+        if is_field && flags & LITERAL != 0 || !is_field && IMPLIED.contains(&&*name) || is_argument
+        {
             self.graph.link(class, Relation::Keeps, own);
         }
         self.use_row(own, member)
@@ -143,7 +152,17 @@ impl Finder {
                 self.use_row(own, part.follow(Column::Type)?)
             }
             Table::GenericParamConstraint => self.use_row(own, part.follow(Column::Type)?),
-            Table::CustomAttribute => self.use_row(own, part.follow(Column::Constructor)?),
+            Table::CustomAttribute => {
+                let constructor = part.follow(Column::Constructor)?;
+                let is_static =
+                    owner.table == Table::MethodDef && owner.get(Column::Flags) & STATIC != 0;
+                if is_static
+                    && constructor.full_name()?.ends_with(".UnmanagedCallersOnlyAttribute::.ctor")
+                {
+                    self.graph.enter(own, "UnmanagedCallersOnly", false);
+                }
+                self.use_row(own, constructor)
+            }
             Table::MethodImpl => {
                 let Some(body) = self.symbol(part.follow(Column::Body)?)? else { return Ok(()) };
                 self.link(body, Relation::Overrides, part.follow(Column::Declaration)?)
@@ -246,6 +265,9 @@ impl Finder {
             true => (Sort::Field, member.name()?.into()),
             false => (Sort::Method, member.overload().map(|[name, types, _]| name + &types)?),
         };
+        if member.table != Table::MemberRef {
+            return Ok(Some(self.graph.symbol(sort, Some(class), &name)));
+        }
         let new = |(_, name): &(Id, String)| self.graph.symbol(sort, Some(class), name);
         Ok(Some(*self.members.entry((class, name)).or_insert_with_key(new)))
     }

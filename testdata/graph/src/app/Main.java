@@ -12,7 +12,7 @@ public class Main {
         thread.start();
         thread.join();
         java.util.function.Supplier<String> later = () -> Format.of(shape.area());
-        System.out.println(later.get() + Square.sides());
+        System.out.println(later.get() + Square.sides() + new Square().title());
         java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run);
     }
 }

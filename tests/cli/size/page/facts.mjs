@@ -39,8 +39,9 @@ test("changes are in the order of the delta that is shown", async () => {
 
 test("a diff names the facts and the hints that changed", async () => {
   await open("diff");
-  assert.match(await text(".notice summary"), /facts changed: jvm\.classes, /);
-  assert.deepEqual(await texts(".notice tbody tr:first-child td"), ["jvm.classes", "2", "4"]);
+  const facts = ".notice:has-text('facts changed')";
+  assert.match(await text(`${facts} summary`), /facts changed: jvm\.classes, /);
+  assert.deepEqual(await texts(`${facts} tbody tr:first-child td`), ["jvm.classes", "2", "4"]);
   await open("rehinted");
   const [name, old, now] = await texts(".notice:has-text('The hints of 1 function') td");
   assert.deepEqual([name, old], ["calm::a", "-"]);
