@@ -3,7 +3,7 @@
 use super::tree::{Layout, Plan};
 use crate::model::graph::{Linker, Why};
 use crate::model::{Facts, Items, Node, Report, Survey, Want};
-use crate::names::mapping::Mapping;
+use crate::names::mapping::{Inherited, Mapping};
 use crate::names::{Glob, Search};
 use crate::sandbox::Options;
 use crate::wasm::{self, Extras};
@@ -45,7 +45,7 @@ pub struct Request {
 #[derive(Clone, Debug)]
 pub enum Ask {
     /// They are searched, and then dropped.
-    Uses(Arc<Search>),
+    Uses(Arc<Search>, Arc<Inherited>),
     /// They are joined to those of the files before.
     Graph(Arc<Mutex<Linker>>),
 }
@@ -89,7 +89,7 @@ impl Request {
     }
 
     pub fn searches_uses(&self) -> bool {
-        matches!(self.references, Some(Ask::Uses(_)))
+        matches!(self.references, Some(Ask::Uses(..)))
     }
 
     /// How the files make up the tree. Code that refers across files is joined, whatever the plan says.

@@ -54,7 +54,8 @@ pub fn explained(
     let (mut analysis, graph) = read_with_graph(analyzer, request, read)?;
     let glob = selector.to_string();
     if let Some((graph, root)) = graph.as_ref().zip(analysis.tree.as_mut()) {
-        let selected = Search::new(std::slice::from_ref(&glob)).select(&graph.symbols);
+        let selected = Search::new(std::slice::from_ref(&glob))
+            .select_declared(&graph.symbols, &graph.inherited);
         if let Some(why) = graph.why(&glob, &selected, root) {
             analysis.items.push(item(&why));
             analysis.whys.push(why);

@@ -58,8 +58,10 @@ impl Opts {
         let mut whole = self.analyzer.request(Want::Items);
         Arc::make_mut(&mut whole.wasm).aliases = self.filter.is_some();
         let whole = symbols::add(&self.analyzer.input, &self.symbols, whole)?;
-        let (analyzer, request) =
-            (&self.analyzer.analyzer()?, self.narrow(whole.clone()).with_uses(&self.uses));
+        let (analyzer, mut request) = (&self.analyzer.analyzer()?, self.narrow(whole.clone()));
+        if !self.uses.is_empty() {
+            request = request.with_uses(&self.uses, analyzer.inherited(&self.path, &whole)?);
+        }
         let (glob, kinds) = (self.filter.as_deref().map(Glob::new), BTreeSet::new());
         let mut list = List { opts: &self, analyzer, whole, glob, kinds, has_match: false };
         let status = analyzer.stream(&self.path, &request, |stream| match self.format {
@@ -158,7 +160,10 @@ impl List<'_> {
             }
         }
         if report.status.is_described() && !self.opts.uses.is_empty() && self.kinds.is_empty() {
-            message::note(format_args!("no item refers to `{}`", self.opts.uses.join("` or `")));
+            let globs = self.opts.uses.join("` or `");
+            message::note(format_args!(
+                "no item refers to a whole name that matches `{globs}`; `*` stands for the rest of one"
+            ));
         }
         tell_problems(&report);
         Ok(report)

@@ -45,6 +45,17 @@ impl Search {
         self.words.iter().any(|words| words.iter().flatten().all(has))
     }
 
+    /// As [`Self::select`] for a whole program, in which a member also answers to the name of a type that inherits it.
+    pub fn select_declared(&self, symbols: &Symbols, inherited: &[(u32, u32)]) -> Vec<bool> {
+        let mut selected = self.select(symbols);
+        for &(named, declared) in inherited {
+            let is_by_type = symbols[named].owner.is_some_and(|owner| selected[owner as usize]);
+            selected[declared as usize] |=
+                std::mem::take(&mut selected[named as usize]) && !is_by_type;
+        }
+        selected
+    }
+
     /// For each symbol, whether a glob selects it or an owner of it. Functions with code are left to their reader.
     pub fn select(&self, symbols: &Symbols) -> Vec<bool> {
         let is_import = |&id: &u32| symbols[id].sort == Sort::Function && !symbols[id].is_defined;

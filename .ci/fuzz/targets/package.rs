@@ -18,7 +18,8 @@ const PATHS: [&str; 5] = [
 fn zip(path: &str, content: &[u8]) -> Vec<u8> {
     let (size, name) = ((content.len() as u32).to_le_bytes(), (path.len() as u16).to_le_bytes());
     let entry = [&b"PK\x03\x04"[..], &[0; 26], content].concat();
-    let record = [&b"PK\x01\x02"[..], &[0; 16], &size, &size, &name, &[0; 16], path.as_bytes()].concat();
+    let record =
+        [&b"PK\x01\x02"[..], &[0; 16], &size, &size, &name, &[0; 16], path.as_bytes()].concat();
     let [length, start] = [record.len(), entry.len()].map(|it| (it as u32).to_le_bytes());
     [&entry[..], &record, b"PK\x05\x06", &[0; 8], &length, &start, &[0; 2]].concat()
 }

@@ -18,7 +18,7 @@ impl Walk<'_> {
         place: Place,
         found: &mut Found,
     ) -> Result<(), Exceeded> {
-        let Some(Ask::Uses(search)) = &self.request.references else {
+        let Some(Ask::Uses(search, inherited)) = &self.request.references else {
             self.send_references(model, place);
             return Ok(());
         };
@@ -26,7 +26,7 @@ impl Walk<'_> {
         if let Some(mapping) =
             self.request.mapping.as_ref().filter(|_| reader.has(Trait::JavaNames))
         {
-            mapping.restore_symbols(&mut file.symbols);
+            mapping.restore_file(&mut file.symbols, inherited);
         }
         let selected = file.selected.take().unwrap_or_else(|| search.select(&file.symbols));
         let pairs = file.uses(&selected);

@@ -81,7 +81,7 @@ impl Opts {
         let request = Request {
             each_entry: self.entries,
             digests: self.sha256,
-            ..self.analyzer.request(Want::Facts).with_uses(&self.uses)
+            ..self.analyzer.request(Want::Facts).with_uses(&self.uses, Default::default())
         };
         let output = Destination::new(self.output.as_deref()).report();
         let list_error = Mutex::new(None);

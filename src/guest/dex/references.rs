@@ -97,12 +97,11 @@ impl Finder<'_, '_> {
         let own = self.type_symbol(class.own_type)?;
         let own = own.ok_or_else(|| Error::at(class.offset, "a class has the type of no class"))?;
         self.found.define_class(own, class.access);
-        for supertype in
-            class.superclass.into_iter().chain(TypeList::read(class.interfaces)?.iter())
-        {
-            let name = classes_in_descriptor(file.descriptor(supertype)?).next();
-            name.inspect(|name| self.found.extend(own, name));
+        let mut supertypes = Vec::new();
+        for index in class.superclass.into_iter().chain(TypeList::read(class.interfaces)?.iter()) {
+            supertypes.extend(classes_in_descriptor(file.descriptor(index)?).next());
         }
+        self.found.extend(own, &supertypes);
         for member in &class.members {
             let (kind, row) = (member.kind(), Row::read(file, member.kind(), member.id)?);
             self.member(kind, member.id, member.offset)?;

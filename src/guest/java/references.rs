@@ -12,15 +12,17 @@ const PRIVATE: u32 = 0x2;
 const PROTECTED: u32 = 0x4;
 const STATIC: u32 = 0x8;
 
+const SERIALIZABLE: &[u8] = b"java/io/Serializable";
+
 /// Any other supertype from outside the input may call every public method of a class.
-const PLAIN_SUPERTYPES: [&[u8]; 3] =
-    [b"java/lang/Object", b"java/io/Serializable", b"java/lang/Cloneable"];
+const PLAIN_SUPERTYPES: [&[u8]; 3] = [b"java/lang/Object", SERIALIZABLE, b"java/lang/Cloneable"];
 
 /// The static methods that the platform calls for the constants of an enum, and for a service.
 const FACTORIES: [&[u8]; 2] = [b"values", b"provider"];
 
 /// The members that the plain supertypes and the loader of classes use.
-const IMPLIED: [&[u8]; 12] = [
+const IMPLIED: [&[u8]; 13] = [
+    b"$deserializeLambda$",
     b"<clinit>",
     b"clone",
     b"equals",
@@ -70,14 +72,22 @@ impl References {
         self.graph.define(class, access & PUBLIC != 0);
     }
 
-    pub fn extend(&mut self, class: Id, supertype: &[u8]) {
-        let is_plain = PLAIN_SUPERTYPES.contains(&supertype);
-        let supertype = self.class(supertype);
-        self.graph.link(
-            class,
-            if is_plain { Relation::Uses } else { Relation::Extends },
-            supertype,
-        );
+    /// The superclass comes first.
+    pub fn extend(&mut self, class: Id, supertypes: &[&[u8]]) {
+        for &name in supertypes {
+            let relation =
+                if PLAIN_SUPERTYPES.contains(&name) { Relation::Uses } else { Relation::Extends };
+            let supertype = self.class(name);
+            self.graph.link(class, relation, supertype);
+        }
+        // An object that is read back is made by the constructor of its first class that is not serializable.
+        if let [superclass, interfaces @ ..] = supertypes
+            && interfaces.contains(&SERIALIZABLE)
+        {
+            let superclass = self.class(superclass);
+            let constructor = self.member(superclass, b"<init>", b"()V");
+            self.graph.link(class, Relation::Keeps, constructor);
+        }
     }
 
     pub fn define_member(

@@ -29,11 +29,11 @@ pub fn add(class: &Class, options: &Options, model: &mut Model) -> Result<()> {
     let mut found = References::new(options);
     let own = found.class(name(class.this)?);
     found.define_class(own, class.access.into());
-    for index in [class.superclass].into_iter().chain(indexes(class.interfaces)) {
-        if index != 0 {
-            found.extend(own, name(index)?);
-        }
-    }
+    let supertypes = [class.superclass].into_iter().chain(indexes(class.interfaces));
+    found.extend(
+        own,
+        &supertypes.filter(|&index| index != 0).map(name).collect::<Result<Vec<_>>>()?,
+    );
     let (bootstraps, constants) =
         (class.bootstrap_methods(), vec![(None, None); pool.slots().len()]);
     let mut finder = Finder { class, found, bootstraps, constants, pending: Vec::new(), user: own };

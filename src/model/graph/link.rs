@@ -119,7 +119,9 @@ impl Linker {
         }
         pairs.extend(owned);
         let entry_points = self.entry_points(&targets, &hierarchy.visible());
-        Ok(Program { symbols: self.symbols, pairs, overrides, entry_points })
+        let members = symbols.ids().filter(|&id| symbols[id].sort.is_member() && target(id) != id);
+        let inherited = members.map(|id| (id, target(id))).collect();
+        Ok(Program { symbols: self.symbols, pairs, overrides, entry_points, inherited })
     }
 
     /// For each symbol, itself. But a type that its library does not define may have moved to another.

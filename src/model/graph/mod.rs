@@ -19,7 +19,7 @@ pub use dominators::{dominators, nest};
 pub use edges::{Edges, ROOT};
 pub use link::Linker;
 pub use origins::Names;
-pub use program::Graph;
+pub use program::{Graph, Program};
 pub use references::{Edge, EntryPoint, References, Relation, Sort, Symbol, Symbols};
 pub use uses::Uses;
 pub use ways::{Explain, Paths, Step, Way, Why};

@@ -13,7 +13,7 @@ use std::hash::BuildHasher;
 
 const MAX_STEPS: usize = 8;
 /// The chain of something that is not reached.
-const NOWHERE: &str = "no older code and no entry point";
+const NOWHERE: &str = "nowhere that is seen: it is not reached";
 
 /// The types, members and functions of a tree, by the digests of their qualified names. Each has a number.
 #[derive(Default)]

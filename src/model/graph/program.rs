@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 pub struct Program {
     pub symbols: Symbols,
     pub entry_points: Vec<EntryPoint>,
+    /// Each member that is named with a type which does not declare it, and the member that it stands for.
+    pub inherited: Vec<(u32, u32)>,
     pub(super) pairs: Vec<(u32, u32)>,
     pub(super) overrides: Overrides,
 }
@@ -19,6 +21,7 @@ pub struct Program {
 #[derive(Debug)]
 pub struct Graph {
     pub symbols: Symbols,
+    pub inherited: Vec<(u32, u32)>,
     pub(super) edges: Edges,
     pub(super) is_reached: Vec<bool>,
     /// The first reason for each entry point.
@@ -31,7 +34,7 @@ impl Program {
     /// An override needs both its class and a call, which one edge cannot say. It gets an edge from its class, if both
     /// are reached. Whatever a graph with that edge loses with a symbol, the program loses too.
     pub fn reach(self) -> Graph {
-        let Program { symbols, entry_points, mut pairs, overrides } = self;
+        let Program { symbols, entry_points, inherited, mut pairs, overrides } = self;
         let (count, mut reasons) = (symbols.list.len(), HashMap::default());
         for EntryPoint { symbol, reason, .. } in entry_points {
             pairs.push((ROOT, symbol));
@@ -66,6 +69,7 @@ impl Program {
         Graph {
             edges: Edges::new(count, pairs.iter().copied()),
             symbols,
+            inherited,
             is_reached,
             reasons,
             overridden,

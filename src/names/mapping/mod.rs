@@ -14,3 +14,4 @@ mod symbols;
 pub use file::Mapping;
 pub use restore::qualified;
 pub use short::{has_short_name, is_short};
+pub use symbols::Inherited;

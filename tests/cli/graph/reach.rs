@@ -69,6 +69,7 @@ fn a_way_leads_into_a_package_and_says_what_would_go() {
     let text = hints(["size", APP, LIB, "--why=Circle"]).succeeds().text();
     assert!(text.contains("not reached") && !text.contains("unused"), "{text}");
     assert_eq!(why("java.lang.Thread.start")["ways"][0]["steps"][0]["name"], MAIN);
+    assert_eq!(why("lib.shapes.Square.sides")["name"], "lib.shapes.Base.sides()");
     hints(["size", APP, "--why=nothing.*"]).exits(1);
 }
 

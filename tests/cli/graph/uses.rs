@@ -98,3 +98,20 @@ fn references_count_against_the_limits() {
     let limited = hints(["batch", APP, "--max-output=4kB", "--uses=*"]).exits(1).json();
     assert_eq!([&limited["status"], &limited["uses_partial"]], [&json!("limit"), &json!(true)]);
 }
+
+#[test]
+fn a_mapping_restores_the_name_of_an_inherited_method_in_a_call() {
+    let scratch = Scratch::new();
+    let mapping = "old.Base -> lib.shapes.Base:\n    int corners() -> sides\nold.Square -> lib.shapes.Square:\n";
+    let mapping = scratch.file("mapping.txt", mapping);
+    let listed = json(&[
+        "list",
+        "testdata/graph",
+        "--symbols",
+        &mapping,
+        "--kind=method",
+        "--uses=*.corners",
+    ]);
+    assert_eq!(names(&listed["items"]), ["app.Main.main(java.lang.String[])"]);
+    assert_eq!(listed["items"][0]["uses"], "old.Square.corners()");
+}
