@@ -76,7 +76,8 @@ def questions(scratch: Path) -> None:
     ):
         many, few = (copies(file, count, scratch / f"{kind}{count}") for count in (1000, 100))
         for command, sides in (("size", 1), ("diff", 2)):
-            costs = in_turn(*([hints(), command, *[folder] * sides] for folder in (many, few)))
+            both: list[Command] = [[hints(), command, *[folder] * sides] for folder in (many, few)]
+            costs = in_turn(*both)
             row(f"`{command}`, 1,000 {kind} of {file.stat().st_size / 1e3:.0f} kB", "100", *costs)
 
     fat = next(jars.glob("hadoop-client-runtime-*.jar"))
