@@ -136,7 +136,7 @@ def cases(jar: bytes, classes: list[Entry]) -> Iterator[Case]:
     yield Case("library.aar", "two deflated jars", data, [*classes, flow])
 
     data = pack([Entry("AndroidManifest.xml", b""), Entry("classes.dex", b"dex\n035\0")])
-    yield Case("app.apk", "a dex file that is cut off, and no class files", data, [], 1)
+    yield Case("app.apk", "an empty manifest, a dex file that is cut off, and no class files", data, [], 2)
 
 
 def main() -> None:

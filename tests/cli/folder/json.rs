@@ -19,7 +19,7 @@ fn a_plain_copy_has_the_reason_and_no_tag() {
 #[ignore = "needs Chromium and Python's jsonschema"]
 fn a_tried_site_has_its_levers_sizes_and_times_and_fits_the_schema() {
     let scratch = site();
-    let words = "optimize dist --always --runs=1 --link=local --base=shop -o fast \
+    let words = "optimize dist --always --runs=3 --link=local --base=shop -o fast \
                  --no-warmup --no-data-last --format=json";
     let tried = command(&scratch, words).arg(crate::site::UNTIL_SOONER_IN_PARTS).succeeds();
     let document = tried.json();
