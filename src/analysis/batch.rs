@@ -89,15 +89,13 @@ impl Analyzer {
 
 /// In a search, every line has its uses, and says whether it may have more. A file that nothing reads has a warning if it may hold code.
 fn complete(mut analysis: Analysis, request: &Request) -> Analysis {
+    if !request.searches_uses() {
+        return analysis;
+    }
     for report in analysis.entries.iter_mut().chain([&mut analysis.report]) {
         let is_harmless = report.status == Status::Unknown && report.problems.is_empty();
-        match request.searches_uses() {
-            true => {
-                report.uses.get_or_insert_default().is_partial |=
-                    report.status != Status::Ok && !is_harmless
-            }
-            false => break,
-        }
+        report.uses.get_or_insert_default().is_partial |=
+            report.status != Status::Ok && !is_harmless;
     }
     analysis
 }

@@ -9,6 +9,7 @@ use crate::analysis::request::Request;
 use crate::analysis::tree::{self, Body, Seat};
 use crate::analysis::{closing, debug_info};
 use crate::model::{Items, Model, Node, Problem, Signal, Want};
+use crate::names::mapping::Mapping;
 use crate::sandbox::{Exceeded, Fault, Input, Options, Source, Trait};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -55,9 +56,7 @@ impl Walk<'_> {
         } else if self.request.by_source {
             (model.nodes, model.covers) = Default::default();
         }
-        if let Some(mapping) =
-            self.request.mapping.as_ref().filter(|_| reader.has(Trait::JavaNames))
-        {
+        if let Some(mapping) = self.mapping_for(reader) {
             found.facts = mapping.restore(place.path, &mut model);
         }
         self.take_references(reader, &mut model, place, &mut found)?;
@@ -79,6 +78,11 @@ impl Walk<'_> {
         found.add_problems(model.problems, place.path, &self.session.account)?;
         self.hand_on(model.items, place)?;
         Ok(found)
+    }
+
+    /// The user's mapping, if this reader gives the names that it is about.
+    pub(super) fn mapping_for(&self, reader: &Reader) -> Option<&Mapping> {
+        self.request.mapping.as_deref().filter(|_| reader.has(Trait::JavaNames))
     }
 
     /// A Unity or Blazor build has its runtime in a module, which would bury the code that was asked

@@ -23,9 +23,7 @@ impl Walk<'_> {
             return Ok(());
         };
         let mut file = model.references.take().unwrap_or_default();
-        if let Some(mapping) =
-            self.request.mapping.as_ref().filter(|_| reader.has(Trait::JavaNames))
-        {
+        if let Some(mapping) = self.mapping_for(reader) {
             mapping.restore_file(&mut file.symbols, inherited);
         }
         let selected = file.selected.take().unwrap_or_else(|| search.select(&file.symbols));

@@ -5,7 +5,7 @@ use super::actions::Actions;
 use super::driver::Driver;
 use super::quiet::Quiet;
 use super::screenshot;
-pub use super::stage::Stage;
+use super::stage::Stage;
 use super::stop::POLL;
 use crate::run::script;
 use crate::run::server::{self, Purpose, Transfer, script_element};

@@ -1,6 +1,6 @@
 //! Tells quickly whether an assembly may refer to anything that the user searches for.
 
-use crate::dotnet::metadata::{Column, MAX_DEPTH, Metadata, Row, Table};
+use crate::dotnet::metadata::{Column, Metadata, Row, Table};
 use crate::model::Result;
 use crate::words::{Mask, Words};
 
@@ -15,9 +15,7 @@ const NAMED_ALONE: [Table; 5] =
 pub fn may_match(metadata: &Metadata, words: &Words) -> Result<bool> {
     let own = |row: Row, column| row.string(column).map(|name| words.mask(name.rest()));
     let of_type = |class: Row| {
-        let mut around =
-            std::iter::successors(Some(class), |it| it.owner()).take(MAX_DEPTH as usize);
-        around.try_fold(0, |mask, it| -> Result<Mask> {
+        class.outwards().try_fold(0, |mask, it| -> Result<Mask> {
             Ok(mask | own(it, Column::Name)? | own(it, Column::Namespace)?)
         })
     };

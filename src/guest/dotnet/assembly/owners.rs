@@ -6,7 +6,7 @@ use super::parts::parts;
 use super::structure;
 use crate::dotnet::cil::Operand;
 use crate::dotnet::metadata::schema::Kind;
-use crate::dotnet::metadata::{Column, MAX_DEPTH, Row, Table, Token};
+use crate::dotnet::metadata::{Column, Row, Table, Token};
 use crate::model::{Extent, Model, Result};
 use std::collections::HashMap;
 
@@ -24,9 +24,7 @@ pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
     let root = model.node(None, "assembly", metadata.name()?, 0, 1);
     let (mut namespaces, mut types) = (HashMap::new(), Vec::new());
     for class in metadata.rows(Table::TypeDef) {
-        let outermost = std::iter::successors(Some(class), |inner| inner.owner())
-            .take(MAX_DEPTH as usize)
-            .last();
+        let outermost = class.outwards().last();
         let namespace =
             outermost.and_then(|outer| outer.text(Column::Namespace).ok()).unwrap_or_default();
         let full_name = name(class, class.full_name(), model);

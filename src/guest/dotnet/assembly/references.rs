@@ -4,7 +4,7 @@ use super::bodies::{Assembly, in_method};
 use super::parts::parts;
 use crate::dotnet::cil::{Handler, Operand, Stored};
 use crate::dotnet::metadata::signature::GENERIC_INSTANCE;
-use crate::dotnet::metadata::{Column, MAX_DEPTH, Metadata, Row, Table, Token};
+use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
 use crate::graph::{Graph, Id, Relation, Sort};
 use crate::model::{Error, Model, Result};
 use std::collections::HashMap;
@@ -68,9 +68,8 @@ fn place<'t, T: Clone>(tables: &'t mut [Vec<Option<T>>], row: Row) -> &'t mut Op
 }
 
 fn is_public(class: Row) -> bool {
-    let mut around = std::iter::successors(Some(class), |it| it.owner()).take(MAX_DEPTH as usize);
     // These are public, and nested as public, protected, or protected internal.
-    around.all(|it| matches!(it.get(Column::Flags) & 7, 1 | 2 | 4 | 7))
+    class.outwards().all(|it| matches!(it.get(Column::Flags) & 7, 1 | 2 | 4 | 7))
 }
 
 impl Finder {
@@ -241,8 +240,7 @@ impl Finder {
     }
 
     fn library_of(&mut self, class: Row) -> Result<Option<Id>> {
-        let around = std::iter::successors(Some(class), |it| it.owner()).take(MAX_DEPTH as usize);
-        let outermost = around.last().filter(|row| row.table == Table::TypeRef);
+        let outermost = class.outwards().last().filter(|row| row.table == Table::TypeRef);
         match outermost.map(|row| row.follow_optional(Column::Parent)).transpose()?.flatten() {
             Some(scope) if scope.table == Table::AssemblyRef => self.symbol(scope),
             _ => Ok(Some(self.library)),

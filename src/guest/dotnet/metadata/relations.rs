@@ -52,6 +52,11 @@ impl Metadata {
 }
 
 impl<'a> Row<'a> {
+    /// A type, and then each type around it. There is a limit, since damaged types can be nested in a circle.
+    pub fn outwards(self) -> impl Iterator<Item = Row<'a>> {
+        std::iter::successors(Some(self), |it| it.owner()).take(super::MAX_DEPTH as usize)
+    }
+
     /// The type that a Field, a MethodDef, or a nested TypeDef or TypeRef is in.
     pub fn owner(self) -> Option<Row<'a>> {
         let owners = match self.table {

@@ -5,7 +5,7 @@ use super::progress::Step;
 use super::{in_page, tour};
 use crate::run::browser::driver::Driver;
 use crate::run::browser::guard::Guard;
-use crate::run::browser::watch::Stage;
+use crate::run::browser::stage::Stage;
 use anyhow::{Result, bail};
 use serde_json::json;
 use std::time::{Duration, Instant};
