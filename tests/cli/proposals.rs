@@ -156,10 +156,10 @@ fn a_folder_needs_what_its_modules_do_and_an_invalid_one_says_so() {
 
 /// Binaryen has a validator of its own, and so is a second opinion.
 #[test]
-#[ignore = "needs Binaryen and the real sites"]
+#[ignore = "needs Binaryen and the real packages"]
 fn binaryen_takes_real_modules_with_their_features_and_not_with_fewer() {
-    let paths = ["sqljs/sql-wasm", "tree-sitter/web-tree-sitter", "pglite/initdb"];
-    for path in paths.map(|path| tool(&format!("sites/{path}.wasm"))) {
+    let paths = ["sql.js/dist/sql-wasm", "@electric-sql/pglite/dist/initdb"];
+    for path in paths.map(|path| tool(&format!("workloads/node_modules/{path}.wasm"))) {
         let flag = |name: &String| match &**name {
             "mutable-global" => "--enable-mutable-globals".into(),
             "saturating-float-to-int" => "--enable-nontrapping-float-to-int".into(),

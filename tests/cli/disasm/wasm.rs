@@ -135,9 +135,10 @@ fn a_malformed_function_costs_no_other() {
 }
 
 #[test]
-#[ignore = "needs wabt and the real sites"]
+#[ignore = "needs wabt and the real packages"]
 fn the_offsets_are_those_of_wasm_objdump() {
-    for path in ["sites/sqljs/sql-wasm.wasm", "sites/tree-sitter/web-tree-sitter.wasm"].map(tool) {
+    let paths = ["sql.js/dist/sql-wasm", "@electric-sql/pglite/dist/initdb"];
+    for path in paths.map(|path| tool(&format!("workloads/node_modules/{path}.wasm"))) {
         let dump =
             Command::new(tool("wabt/bin/wasm-objdump")).args(["-d", &path]).succeeds().text();
         let (mut function, mut start, mut expected) = (0, 0, Vec::new());
