@@ -1,4 +1,7 @@
 //! A container whose entries are listed: an archive, or a folder.
+//!
+//! A stored entry is a window on its archive, and is not copied. A packed entry is unpacked only if
+//! something reads it, and then whole, because decoders seek.
 
 use super::cores::Cores;
 use super::name_index::NameIndex;

@@ -1,4 +1,7 @@
 //! What a command can ask of references: who uses a name, or the graph of a whole input.
+//!
+//! A search for uses joins no files, so a decoder may skip a file that lacks a word of the glob. A Wasm
+//! module is a whole program, so its reader calls the algorithms of `model::graph` itself.
 
 use super::analyzer::Analyzer;
 use super::request::{Ask, Request};

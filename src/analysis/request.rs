@@ -1,4 +1,7 @@
 //! What is asked about an input, and the answer.
+//!
+//! Decoders get the request as options, and may leave out what the command will not show. A budget or
+//! a filter looks at every name, so it turns these savings off.
 
 use super::tree::{Layout, Plan};
 use crate::model::graph::{Linker, Why};

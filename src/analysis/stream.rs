@@ -1,4 +1,7 @@
 //! The text or the items of an input, which can be written while the rest is still being read.
+//!
+//! JSON starts with the status and CSV with the columns, which are known only at the end. So the items
+//! of those formats wait in a temporary file.
 
 use super::analyzer::Analyzer;
 use super::lanes::Chunk;

@@ -2,6 +2,15 @@
 //!
 //! It is that of the legacy mangling, but for the module of an impl block, which the text of a v0
 //! name does not have. The arguments of a generic instance stay, though only v0 has most of them.
+//!
+//! | Legacy | v0 | The name |
+//! |---|---|---|
+//! | `a::B::f`, `a::m::<impl a::B>::f` | `<a::B>::f` | `a::B::f` |
+//! | `a::m::<impl c::D for a::B>::f` | `<a::B as c::D>::f` | `<a::B as c::D>::f` |
+//! | `core::str::<impl str>::trim` | `<str>::trim` | `<str>::trim` |
+//! | `a::f::{{closure}}` | `a::f::{closure#0}` | `a::f::{{closure}}` |
+//! | `a::f{{reify.shim}}` | `a::f::{shim:reify#0}` | `a::f{{reify.shim}}` |
+//! | `drop_in_place<(u8,a::B)>` | `drop_in_place::<(u8, a::B)>` | `drop_in_place<(u8,a::B)>` |
 
 use super::brackets::{cut, group, outside_brackets, split};
 

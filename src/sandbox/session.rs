@@ -1,4 +1,7 @@
 //! The calls into guests for one input. Its instances serve all its entries and threads, and no other input.
+//!
+//! An instance for each class of a jar would cost several times the decoding. An instance that has
+//! trapped is thrown away.
 
 use super::bindings::{catalog::Claim, container::Entry, decoder};
 use super::components::Sandbox;

@@ -3,6 +3,8 @@
 //! wasmparser and the demanglers cannot be interrupted, and a thread can be neither killed nor
 //! refused memory. A helper is this program once more. Each thread that needs one at the same time has its
 //! own, and a helper serves one file after another.
+//!
+//! A fork for each file would cost more and more as the parent grows.
 
 mod order;
 mod serve;
