@@ -1,4 +1,5 @@
 //! Charges every item to the one member or class that uses it, or else counts it once as shared.
+//! The name of a class and the id of a member are their own, whoever refers to them.
 //!
 //! An item refers only to items of later kinds, so one pass over the kinds in their order knows all
 //! the users of an item by the time that it reads the item.

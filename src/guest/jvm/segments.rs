@@ -1,4 +1,9 @@
 //! The 21 rows of R8's `cf_segments`, as facts: `size.ROW` and `count.ROW`.
+//!
+//! The rows have the true sizes. By its source, R8 counts one class too many, makes each load,
+//! store and jump one byte too long, and does not handle a dynamic constant, which has 5 bytes. It
+//! gives a `tableswitch` of n cases 18 + 4n bytes, and a `lookupswitch` 10 + 16n or, with its other
+//! parser library, 10 + 8n. They really have 13 + 4n and 9 + 8n, and up to 3 bytes of padding.
 
 use super::class::Class;
 use super::tally::{Group, Part, Tally};

@@ -1,4 +1,7 @@
 //! Unity's assets: bundles, and the serialized files that are in them or lie beside them.
+//!
+//! Serialized formats 24 to 26, bundles of format 9 and Tuanjie's layouts follow what
+//! UnityDataTools and AssetStudioMod read. No real file of them has been checked.
 
 mod assets;
 mod bundle;

@@ -1,6 +1,11 @@
 //! The tables of `global-metadata.dat` and their columns, in every version.
 //!
-//! To add a version, list it in [`super::version::KNOWN`] and mark here what it changed.
+//! To add a version, list it in [`super::version::KNOWN`] and mark here what it changed. Mark the
+//! members that it changed in `binary/registration.rs` too.
+//!
+//! Where no real file was at hand, the layouts come from Unity's headers as Il2CppVersions collects
+//! them, and from Cpp2IL, Il2CppInspectorRedux and other open readers. `testdata/il2cpp` generates
+//! a game in every version.
 
 use super::version::{ALWAYS, Version, VersionRange, before, since};
 use Column::*;

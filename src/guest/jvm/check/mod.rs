@@ -1,7 +1,14 @@
 //! What HotSpot checks when it loads and links a class, short of following types (JVMS 4.8, 4.9).
 //!
 //! An error is something that HotSpot refuses. Where it is more lenient than the specification, so
-//! is this, and damage that only reflection would meet is a warning.
+//! is this, and damage that only reflection would meet is a warning. HotSpot skips an attribute
+//! that is misplaced or newer than its class, `ConstantValue` on an instance field, and a Java 6
+//! stack map that does not fit its code.
+//!
+//! HotSpot 17 decides for classes up to Java 17, with the checks of names that it skips for the
+//! class path and applies to other class loaders. HotSpot 25 differs in three corners. It refuses a
+//! class name that ends in `/` before Java 5. It accepts a `jsr` as the last instruction, and an
+//! initializer with a wrong descriptor that no `Methodref` names.
 
 mod attributes;
 mod code;
