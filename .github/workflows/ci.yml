@@ -37,7 +37,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
@@ -66,9 +66,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A program for Linux needs the glibc that it was built with, so that is an old one.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    # A program for Linux needs the glibc that it was built with, so that is an old one: 2.31, of Debian 11.
+    # That gets no more updates, so no step may need apt. An empty name stands for no container.
+    container: ${{ startsWith(matrix.os, 'ubuntu') && 'rust:1.95.0-bullseye' || '' }}
     timeout-minutes: 60
     env:
       # The program then needs no Visual C++ runtime.
@@ -77,7 +79,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --release --locked --bin hints
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: program-${{ matrix.os }}
           path: target/release/hints${{ runner.os == 'Windows' && '.exe' || '' }}
@@ -92,12 +94,12 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: program-*
           path: target/programs
       - run: python3 .ci/package/pack.py target/programs/*/*
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: target/dist
@@ -109,15 +111,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    # This has the same old glibc, no Rust, and a first process that reaps orphans.
+    container:
+      image: ${{ startsWith(matrix.os, 'ubuntu') && 'buildpack-deps:bullseye' || '' }}
+      options: --init
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: target/dist
