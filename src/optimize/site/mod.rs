@@ -9,10 +9,12 @@ mod digests;
 mod html;
 mod loader;
 mod manifest;
+pub mod markup;
 mod others;
 mod parts;
+pub mod policy;
 mod ranking;
-mod reference;
+pub mod reference;
 mod safety;
 mod script;
 mod signs;
@@ -20,7 +22,7 @@ mod signs;
 pub use choose::Settings;
 pub use digests::Sibling;
 pub use ranking::Ranking;
-pub use script::describe_blob;
+pub use script::{describe_blob, with_head};
 
 use super::profile::site::{SiteProfile, digest};
 use crate::model::Problem;
@@ -145,7 +147,8 @@ impl Original<'_> {
         let tag = self.tag_pages(&places, &mut changed, &mut added);
         for (file, line) in places.of_scripts() {
             let old = &self.texts[file];
-            changed.push((file.into(), script::with_loader(old, &line)));
+            // The loader gets a line of its own, so that only line numbers change, by one.
+            changed.push((file.into(), with_head(old, &format!("{line}\n"))));
             let shifted = |map: String| Some((script::shifted(self.texts.get(&map)?)?, map));
             let map = script::source_map_of(file, old).and_then(shifted);
             changed.extend(map.map(|(bytes, path)| (path, bytes)));

@@ -1,18 +1,18 @@
 //! Puts the loader at the head of a script, and keeps the rest of the script as it ran.
 
-use super::reference::{file_path, join};
+use super::markup::BYTE_ORDER_MARK;
+use super::reference::Address;
 use crate::optimize::profile::evidence::BlobScript;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const SAMPLE_LENGTH: usize = 32;
 
-/// The loader gets a line of its own, so that only line numbers change, by one.
-pub fn with_loader(script: &[u8], loader: &str) -> Vec<u8> {
+/// Puts code before a script, which keeps its mode.
+pub fn with_head(script: &[u8], head: &str) -> Vec<u8> {
     let (mark, script) = script.split_at(script.starts_with(BYTE_ORDER_MARK) as usize * 3);
     let directive = directive(is_strict(&String::from_utf8_lossy(script)));
     // `#!` starts a comment only on the first line.
     let comment = if script.starts_with(b"#!") { "//" } else { "" };
-    [mark, format!("{directive}{loader}\n{comment}").as_bytes(), script].concat()
+    [mark, format!("{directive}{head}{comment}").as_bytes(), script].concat()
 }
 
 /// A directive counts only before any other statement, so the loader's line must repeat it.
@@ -34,7 +34,7 @@ pub fn describe_blob(text: &str) -> Option<BlobScript> {
 pub fn source_map_of(path: &str, script: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(script);
     let (_, url) = text.trim_end().lines().next_back()?.rsplit_once("//# sourceMappingURL=")?;
-    join(path, &file_path(url))
+    Address::of(path).join(url)?.file()
 }
 
 /// The same map for a script with one more line at its head.
@@ -77,7 +77,7 @@ mod tests {
             ("/* a */'b';// c\n'use strict'", "\"use strict\";L;\n/* a */'b';// c\n'use strict'"),
             ("// 'use strict'\nf(); 'use strict'", "L;\n// 'use strict'\nf(); 'use strict'"),
         ] {
-            assert_eq!(String::from_utf8(with_loader(script.as_bytes(), "L;")).unwrap(), expected);
+            assert_eq!(String::from_utf8(with_head(script.as_bytes(), "L;\n")).unwrap(), expected);
         }
     }
 }

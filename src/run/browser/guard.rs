@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
+use url::{Position, Url};
 
 pub const SCRIPT: &str = include_str!("guard.js");
 
@@ -112,9 +113,9 @@ impl Guard {
     fn verdict(&self, paused: &Value) -> (&'static str, Value) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_string();
         let (url, method) = (text(&paused["request"]["url"]), text(&paused["request"]["method"]));
-        let is_own = url.parse().is_ok_and(|uri: hyper::Uri| {
-            url.split('/').take(3).eq(self.endpoint.split('/').take(3))
-                && !(self.reaches_backend)(uri.path())
+        let is_own = Url::parse(&url).is_ok_and(|url| {
+            self.endpoint.starts_with(&format!("{}/", &url[..Position::BeforePath]))
+                && !(self.reaches_backend)(url.path())
         });
         let is_read = matches!(&*method, "GET" | "HEAD") && paused["resourceType"] != "Document";
         let id = &paused["requestId"];

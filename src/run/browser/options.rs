@@ -4,6 +4,7 @@ use super::find::{Executable, find};
 use super::guess::{self, Guess};
 use super::toolchain::Toolchain;
 use crate::model::bench::Link;
+use crate::optimize::site::reference::{decoded, requested_path};
 use crate::run::server::{Compressor, Hosting, Purpose, Server, Setup, Site};
 use anyhow::{Result, bail};
 use std::ffi::OsString;
@@ -64,12 +65,12 @@ impl Options {
 
     /// The file of the site that a visit opens first.
     pub fn first_page(&self, site: &Site) -> Option<String> {
-        self.hosting.page_at(site, &format!("{}{}", self.hosting.base, self.entry_path()))
+        self.hosting.page_at(site, &self.entry_path())
     }
 
-    /// The entry without its query.
-    fn entry_path(&self) -> &str {
-        self.entry.split(['?', '#']).next().unwrap_or_default()
+    /// The path on the host that a browser asks for first.
+    fn entry_path(&self) -> String {
+        requested_path(&format!("{}{}", self.hosting.base, self.entry))
     }
 
     pub(super) fn executable(&self) -> Result<Executable> {
@@ -84,9 +85,10 @@ impl Options {
         compressor: Option<Arc<Compressor>>,
     ) -> Result<Server> {
         let path = self.entry_path();
-        let is_proxied = self.hosting.is_proxied(&format!("{}{path}", self.hosting.base));
-        if self.first_page(site).is_none() && !is_proxied {
-            let (name, page) = (&site.name, if path.is_empty() { "index.html" } else { path });
+        if self.first_page(site).is_none() && !self.hosting.is_proxied(&path) {
+            let path = path.strip_prefix(&self.hosting.base).unwrap_or(&self.entry);
+            let (name, page) =
+                (&site.name, decoded(if path.is_empty() { "index.html" } else { path }));
             match site.bad_link(path) {
                 Some(cause) => bail!("{name}: {page} is not served, since {cause}"),
                 None if !path.is_empty() && !path.contains('.') => {

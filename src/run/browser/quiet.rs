@@ -65,8 +65,7 @@ impl Quiet {
         let mut has_news = calm.last.as_ref() != Some(&pulse) || (stage.is_held_up)();
         let mut awaits_backend = false;
         for transfer in stage.server.transfers_since(0.0) {
-            let path = transfer.url.split('?').next().unwrap_or_default();
-            has_news |= calm.paths.insert(path.into()) || transfer.is_under_way();
+            has_news |= calm.paths.insert(transfer.path().into()) || transfer.is_under_way();
             awaits_backend |= transfer.ended.is_none();
         }
         let is_recorded = pulse.functions.is_some();

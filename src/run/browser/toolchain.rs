@@ -1,6 +1,7 @@
 //! The toolchains whose runtime says when an app has started, and how a site is known for one of theirs.
 
 use crate::optimize::site::is_script;
+use crate::optimize::site::reference::{cuts, split_name, url};
 use crate::run::server::Site;
 use memchr::memmem;
 use std::collections::BTreeSet;
@@ -78,16 +79,14 @@ impl Toolchain {
 
 /// The site's scripts whose paths are in a page, be that in a tag, an `import` or a string.
 fn scripts_named(site: &Site, page: &str, html: &str) -> BTreeSet<String> {
-    let folder = &page[..page.rfind('/').map_or(0, |at| at + 1)];
+    let folder = url(split_name(page).0);
     let words = html.split(['"', '\'', '`', '=', '<', '>', '?', '#', '\n']);
     let paths = words.flat_map(|word| word.split_whitespace().chain([word]));
     let paths = BTreeSet::from_iter(paths.filter(|path| is_script(path)));
     // A path may start with `..` or with that of the site on its host, so its ends are tried too.
     let find = |path: &str| {
-        let mut ends = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
-        ends.find_map(|at| {
-            site.resolve(&format!("{folder}{}", &path[at..])).or_else(|| site.resolve(&path[at..]))
-        })
+        let mut ends = [path].into_iter().chain(cuts(path).map(|(_, end)| end));
+        ends.find_map(|end| site.resolve(&format!("{folder}{end}")).or_else(|| site.resolve(end)))
     };
     paths.into_iter().filter_map(find).collect()
 }

@@ -7,6 +7,7 @@ use super::quiet::Quiet;
 use super::screenshot;
 use super::stage::Stage;
 use super::stop::POLL;
+use crate::optimize::site::reference::cuts;
 use crate::run::script;
 use crate::run::server::{self, Purpose, Transfer, script_element};
 use anyhow::{Result, bail};
@@ -192,9 +193,8 @@ fn expression(function: &str) -> &str {
 pub fn missing_files(stage: &Stage, transfers: &[Transfer]) -> Vec<String> {
     let mut lines = Vec::new();
     for transfer in transfers.iter().filter(|transfer| transfer.is_missing()) {
-        let path = transfer.url.split('?').next().unwrap_or_default();
-        let elsewhere = |(at, _)| stage.site.resolve(&path[at + 1..]).map(|_| &path[..=at]);
-        let base = path.match_indices('/').find_map(elsewhere);
+        let path = transfer.path();
+        let base = cuts(path).find_map(|(base, rest)| stage.site.resolve(rest).map(|_| base));
         let in_site = path.strip_prefix(&stage.options.hosting.base);
         let line = match (in_site.and_then(|path| stage.site.bad_link(path)), base) {
             _ if let Some(failure) = &transfer.failure => format!("{path}: {failure}"),

@@ -3,6 +3,7 @@
 use super::host::{Host, Setup};
 use super::page;
 use super::service_worker::{self, PAGES, WORKERS};
+use crate::optimize::site::policy::Policy;
 use hyper::header::{self, HeaderMap};
 
 impl Host {
@@ -37,8 +38,7 @@ impl Host {
         let policies = headers.unwrap_or(&of_host).get_all(header::CONTENT_SECURITY_POLICY);
         let policies: Vec<_> = policies.iter().filter_map(|value| value.to_str().ok()).collect();
         let source = format!("{}://{}:*{private_path}", self.setup.scheme(), self.address.ip());
-        let amend =
-            |policy: &str| compressor.as_ref().map(|_| page::allow_connection(policy, &source));
+        let amend = |policy: Policy| compressor.as_ref().map(|_| policy.with_connection(&source));
         page::prepare(html, &purpose.page_scripts(&self.endpoint()), &policies, &amend)
     }
 

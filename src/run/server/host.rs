@@ -60,12 +60,16 @@ impl Host {
         Host { setup, address, schedule, transfers: Mutex::default() }
     }
 
+    pub fn origin(&self) -> String {
+        format!("{}://{}", self.setup.scheme(), self.address)
+    }
+
     pub fn url(&self, entry: &str) -> String {
-        format!("{}://{}{}{entry}", self.setup.scheme(), self.address, self.setup.hosting.base)
+        self.origin() + &self.setup.hosting.base + entry
     }
 
     pub fn endpoint(&self) -> String {
-        format!("{}://{}{}", self.setup.scheme(), self.address, self.setup.private_path)
+        self.origin() + &self.setup.private_path
     }
 
     pub fn transfers(&self) -> Vec<Transfer> {

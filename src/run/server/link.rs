@@ -42,6 +42,11 @@ pub struct Transfer {
 }
 
 impl Transfer {
+    /// Its URL without the query.
+    pub fn path(&self) -> &str {
+        self.url.split('?').next().unwrap_or_default()
+    }
+
     /// Whether neither the site nor its backend had what was asked for.
     pub fn is_missing(&self) -> bool {
         if self.is_proxied { self.failure.is_some() } else { self.file.is_none() }

@@ -3,21 +3,22 @@
 //! It connects only to the address that the user has named, and follows no redirect. It makes no
 //! request of its own, and never repeats one.
 
+use crate::optimize::site::reference::requested_path;
 use anyhow::{Context, Error, Result, ensure};
 use hyper::body::Incoming;
 use hyper::client::conn::http1;
-use hyper::header::{HOST, HeaderMap, HeaderName, LOCATION, ORIGIN};
-use hyper::http::uri::{Authority, Uri};
+use hyper::header::{HOST, LOCATION, ORIGIN};
 use hyper::{Request, Response, StatusCode, upgrade};
 use hyper_util::rt::TokioIo;
 use std::str::FromStr;
 use tokio::net::TcpStream;
+use url::{Position, Url};
 
 #[derive(Clone)]
 pub struct Proxy {
     /// With no `/` at its end, so that of the whole host is empty.
     path: String,
-    backend: Authority,
+    backend: Url,
 }
 
 impl FromStr for Proxy {
@@ -26,19 +27,14 @@ impl FromStr for Proxy {
     fn from_str(text: &str) -> Result<Self> {
         const FORM: &str = "write it as `/api=http://localhost:8080`";
         let (path, url) = text.split_once('=').filter(|it| it.0.starts_with('/')).context(FORM)?;
-        let url: Uri = url.parse().ok().context(FORM)?;
-        ensure!(url.scheme_str() != Some("https"), "only a backend with plain HTTP can be reached");
-        let backend = url.authority().filter(|_| url.scheme_str() == Some("http")).context(FORM)?;
-        let port = backend.port_u16().map_or(String::new(), |port| format!(":{port}"));
-        ensure!(
-            !backend.host().is_empty() && *backend == *format!("{}{port}", backend.host()),
-            FORM
-        );
+        let url = Url::parse(url).ok().context(FORM)?;
+        ensure!(url.scheme() != "https", "only a backend with plain HTTP can be reached");
+        ensure!(&url[..Position::BeforeHost] == "http://", FORM);
         ensure!(
             url.path() == "/" && url.query().is_none(),
             "a request keeps its path, so give the backend's address without one"
         );
-        Ok(Proxy { path: path.trim_end_matches('/').into(), backend: backend.clone() })
+        Ok(Proxy { path: requested_path(path).trim_end_matches('/').into(), backend: url })
     }
 }
 
@@ -57,25 +53,41 @@ impl Proxy {
         request: Request<Incoming>,
         own_origin: &str,
     ) -> Result<Response<Incoming>> {
-        let origin = format!("http://{}", self.backend);
-        let reply = self.exchange(request, own_origin, &origin).await;
-        let mut reply = reply.with_context(|| format!("{origin} did not answer"))?;
-        replace_origin(reply.headers_mut(), LOCATION, &origin, own_origin);
+        let reply = self.exchange(request, own_origin).await;
+        let mut reply = reply.with_context(|| format!("{} did not answer", self.origin()))?;
+        let location = reply.headers().get(LOCATION).and_then(|it| it.to_str().ok());
+        if let Some(location) = location.and_then(|it| self.moved(it, own_origin)) {
+            reply.headers_mut().insert(LOCATION, location.parse()?);
+        }
         Ok(reply)
+    }
+
+    fn origin(&self) -> &str {
+        &self.backend[..Position::BeforePath]
+    }
+
+    /// The same address on our own server, if it names the backend.
+    fn moved(&self, address: &str, own_origin: &str) -> Option<String> {
+        let url = Url::parse(own_origin).ok()?.join(address).ok()?;
+        // An address with no scheme gets that of our server, which may differ from the backend's.
+        let is_backend = url.authority() == self.backend.authority()
+            && (url.scheme() == "http" || Url::parse(address).is_err());
+        is_backend.then(|| format!("{own_origin}{}", &url[Position::BeforePath..]))
     }
 
     async fn exchange(
         &self,
         mut request: Request<Incoming>,
         own_origin: &str,
-        origin: &str,
     ) -> Result<Response<Incoming>> {
         *request.uri_mut() = request.uri().path_and_query().context("no path")?.clone().into();
-        request.headers_mut().insert(HOST, self.backend.as_str().parse()?);
-        replace_origin(request.headers_mut(), ORIGIN, own_origin, origin);
+        request.headers_mut().insert(HOST, self.backend.authority().parse()?);
+        if request.headers().get(ORIGIN).is_some_and(|origin| origin == own_origin) {
+            request.headers_mut().insert(ORIGIN, self.origin().parse()?);
+        }
         let browser = upgrade::on(&mut request);
-        let host = self.backend.host().trim_matches(['[', ']']);
-        let stream = TcpStream::connect((host, self.backend.port_u16().unwrap_or(80))).await?;
+        let host = self.backend[Position::BeforeHost..Position::AfterHost].trim_matches(['[', ']']);
+        let stream = TcpStream::connect((host, self.backend.port().unwrap_or(80))).await?;
         stream.set_nodelay(true)?;
         let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection.with_upgrades());
@@ -92,15 +104,6 @@ impl Proxy {
     }
 }
 
-/// Changes a header's address if it has the origin `from`.
-fn replace_origin(headers: &mut HeaderMap, name: HeaderName, from: &str, to: &str) {
-    let rest = headers.get(&name).and_then(|value| value.to_str().ok()?.strip_prefix(from));
-    let rest = rest.filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']));
-    if let Some(Ok(value)) = rest.map(|rest| format!("{to}{rest}").parse()) {
-        headers.insert(name, value);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,10 +112,13 @@ mod tests {
     fn a_path_goes_to_the_backend_of_the_longest_that_it_lies_under() {
         let proxies = ["/api/v2/=http://[::1]:2", "/api=http://localhost:1/"];
         let proxies = proxies.map(|text| text.parse::<Proxy>().unwrap());
-        let port = |path| Proxy::covering(&proxies, path)?.backend.port_u16();
+        let port = |path| Proxy::covering(&proxies, path)?.backend.port();
         let paths = ["/api", "/api/v21", "/api/v2", "/api/v2/a", "/apis", "/"];
         assert_eq!(paths.map(port), [Some(1), Some(1), Some(2), Some(2), None, None]);
         assert!(Proxy::covering(&["/=http://localhost".parse().unwrap()], "/a").is_some());
+        assert!(
+            Proxy::covering(&["/é b=http://localhost".parse().unwrap()], "/%C3%A9%20b").is_some()
+        );
     }
 
     #[test]
@@ -128,10 +134,20 @@ mod tests {
 
     #[test]
     fn only_the_very_origin_is_replaced() {
-        for (value, expected) in [("http://a:1/b", "ours/b"), ("http://a:12", "http://a:12")] {
-            let mut headers = HeaderMap::from_iter([(LOCATION, value.parse().unwrap())]);
-            replace_origin(&mut headers, LOCATION, "http://a:1", "ours");
-            assert_eq!(headers[LOCATION], expected);
+        let proxy: Proxy = "/=HTTP://LocalHost:80".parse().unwrap();
+        for (address, path) in [
+            ("http://localhost/b?c#d", Some("/b?c#d")),
+            ("HTTP://LOCALHOST:80\\b", Some("/b")),
+            ("//localhost/b", Some("/b")),
+            ("http://localhost:801", None),
+            ("https://localhost/b", None),
+            ("/b", None),
+            ("b", None),
+        ] {
+            for own in ["http://127.0.0.1:1", "https://127.0.0.1:1"] {
+                let expected = path.map(|path| format!("{own}{path}"));
+                assert_eq!(proxy.moved(address, own), expected, "{address}");
+            }
         }
     }
 }

@@ -92,9 +92,7 @@ impl Host {
         if may_change {
             request.headers_mut().remove(header::ACCEPT_ENCODING);
         }
-        let endpoint = self.endpoint();
-        let reply =
-            proxy.forward(request, endpoint.trim_end_matches(&self.setup.private_path)).await;
+        let reply = proxy.forward(request, &self.origin()).await;
         logged.lock().unwrap().failure = match reply.as_ref().map(Response::status) {
             Ok(status) if status != StatusCode::NOT_FOUND && !status.is_server_error() => None,
             Ok(status) => Some(format!("the backend answered {status}")),

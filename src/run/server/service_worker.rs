@@ -4,6 +4,7 @@
 //! fetches a file for, and never sees a reply from a cache. So `service_worker.js` hands it each
 //! such reply on its way to the browser. The site's caches hold the files as they are.
 
+use crate::optimize::site::{reference::decoded, with_head};
 use crate::run::script;
 use serde_json::json;
 
@@ -15,28 +16,13 @@ pub const WORKERS: [&str; 2] = ["worker", "sharedworker"];
 pub fn prepare(own: &[u8], private_path: &str, destinations: &[&str]) -> Vec<u8> {
     let config = json!({"endpoint": private_path, "destinations": destinations});
     let ours = script::on_one_line(&script::join(&config, &[include_str!("service_worker.js")]));
-    let mode = if is_strict(&String::from_utf8_lossy(own)) { "'use strict';" } else { "" };
-    let comment = if own.starts_with(b"#!") { "//" } else { "" };
-    [format!("{mode}{ours}{comment}").as_bytes(), own].concat()
+    with_head(own, &ours)
 }
 
 /// The destination and the URL of a reply that is handed over under this name.
 pub fn handed_over(name: &str) -> Option<(&str, String)> {
     let (destination, url) = name.strip_prefix("amend/")?.split_once('/')?;
-    Some((destination, percent_encoding::percent_decode_str(url).decode_utf8_lossy().into()))
-}
-
-/// Whether a script starts with the directive, which counts only there.
-fn is_strict(mut script: &str) -> bool {
-    loop {
-        script = script.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let end = match script.get(..2) {
-            Some("//" | "#!") => "\n",
-            Some("/*") => "*/",
-            _ => return script.starts_with("'use strict'") || script.starts_with("\"use strict\""),
-        };
-        script = script[2..].split_once(end).map_or("", |(_, rest)| rest);
-    }
+    Some((destination, decoded(url)))
 }
 
 #[cfg(test)]
@@ -48,12 +34,14 @@ mod tests {
         for (own, is_strict) in [
             ("\u{feff}/* a */ // b\n'use strict'; c()", true),
             ("\"use strict\";", true),
+            ("'use client'; 'use strict'", true),
             ("a(); 'use strict'", false),
             ("/* 'use strict'", false),
             ("é", false),
         ] {
             let prepared = String::from_utf8(prepare(own.as_bytes(), "/ours/", &PAGES)).unwrap();
-            assert_eq!(prepared.starts_with("'use strict';"), is_strict, "{own}");
+            let [own, prepared] = [own, &prepared].map(|it| it.trim_start_matches('\u{feff}'));
+            assert_eq!(prepared.starts_with("\"use strict\";"), is_strict, "{own}");
             assert!(!prepared.strip_suffix(own).unwrap().contains('\n'));
         }
     }

@@ -1,8 +1,11 @@
 //! A folder of static files, as a bundler writes it.
 
-use super::page;
 pub use crate::disk::Encoding;
 use crate::disk::{Files, Links, Obstacle};
+use crate::optimize::site::markup::Markup;
+use crate::optimize::site::reference::{
+    Address, base_path, cuts, decoded, is_on_own_host, split_name,
+};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::io::{self, Read};
@@ -79,17 +82,14 @@ impl Site {
 
     /// The path on its host that a page of the site expects the site to have, by its `<base>` tag.
     pub fn base_of(&self, page: &str) -> Option<String> {
-        let href = page::base_href(&self.stored(page, &[])?.decoded().ok()?)?;
-        let href = href.split(['?', '#']).next()?;
-        let is_path = href.starts_with('/') && !href.starts_with("//");
-        let path = &href[..=href.rfind('/').filter(|_| is_path)?];
+        let markup = Markup::scan(&self.stored(page, &[])?.decoded().ok()?);
+        let base = Address::of(page).join(markup.base()?.1)?;
+        let path = split_name(base.absolute().filter(|it| is_on_own_host(it))?).0;
         // The tag may name a folder inside the site: that of the page, or one with its other files.
         let is_folder = |rest: &str| {
             rest.is_empty() || self.follow(rest).is_some_and(|it| it.is_ok_and(|it| it.is_dir()))
         };
-        let end =
-            path.match_indices('/').map(|(at, _)| at + 1).find(|&at| is_folder(&path[at..]))?;
-        Some(path[..end].into())
+        cuts(path).find(|(_, rest)| is_folder(&decoded(rest))).map(|(base, _)| base_path(base))
     }
 
     /// Where the file is. A precompressed sibling in one of the `preferred` encodings comes first.
@@ -178,6 +178,10 @@ mod tests {
             ("<base href=/a/index.html?b/c>", Some("/a/")),
             ("<base href='/a/app/'>", Some("/a/")),
             ("<base href='/app/'>", Some("/")),
+            ("<base href='/a/b/../%61pp/'>", Some("/a/")),
+            ("<base href='\\é b\\'>", Some("/%C3%A9%20b/")),
+            ("<base href='/\\host/a/'>", None),
+            ("<base href='../../a/'>", None),
             ("<base href='./'>", None),
             ("<base href='//host/a/'>", None),
             ("<!-- <base href='/a/'> --><script>'<base href=/a/>'</script>", None),

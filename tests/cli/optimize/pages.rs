@@ -38,6 +38,14 @@ fn the_tag_fits_the_page_however_that_is_written() {
             " crossorigin",
         ),
         (r#"|<script src="https://example.com/lib/a.js"></script>"#, "", ""),
+        (r#"|<script src="/\example.com/lib/a.js"></script>"#, "", ""),
+        (r#"|<script src="../a.js"></script>"#, "", ""),
+        (r#"|<script src="\my\x\..\app\a.js"></script>"#, "/my/app/", ""),
+        (r#"|<script src="/my/b.js?next=/a.js"></script>"#, "", ""),
+        (r#"|<base href="/shop/?a/b"><script></script>"#, "/shop/", ""),
+        (r#"|<base href="/shop/deep/"><script src="../a.js"></script>"#, "/shop/", ""),
+        (r#"|<base href="//example.com"><script></script>"#, "//example.com/", " crossorigin"),
+        (r#"|<base href="/${BASE}/"><script src="a.js"></script>"#, "/${BASE}/", ""),
         ("|<script nonce=N0 src=a.js></script>", "", r#" nonce="N0""#),
         (
             r#"|<meta http-equiv=Content-Security-Policy content="script-src 'self'"><script></script>"#,
@@ -96,6 +104,10 @@ fn a_preload_of_the_original_is_turned_off_and_any_other_stays() {
             r#"<link as="fetch" crossorigin href="./app.wasm?v=2" integrity="sha384-old" rel="Preload" media="not all">"#,
         ),
         (
+            r"<link rel=preload href=' x\%2e%2e\app.wasm'>",
+            r#"<link href=" x\%2e%2e\app.wasm" rel="preload" media="not all">"#,
+        ),
+        (
             "<link rel=preload href=/app.wasm media=screen>",
             r#"<link href="/app.wasm" rel="preload" media="not all">"#,
         ),
@@ -111,6 +123,21 @@ fn a_preload_of_the_original_is_turned_off_and_any_other_stays() {
         optimized(&scratch, &[]);
         assert_eq!(written(&scratch, "index.html"), page(link));
     }
+}
+
+#[test]
+fn a_base_holds_for_the_preloads_after_it() {
+    let page = |before: &str, after: &str| {
+        format!(
+            "{before}<base href=docs/><link rel=preload href=app.wasm>{after}<script src=../app.js></script>"
+        )
+    };
+    let on = |href: &str| format!("<link rel=preload href={href}>");
+    let off = |href: &str| format!(r#"<link href="{href}" rel="preload" media="not all">"#);
+    let scratch = script_site(GLUE);
+    scratch.file("dist/index.html", page(&on("app.wasm"), &on("../app.wasm")));
+    optimized(&scratch, &["--no-early-start"]);
+    assert_eq!(written(&scratch, "index.html"), page(&off("app.wasm"), &off("../app.wasm")));
 }
 
 #[test]

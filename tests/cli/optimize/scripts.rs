@@ -40,9 +40,11 @@ fn what_counts_only_at_the_start_of_a_script_still_does() {
 #[test]
 fn the_source_map_of_the_script_moves_by_one_line() {
     let map = |mappings: &str| json!({"version": 3, "sources": ["app.ts"], "names": [], "mappings": mappings});
-    for (url, file, newline) in
-        [("app.js.map", "app.js.map", "\n"), ("./maps/my%20app.map?v=2", "maps/my app.map", "\r\n")]
-    {
+    for (url, file, newline) in [
+        ("app.js.map", "app.js.map", "\n"),
+        ("./maps/my%20app.map?v=2", "maps/my app.map", "\r\n"),
+        ("x\\..\\maps\\a.map", "maps/a.map", "\n"),
+    ] {
         let script = format!("{GLUE}{newline}//# sourceMappingURL={url}{newline}");
         let scratch = script_site(&script);
         let old = map("AAAA,YAAY;AACA").to_string();

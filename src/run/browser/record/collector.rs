@@ -4,7 +4,7 @@ use super::progress::{Progress, Step};
 use crate::optimize::counters::{self, Instrumented};
 use crate::optimize::profile::evidence::{BlobScript, Use};
 use crate::optimize::profile::site::{Fetcher, Thread, digest};
-use crate::optimize::site::describe_blob;
+use crate::optimize::site::{describe_blob, with_head};
 use crate::optimize::{HOOKS, Profile};
 use crate::run::browser::guard;
 use crate::run::browser::watch::Watch;
@@ -338,8 +338,7 @@ impl Purpose for Collector {
             // The script is asked for again, and so keeps its line numbers and its strict mode.
             return Some(format!("importScripts({recorder:?}, location.href);").into());
         }
-        let comment = if script.starts_with(b"#!") { "//" } else { "" };
-        Some([format!("import {recorder:?};{comment}").as_bytes(), script].concat())
+        Some(with_head(script, &format!("import {recorder:?};")))
     }
 
     fn answer(&self, name: &str, body: Bytes, endpoint: &str) -> Result<Bytes> {

@@ -5,6 +5,7 @@ use crate::optimize::profile::evidence::Use;
 use crate::optimize::profile::site::{Compile, Page, Request, Thread, ThreadKind, digest};
 use crate::optimize::profile::{Code, Phase};
 use crate::optimize::site::has_code;
+use crate::optimize::site::reference::requested_path;
 use crate::optimize::{Profile, SiteModule, SiteProfile};
 use crate::report::counted;
 use crate::run::server::{Hosting, Site, Transfer};
@@ -13,6 +14,7 @@ use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use std::collections::HashSet;
+use url::{Position, Url};
 
 /// So many bytes from the start of a module are looked for in base64. It is a multiple of 3.
 const BASE64_SAMPLE: usize = 3 * 1024;
@@ -89,20 +91,17 @@ fn without_chance(uses: Vec<(u32, Use)>) -> Vec<Use> {
 
 /// The file that our own server sends for a URL, with or without its origin.
 fn file_at(url: &str, site: &Site, base: &str) -> Option<String> {
-    site.resolve(path_of(url).strip_prefix(base)?)
+    site.resolve(path_of(url)?.strip_prefix(base)?)
 }
 
-fn path_of(url: &str) -> &str {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    match url.strip_prefix("http://127.0.0.1:") {
-        Some(port_and_path) => port_and_path.trim_start_matches(|c: char| c.is_ascii_digit()),
-        None => url,
-    }
+fn path_of(url: &str) -> Option<String> {
+    let Ok(url) = Url::parse(url) else { return url.starts_with('/').then(|| requested_path(url)) };
+    (&url[..Position::AfterHost] == "http://127.0.0.1").then(|| url.path().into())
 }
 
 fn with_files(followed: &Followed, collected: &Collected, site: &Site, hosting: &Hosting) -> Use {
     let file = |url: &String| file_at(url, site, &hosting.base);
-    let page = |url: &String| hosting.page_at(site, path_of(url));
+    let page = |url: &String| hosting.page_at(site, &path_of(url)?);
     let (blob, maker) = collected.blobs.get(&followed.location).cloned().unzip();
     let is_page = matches!(followed.seen.thread.kind, ThreadKind::Page | ThreadKind::Frame);
     let with_digest = |script: String| {
@@ -126,7 +125,7 @@ fn pages(transfers: &[Transfer], collected: &Collected, site: &Site) -> Vec<Page
     for Transfer { url, file, destination, is_proxied, .. } in transfers {
         if *is_proxied && destination == "document" {
             shown = pages.len();
-            pages.push(Page { path: path_of(url).into(), frame: false, requests: Vec::new() });
+            pages.push(Page { path: requested_path(url), frame: false, requests: Vec::new() });
         }
         let Some(file) = file.clone() else { continue };
         let frame = matches!(destination.as_str(), "iframe" | "frame");
