@@ -2,6 +2,7 @@
 
 use super::claim::{self, Detected, Peeled, Reader};
 use super::cores::Cores;
+use super::effects::effects;
 use super::host_formats::HostFormat;
 use super::lanes::{Chunk, Lane};
 use super::linked::Copies;
@@ -87,12 +88,6 @@ impl Analyzer {
                 .problems
                 .push(Problem::warning("no decoder knows its format; `hints plugins` lists them"));
         }
-        if analysis.report.format == wasm::FORMAT && !request.with.is_empty() && !request.by_source
-        {
-            analysis.report.problems.push(Problem::warning(
-                "--with does nothing for a Wasm module; for a Unity build, name its data file, and the module after --with",
-            ));
-        }
         analysis
     }
 
@@ -128,6 +123,7 @@ impl Analyzer {
                 Walk { session: &session, request, copies: copies.as_ref(), cores, root, out }
                     .run(located, &mut report)?;
             copies.inspect(|copies| copies.check_used(&mut analysis.report));
+            effects().note(&analysis.report);
             Ok(Analysis { items: std::mem::take(&mut kept.lock().unwrap()), ..analysis })
         });
         walked.unwrap_or_else(|fault| {

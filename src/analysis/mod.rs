@@ -7,6 +7,7 @@ mod claim;
 mod closing;
 mod cores;
 mod debug_info;
+mod effects;
 mod found;
 mod host_formats;
 mod lanes;
@@ -28,6 +29,7 @@ mod users;
 mod walk;
 
 pub use analyzer::Analyzer;
+pub use effects::effects;
 pub use host_formats::{HostFormat, help_if_asked, is_json};
 pub use lanes::Chunk;
 pub use opened::Opened;

@@ -2,6 +2,7 @@
 
 use super::archive::Archive;
 use super::claim::{self, Reader};
+use super::effects::effects;
 use super::reading::Reading;
 use crate::disk::INTO;
 use crate::model::Problem;
@@ -111,7 +112,9 @@ impl Scope {
 
     fn find_listed(&self, path: &str) -> Option<(&Arc<Archive>, usize)> {
         self.archives().find_map(|(archive, own)| {
-            archive.find(path).filter(|&index| Some(index) != own).map(|index| (archive, index))
+            let index = archive.find(path).filter(|&index| Some(index) != own)?;
+            effects().used_companion |= own.is_none();
+            Some((archive, index))
         })
     }
 

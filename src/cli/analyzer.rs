@@ -10,11 +10,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+pub struct With {
+    /// A file or folder that goes with the input: the code that a profile is of, or the binary of Unity's metadata
+    #[arg(long, value_name = "PATH", help_heading = "Decoding")]
+    pub with: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Decoding")]
 pub struct AnalyzerOpts {
-    /// A file or folder that goes with the input: the assemblies of a profile, the binary of IL2CPP metadata
-    #[arg(long, value_name = "PATH")]
-    pub with: Vec<PathBuf>,
+    #[command(flatten)]
+    companions: With,
     /// Offer every entry of an archive whole to every decoder, whatever its name and first bytes
     #[arg(long)]
     deep: bool,
@@ -34,7 +40,8 @@ impl AnalyzerOpts {
     }
 
     pub fn request(&self, want: Want) -> Request {
-        let request = Request { deep: self.deep, with: self.with.clone(), ..Request::new(want) };
+        let request =
+            Request { deep: self.deep, with: self.companions.with.clone(), ..Request::new(want) };
         self.unity_version.iter().fold(request, |request, it| request.option("unity-version", it))
     }
 }

@@ -16,9 +16,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-const PROGRAM_RUNS: u32 = 20;
 /// The fewest with which one outlier at each end is left out of an interval.
-const SITE_RUNS: u32 = 12;
+const RUNS: u32 = 12;
 
 /// Time visits of a site or two, or a Node program with each of two modules
 ///
@@ -46,10 +45,10 @@ pub struct Opts {
     /// The site or module that should be faster
     b: Option<PathBuf>,
 
-    /// How often to run each [default: 12 for sites, 20 for modules]
-    #[arg(long, value_name = "N")]
+    /// How many times to visit each site, or to run the program with each module
+    #[arg(long, value_name = "N", default_value_t = RUNS)]
     #[arg(value_parser = clap::value_parser!(u32).range(i64::from(bench::MIN_RUNS)..=bench::MAX_RUNS.into()))]
-    runs: Option<u32>,
+    runs: u32,
 
     /// Exit with 1 if B is slower: in a first or a repeat visit, or in a program's total
     #[arg(long, requires = "b")]
@@ -90,7 +89,6 @@ enum Format {
     Text,
     Json,
     /// For sites
-    #[value(alias = "md")]
     Markdown,
     /// For sites: one file, with a timeline of each
     Html,
@@ -123,7 +121,7 @@ impl Opts {
             )));
         }
         note.inspect(|note| message::note(note));
-        let (browser, runs) = (Browser::new(options)?, self.runs.unwrap_or(SITE_RUNS));
+        let (browser, runs) = (Browser::new(options)?, self.runs);
         let outcome = with_progress(runs, |after_round| browser.bench(&sites, runs, after_round))?;
         match self.format {
             Format::Text => self.output.text(|out| render::site::text(out, &outcome)),
@@ -152,7 +150,7 @@ impl Opts {
             Module { path: &self.a, bytes: files[0].bytes(), bound: &files[0].bound },
             Module { path: b, bytes: files[1].bytes(), bound: &files[1].bound },
         ];
-        let (program, runs) = (Program(&self.command), self.runs.unwrap_or(PROGRAM_RUNS));
+        let (program, runs) = (Program(&self.command), self.runs);
         let outcome = with_progress(runs, |after_round| {
             node::bench(program, &modules, !self.no_flag, runs, after_round)
         })?;

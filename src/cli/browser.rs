@@ -1,5 +1,6 @@
 //! The flags of the commands that visit a site.
 
+use super::no_effect;
 use crate::model::bench::Link;
 use crate::run::browser::Options;
 use crate::run::server::{Hosting, Proxy, Site};
@@ -140,6 +141,9 @@ impl VisitFlags {
 
 impl LinkFlags {
     pub fn link(&self) -> Link {
+        if self.mbit.is_some() && self.latency.is_some() {
+            no_effect::warn(&["link"], "--mbit and --latency replace all of the preset");
+        }
         let (mbit, latency) = match self.link {
             Preset::Slow => (Some(5.0), 100),
             Preset::Usual => (Some(20.0), 40),

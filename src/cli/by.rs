@@ -11,26 +11,22 @@ pub enum By {
     Structure,
     /// The parts of the format, summed over all files
     Section,
-    /// Assembly, then package, namespace or crate, then type, then method
-    #[value(aliases = ["owners", "assembly"])]
+    /// Assembly, then package, namespace or crate, then type, then method; `assembly` means the same
+    #[value(alias = "assembly")]
     Owner,
     /// Owners from the package down; `namespace` and `crate` mean the same
     #[value(aliases = ["namespace", "crate"])]
     Package,
     /// Owners from the type down
-    #[value(alias = "class")]
     Type,
     /// A flat list of methods; `function` means the same
     #[value(alias = "function")]
     Method,
     /// Each generic function with its instances
-    #[value(alias = "generics")]
     Generic,
     /// The source files of a Wasm module, from its DWARF or its source map
-    #[value(alias = "sources")]
     Source,
     /// A class in two archives, identical files and identical functions
-    #[value(alias = "duplicates")]
     Duplicate,
     /// Each package, type, method or function with all that would go with it
     Retained,

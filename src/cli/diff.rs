@@ -40,6 +40,9 @@ pub struct Opts {
     new: PathBuf,
     #[command(flatten)]
     view: ViewOpts,
+    /// With --by retained, also start from what this selects, such as classes that reflection loads
+    #[arg(long, value_name = "GLOB")]
+    root: Vec<String>,
     /// How to print it
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -68,7 +71,6 @@ enum Format {
     Json,
     Csv,
     /// Short enough for a comment on a pull request
-    #[value(alias = "md")]
     Markdown,
     /// A treemap and a table, in one file that works offline
     Html,
@@ -170,7 +172,7 @@ impl Opts {
         symbols: &[PathBuf],
         with: &[PathBuf],
     ) -> Result<(Analysis, Request, Vec<Node>)> {
-        let request = view.request(&self.analyzer, view.extras());
+        let request = view.request(&self.analyzer, view.extras(&self.root)?);
         let mut request = symbols::add(&self.analyzer.input, symbols, request)?;
         request.with.splice(..0, with.iter().cloned());
         let mut analysis =

@@ -1,14 +1,14 @@
 //! What the commands that go through a decoder's editor share.
 
-use super::analyzer::{AnalyzerOpts, tell_problems};
-use super::message;
+use super::analyzer::tell_problems;
+use super::open::OpenOpts;
 use super::output::{Format, Output};
 use super::pdb::Pdb;
+use super::{message, no_effect};
+use crate::analysis::Request;
 use crate::disk::{self, Destination, Writer, shown};
-use crate::model::{Problem, Report, Status, Want};
+use crate::model::{Problem, Report, Status};
 use crate::report::edit::{self, PrintItems};
-use crate::report::items;
-use crate::sandbox::Options;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,30 +22,24 @@ pub struct EditOpts {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
     #[command(flatten)]
-    pub analyzer: AnalyzerOpts,
+    pub open: OpenOpts,
 }
 
 impl EditOpts {
     /// Writes the new file, unless the editor reports an error, and prints the report.
-    pub fn run(&self, operation: &str, inputs: &[PathBuf], options: Options) -> Result<ExitCode> {
-        self.run_with(operation, inputs, options, items::text)
-    }
-
-    /// The same, with the command's own way to print the items of the report as text.
-    pub fn run_with(
+    /// As text, `print` shows the items of that.
+    pub fn run(
         &self,
         operation: &str,
         inputs: &[PathBuf],
-        options: Options,
+        mut request: Request,
         print: PrintItems,
     ) -> Result<ExitCode> {
-        let mut request = self.analyzer.request(Want::Facts);
-        request.options = options;
         let pdb = (operation == "patch").then(|| Pdb::beside(&inputs[0], &self.output)).flatten();
         pdb.iter().for_each(|pdb| pdb.add_to(&mut request));
         let in_place = inputs.iter().any(|input| disk::same_file(input, &self.output));
         let _turn = in_place.then(|| disk::lock(&self.output)).transpose()?;
-        let analyzer = self.analyzer.analyzer()?;
+        let analyzer = self.open.analyzer(None)?;
         let (bytes, mut model, packing) = analyzer.edit(operation, inputs, &request)?;
         let file = Destination::at(&self.output).binary().compressed_like(packing.as_deref());
         let file = inputs.iter().fold(file, |file, input| file.editing(input));
@@ -63,7 +57,7 @@ impl EditOpts {
         writer.commit_with_notes()?.iter().for_each(message::note);
         let (stdout, path) = (Output::default(), shown(&self.output));
         match self.format {
-            _ if takes_stdout => {}
+            _ if takes_stdout => no_effect::warn(&["format"], "the new file takes standard output"),
             Format::Json => stdout.data(|out| edit::json(out, &report, &path, &model))?,
             Format::Text => stdout.text(|out| edit::text(out, &model, print))?,
         }

@@ -4,7 +4,7 @@ use super::names_from::NamesFrom;
 use super::open::OpenOpts;
 use super::save::{Rewriting, Save};
 use super::warmup::Loader;
-use super::{Usage, hint_files, message, symbols};
+use super::{Usage, hint_files, message, no_effect, symbols};
 use crate::disk::{self, Writer};
 use crate::optimize::hints::{Carried, InFile, Inject, RawBytes, Source};
 use crate::optimize::plan::Choices;
@@ -22,6 +22,7 @@ use std::process::ExitCode;
 /// compressed copies follow. Inject as the last step of a build: wasm-opt renumbers functions without updating their hints.
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("source").required(true).multiple(true)))]
+#[command(mut_arg("output", |it| it.visible_alias("out-wasm-file")))]
 #[command(after_help = "\
 Selectors: all, an index (7), a range (10-20, 10-), or a name with * and ?.
 Hints:     eager, optimize, lazy or default, or exact fields joined by commas: strategy,
@@ -137,6 +138,12 @@ impl Opts {
         let input = self.open.open(path.unwrap_or("-".as_ref()))?;
         let mut rewriting = Rewriting::new(&input)?;
         self.names.add(&self.open, &mut rewriting)?;
+        if !rewriting.binary.is_component() && self.module == Some(0) {
+            no_effect::warn(&["module"], "the input is not a component");
+        }
+        if self.from.is_empty() && !self.set.iter().any(Rule::selects_by_name) {
+            no_effect::warn(&["symbols"], "no rule selects by name");
+        }
         let (module, dialect) = (self.module, self.dialect.map(For::dialect));
         let symbols =
             self.symbols.as_ref().map(|path| symbols::of_wasm(&self.open, path)).transpose()?;

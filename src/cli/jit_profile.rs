@@ -1,6 +1,10 @@
 //! `hints profile`.
 
+use super::analyzer::With;
 use super::edit::EditOpts;
+use crate::analysis::Request;
+use crate::model::Want;
+use crate::report::items;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -28,6 +32,8 @@ Examples:
         /// The profile
         path: PathBuf,
         #[command(flatten)]
+        with: With,
+        #[command(flatten)]
         edit: EditOpts,
     },
     /// Join the profiles of several runs of one build
@@ -38,6 +44,8 @@ Example:
         /// The profiles, in the order to replay them
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
+        #[command(flatten)]
+        with: With,
         #[command(flatten)]
         edit: EditOpts,
     },
@@ -59,20 +67,26 @@ Examples:
         #[arg(long, value_name = "GLOB", group = "globs")]
         drop: Vec<String>,
         #[command(flatten)]
+        with: With,
+        #[command(flatten)]
         edit: EditOpts,
     },
 }
 
 impl Opts {
     pub fn run(self) -> Result<ExitCode> {
-        match self.operation {
-            Operation::Repair { path, edit } => edit.run("repair", &[path], Vec::new()),
-            Operation::Merge { paths, edit } => edit.run("merge", &paths, Vec::new()),
-            Operation::Prune { path, keep, drop, edit } => {
+        let (operation, paths, options, With { with }, edit) = match self.operation {
+            Operation::Repair { path, with, edit } => {
+                ("repair", vec![path], Vec::new(), with, edit)
+            }
+            Operation::Merge { paths, with, edit } => ("merge", paths, Vec::new(), with, edit),
+            Operation::Prune { path, keep, drop, with, edit } => {
                 let keep = keep.into_iter().map(|glob| ("keep".into(), glob));
                 let drop = drop.into_iter().map(|glob| ("drop".into(), glob));
-                edit.run("prune", &[path], keep.chain(drop).collect())
+                ("prune", vec![path], keep.chain(drop).collect(), with, edit)
             }
-        }
+        };
+        let request = Request { options, with, ..Request::new(Want::Facts) };
+        edit.run(operation, &paths, request, items::text)
     }
 }

@@ -3,7 +3,7 @@
 use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::inspect::Format;
 use super::output::Output;
-use super::{exit_code, message, symbols};
+use super::{exit_code, message, no_effect, symbols};
 use crate::analysis::{Analyzer, Chunk, Request, Stream};
 use crate::disk::Backlog;
 use crate::model::{Items, Report, Status, Want};
@@ -153,6 +153,12 @@ impl List<'_> {
         symbols::check_used(&report, &self.whole)?;
         if report.status.is_described() {
             self.warn_of_absent_kinds()?;
+            if self.whole.lacks_module(&report.facts) {
+                no_effect::warn(
+                    &["symbols"],
+                    "a symbol map is for a Wasm module, and the input has none",
+                );
+            }
             if let Some(glob) = self.opts.filter.as_ref().filter(|_| !self.has_match)
                 && !self.kinds.is_empty()
             {

@@ -3,7 +3,7 @@
 use super::Cli;
 use super::output::Output;
 use crate::disk::{Destination, Writer};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -32,8 +32,6 @@ impl Opts {
 }
 
 fn write_pages(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot write to {}", folder.display()))?;
     let mut program = Cli::command().disable_help_subcommand(true);
     program.build();
     let (mut writer, mut commands) = (Writer::new(), vec![program]);

@@ -23,6 +23,7 @@ mod list;
 mod man;
 mod message;
 mod names_from;
+mod no_effect;
 mod open;
 mod optimize;
 mod output;
@@ -111,10 +112,17 @@ pub fn main() -> ExitCode {
 
 fn run() -> ExitCode {
     crate::analysis::help_if_asked(host_formats::HOST_FORMATS);
-    let arguments = help::arrange(Cli::command()).get_matches();
+    let mut command = help::arrange(Cli::command());
+    let arguments = command.get_matches_mut();
+    no_effect::note(&command, &arguments);
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     let spared = overwrite::spare_inputs("hints", &arguments);
-    spared.and_then(|()| cli.command.run()).unwrap_or_else(exit::failure)
+    let status = spared.and_then(|()| cli.command.run()).unwrap_or_else(exit::failure);
+    // A run that failed may not have come to the place where a flag counts.
+    if status == ExitCode::SUCCESS {
+        no_effect::warn_after_reading();
+    }
+    status
 }
 
 #[cfg(test)]

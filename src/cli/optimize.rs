@@ -1,9 +1,9 @@
 //! `hints optimize`.
 
-use super::browser::{LinkFlags, VisitFlags};
-use super::message;
+use super::browser::{LinkFlags, RECORDED_VISITS, VisitFlags};
 use super::open::OpenOpts;
 use super::output::{Format, Output};
+use super::{message, no_effect};
 use crate::model::optimized::{Lever, OptimizedSite};
 use crate::optimize::site::Settings;
 use crate::optimize::split::PART_BYTES;
@@ -19,6 +19,11 @@ use std::process::ExitCode;
 
 /// A smaller `--max-part` is most likely a number whose unit was forgotten.
 const SMALL_PART_BYTES: u64 = 10_000;
+
+/// The flags that count only in a visit, and those that count only in a timed one.
+const VISIT_FLAGS: [&str; 7] =
+    ["header", "fallback", "proxy", "timeout", "ignore-errors", "browser", "browser-flag"];
+const TIMING_FLAGS: [&str; 4] = ["runs", "link", "mbit", "latency"];
 
 /// Make a site with Wasm show its first result sooner, with no change to its code
 ///
@@ -75,8 +80,8 @@ pub struct Opts {
     #[arg(long, value_name = "SIZE", default_value = "3MB")]
     max_part: ByteSize,
 
-    /// How often to time the site before and after. With 5 or more, even a large site is also timed without each lever
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    /// How many times to visit each site when they are timed. With 5 or more, even a large site is also timed without each lever
+    #[arg(long, value_name = "N", default_value_t = RECORDED_VISITS, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
 
     /// Exit with 1 if the result is a plain copy, or took longer to be usable
@@ -104,10 +109,16 @@ impl Opts {
         if self.from.is_empty() {
             options.guess_end(&site).inspect(|note| message::note(note));
         }
-        if !options.has_end() && !options.hosting.headers.is_empty() {
-            message::warning("--header has no effect, since no page is visited without --until");
+        if !options.has_end() {
+            no_effect::warn(&VISIT_FLAGS, "with --from, no page is visited without --until");
+        }
+        if self.no_split {
+            no_effect::warn(&["max-part", "no-handover"], "--no-split keeps the code in one part");
         }
         let outcome = self.optimize(options)?;
+        if outcome.trial.is_none() {
+            no_effect::warn(&TIMING_FLAGS, "nothing was timed; give --until to time the site");
+        }
         match self.format {
             Format::Text => Output::default().text(|out| report::optimized::text(out, &outcome)),
             Format::Json => Output::default().data(|out| report::json(out, &outcome)),

@@ -28,7 +28,7 @@ impl Output {
     }
 
     pub fn destination(&self) -> Destination {
-        Destination::new(self.path()).report()
+        Destination::new(self.path())
     }
 
     /// Writes text for people. Its colours reach only a terminal that wants them.

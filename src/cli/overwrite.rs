@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// The arguments that name an output.
-const OUTPUTS: [&str; 4] = ["output", "source_map_output", "page", "folder"];
+const OUTPUTS: [&str; 3] = ["output", "source_map_output", "folder"];
 
 /// The commands whose result is a new version of an input, with the arguments that name that input.
 const EDITS: [(&str, &[&str]); 6] = [
@@ -33,10 +33,18 @@ pub fn spare_inputs(command: &str, arguments: &ArgMatches) -> Result<()> {
         let words = arguments.try_get_many::<OsString>(id).ok().flatten().unwrap_or_default();
         words.map(Path::new).filter(|path| path.is_file()).for_each(disk::spare);
     }
-    if matches!(arguments.try_get_one("follow_links"), Ok(Some(true))) {
+    let is_set = |flag: &str| matches!(arguments.try_get_one(flag), Ok(Some(true)));
+    if is_set("follow_links") {
         disk::spare_linked_folders();
     }
     let edited = EDITS.iter().filter(|(name, _)| *name == command).flat_map(|(_, ids)| *ids);
     let output = Destination::new(paths("output").next().map(PathBuf::as_path));
-    edited.flat_map(|id| paths(id)).fold(output, |output, path| output.editing(path)).spare_inputs()
+    // These go on in the output, once they have read it and found it to be of their kind.
+    let is_continued = is_set("append") || is_set("resume");
+    let continued = paths("output").filter(|path| is_continued && !disk::is_named(path));
+    edited
+        .flat_map(|id| paths(id))
+        .chain(continued)
+        .fold(output, |output, path| output.editing(path))
+        .spare_inputs()
 }

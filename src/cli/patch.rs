@@ -1,6 +1,8 @@
 //! `hints patch`.
 
 use super::edit::EditOpts;
+use crate::analysis::Request;
+use crate::model::Want;
 use crate::report;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -29,10 +31,11 @@ impl Opts {
     pub fn run(self) -> Result<ExitCode> {
         let options = [
             ("method", self.method),
-            ("il", self.edit.analyzer.input.open(&self.il)?.text()?.into_owned()),
+            ("il", self.edit.open.open(&self.il)?.text()?.into_owned()),
             ("il-path", self.il.display().to_string()),
         ];
         let options = options.map(|(key, value)| (key.into(), value)).into();
-        self.edit.run_with("patch", &[self.path], options, report::edit::moved_code)
+        let request = Request { options, ..Request::new(Want::Facts) };
+        self.edit.run("patch", &[self.path], request, report::edit::moved_code)
     }
 }

@@ -1,15 +1,17 @@
 //! `hints read`.
 
+use super::analyzer::With;
 use super::host_formats::PROFILE;
 use super::open::OpenOpts;
 use super::output::Output;
 use super::{Usage, exit_code, message};
-use crate::analysis::Opened;
+use crate::analysis::{Opened, effects};
+use crate::disk::{self, Files};
 use crate::model::Problem;
 use crate::optimize::{Profile, SiteProfile};
 use crate::report::{self, hints, profile};
 use crate::wasm::{self, Binary, Findings, Listing};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -17,7 +19,8 @@ const NO_V8_FORMAT: &str = "--format v8 is for a module, and this is a profile";
 
 /// Show the compilation hints of a Wasm module, or a profile from `hints record`
 ///
-/// Lists each hinted function with its index, size, hint and name. The exit status is 1 if an engine
+/// Lists each hinted function with its index, size, hint and name. A profile is shown for the module
+/// that --with gives, which may be a later build. The exit status is 1 if an engine
 /// would refuse or drop a hint section; `hints check` also looks at the code.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,16 +33,15 @@ pub struct Opts {
     /// The module, component or profile, or - for standard input
     module: PathBuf,
 
-    /// For a profile: show the functions of this module, which may be a later build
-    #[arg(long, value_name = "MODULE")]
-    with: Option<PathBuf>,
-
     /// How to print the hints
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
 
     #[command(flatten)]
     output: Output,
+
+    #[command(flatten)]
+    companions: With,
 
     #[command(flatten)]
     open: OpenOpts,
@@ -65,9 +67,6 @@ impl Opts {
 
     fn hints(&self, input: &Opened) -> Result<ExitCode> {
         let binary = input.parse()?;
-        if self.with.is_some() {
-            return Err(Usage("--with is for a profile, and this is a module".into()).into());
-        }
         let mut findings = Findings::default();
         binary.modules.iter().for_each(|module| wasm::Rewritten::warn(module, &mut findings));
         let path = self.module.display().to_string();
@@ -98,7 +97,7 @@ impl Opts {
 
     fn profile(&self, input: &Opened) -> Result<()> {
         let site = SiteProfile::parse(input.bytes()).with_context(|| input.name())?;
-        let file = self.with.as_deref().map(|path| self.open.open(path)).transpose()?;
+        let file = self.module_of(&site)?;
         let binary = file.as_ref().map(Opened::parse).transpose()?;
         let profile = match (file.as_ref().zip(binary), site.as_single()) {
             (Some((file, binary)), _) => {
@@ -117,6 +116,39 @@ impl Opts {
             }
             Format::Csv => self.output.data(|out| profile::csv(out, &rows)),
             Format::V8 => Err(Usage(NO_V8_FORMAT.into()).into()),
+        }
+    }
+
+    /// The module that `--with` gives for a profile. In a folder, that is the one which the profile has counts of.
+    fn module_of(&self, site: &SiteProfile) -> Result<Option<Opened>> {
+        let mut found = Vec::new();
+        for path in &self.companions.with {
+            if !path.is_dir() {
+                found.push(self.open.open(path)?);
+                continue;
+            }
+            let files = Files::under(path, self.open.links());
+            let files = files.with_context(|| format!("cannot read {}", path.display()))?;
+            for (file, _) in files.filter(|(file, listed)| listed.is_ok() && file.is_file()) {
+                let plain = disk::without_compression(&file);
+                let is_copy = plain != file && plain.is_file();
+                if !is_copy && plain.extension().is_some_and(|it| it.eq_ignore_ascii_case("wasm")) {
+                    let file = self.open.open(&file)?;
+                    let fits = |binary| file.bounded(|| site.counts_of(&binary).is_ok());
+                    if file.parse().map_or(Ok(false), fits)? {
+                        found.push(file);
+                    }
+                }
+            }
+        }
+        effects().used_companion = true;
+        match (&found[..], self.companions.with.first()) {
+            ([], Some(folder)) => bail!("{} has no module that the profile fits", folder.display()),
+            ([_, _, ..], _) => {
+                let names = Vec::from_iter(found.iter().map(Opened::name)).join(", ");
+                bail!(Usage(format!("one module is shown at a time; give --with one of {names}")))
+            }
+            _ => Ok(found.pop()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::browser::{RECORDED_VISITS, VisitFlags};
 use super::open::OpenOpts;
-use super::{Usage, exit_code, message};
+use super::{Usage, exit_code, message, no_effect};
 use crate::disk::{self, Destination, Writer};
 use crate::optimize::{Profile, SiteProfile};
 use crate::run::browser::{self, Browser, Options};
@@ -54,7 +54,7 @@ pub struct Opts {
     #[command(flatten)]
     visit: VisitFlags,
 
-    /// How many visits to sum, since runs differ
+    /// How many times to visit the site. The counts are summed, since visits differ
     #[arg(long, value_name = "N", default_value_t = RECORDED_VISITS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
@@ -108,7 +108,12 @@ impl Opts {
         // A profile that cannot be added to is refused before the visits.
         read_old()?;
         let mut options = Options { recorded_visits: self.runs, ..self.visit.options(&site)? };
-        if !self.manual {
+        if self.manual {
+            no_effect::warn(
+                &["ignore-errors"],
+                "with --manual, an error of a page is only a warning",
+            );
+        } else {
             options.guess_end(&site).inspect(|note| message::note(note));
         }
         let announce = |url: &str| {

@@ -4,7 +4,7 @@ use super::analyzer::{AnalyzerOpts, tell_problems};
 use super::by::By;
 use super::output::Output;
 use super::view::{self, ViewOpts, check_extras, width};
-use super::{Usage, budget, exit_code, graph, message, symbols};
+use super::{Usage, budget, exit_code, graph, message, no_effect, symbols};
 use crate::analysis::{Analysis, Analyzer, Layout, Request};
 use crate::model::budget::Measure;
 use crate::model::outline::overview;
@@ -123,11 +123,7 @@ impl Opts {
         }
         let profile =
             self.profile.as_ref().map(|it| self.analyzer.input.profile(it)).transpose()?;
-        let extras = Extras { roots: self.root.clone(), ..view.extras() };
-        if !extras.retained && !self.root.is_empty() {
-            return Err(Usage("--root goes with --why or --by retained".into()).into());
-        }
-        let request = Request { profile, ..view.request(&self.analyzer, extras) };
+        let request = Request { profile, ..view.request(&self.analyzer, view.extras(&self.root)?) };
         let mut request = self.with_symbols(request)?;
         request.plan.keeps_files =
             self.format == Format::Json && view.by == By::Owner && view.is_whole();
@@ -220,6 +216,7 @@ impl Opts {
                 Usage("--format r8 has fixed rows, and takes no view or budget".into()).into()
             );
         }
+        no_effect::warn(&["symbols"], "--format r8 shows no names");
         let request = self.analyzer.request(Want::Facts).option("segments", "r8");
         let Analysis { report, .. } = self.analyze(&self.analyzer.analyzer()?, &request)?;
         if report.status.is_described() {

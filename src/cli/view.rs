@@ -3,7 +3,7 @@
 use super::analyzer::AnalyzerOpts;
 use super::by::By;
 use super::output::Output;
-use super::{message, symbols};
+use super::{Usage, message, no_effect, symbols};
 use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
 use crate::model::budget::{Budgets, Measure};
 use crate::model::outline::{self, Outline, Reached};
@@ -39,7 +39,7 @@ pub struct ViewOpts {
     /// Show only what has a matching name, such as 'com.example.*' or '*serde*'
     #[arg(long, value_name = "GLOB")]
     filter: Option<String>,
-    /// Leave matching files, folders and names out of the tree, its totals and its budgets
+    /// Leave out the files, folders and names that match, also from the totals and the budgets
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
     /// Fail if a limit in this TOML file is exceeded
@@ -50,10 +50,8 @@ pub struct ViewOpts {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Compression {
     /// At level 9
-    #[value(alias = "gz")]
     Gzip,
     /// At level 11, with a window of 4 MiB
-    #[value(alias = "br")]
     Brotli,
 }
 
@@ -84,6 +82,9 @@ impl ViewOpts {
         let budgets = self.budget.as_deref().map(read).transpose()?;
         let by =
             self.by.unwrap_or(if budgets.is_some() || self.nest { By::Owner } else { default });
+        if !matches!(by, By::Owner | By::Package | By::Source | By::Retained) {
+            no_effect::warn(&["nest"], &format!("--by {} has no packages", by.name()));
+        }
         let compress = match self.compressed {
             Some(Compression::Gzip) => Some(Method::Gzip),
             Some(Compression::Brotli) => Some(Method::Brotli),
@@ -96,13 +97,14 @@ impl ViewOpts {
 }
 
 impl View<'_> {
-    /// What the view asks of a Wasm module.
-    pub fn extras(&self) -> Extras {
-        Extras {
-            retained: self.by == By::Retained,
-            generics: self.by == By::Generic,
-            ..Extras::default()
-        }
+    /// What the view asks of a Wasm module. `roots` are the user's own entry points.
+    pub fn extras(&self, roots: &[String]) -> Result<Extras> {
+        let (retained, generics) = (self.by == By::Retained, self.by == By::Generic);
+        ensure!(
+            retained || roots.is_empty(),
+            Usage("--root goes with --why or --by retained".into())
+        );
+        Ok(Extras { retained, generics, roots: roots.into(), ..Extras::default() })
     }
 
     pub fn request(&self, analyzer: &AnalyzerOpts, extras: Extras) -> Request {

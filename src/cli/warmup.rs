@@ -1,11 +1,15 @@
 //! `hints inject --warmup`.
 
 use super::message;
-use crate::disk::{Destination, Writer};
+use crate::disk::{self, Destination, Refused, Writer};
 use crate::optimize::warmup::{self, Guarded};
 use crate::report::{counted, size};
-use anyhow::Result;
+use crate::text;
+use anyhow::{Result, ensure};
 use std::path::PathBuf;
+
+/// The mark on the first line of the loader and of its types. They are committed with a project, and so need a mark of their own.
+const MARK: &str = "Written by `hints inject --warmup`";
 
 /// Where the loader goes, and where TypeScript looks for its types.
 #[derive(Clone)]
@@ -27,8 +31,13 @@ impl Loader {
 
     pub fn add_to(&self, writer: &mut Writer) -> Result<()> {
         for (path, text) in [(&self.script, warmup::LOADER), (&self.types, warmup::LOADER_TYPES)] {
-            writer
-                .add_served(Destination::at(path).script(), |out| out.write_all(text.as_bytes()))?;
+            let old = disk::head(path);
+            let flaw = "is not a script that hints wrote, and would be lost; name a new file";
+            ensure!(
+                old.is_empty() || text::decode_lossy(&old).0.contains(MARK),
+                Refused(format!("{} {flaw}", path.display()))
+            );
+            writer.add_served(Destination::at(path), |out| out.write_all(text.as_bytes()))?;
         }
         Ok(())
     }

@@ -1,31 +1,32 @@
 //! Where one output goes, and what it may replace there.
 
 use super::encoding::Encoding;
-use super::inputs;
-use super::paths::{file_path, head, same_file};
+use super::paths::{file_path, same_file};
 use super::temporary::Temporary;
-use crate::text;
+use super::{inputs, receipts};
 use anyhow::{Context, Result, bail};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fmt, fs, io};
 
 /// The most links that Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
-/// Is on the first line of each script that this program writes.
-const SCRIPT_SIGNATURE: &str = "Written by `hints ";
-
-/// Is near the start of each page that this program writes.
-pub const PAGE_TITLE: &str = "<title>hints</title>";
-
 /// An output that the command line asks for and that must not be written. It counts as wrong usage.
 #[derive(Debug)]
-pub struct Refused(pub(super) String);
+pub struct Refused(pub String);
 
 impl Refused {
     pub fn input(path: &Path) -> Self {
         let flaw = "is both an input and the output, which would overwrite it";
         Refused(format!("{} {flaw}", path.display()))
+    }
+
+    /// For an output that would replace a file which the command meets on its way through a folder or a list.
+    pub fn met(path: &Path) -> Self {
+        Refused(format!(
+            "{}; it is not an unchanged output of an earlier run, so remove it or name another file",
+            Refused::input(path)
+        ))
     }
 
     /// For an output that would be inside this input.
@@ -42,19 +43,11 @@ impl fmt::Display for Refused {
 
 impl std::error::Error for Refused {}
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Kind {
-    #[default]
-    Data,
-    Binary,
-    Report,
-    Script,
-}
-
 #[derive(Clone, Default)]
 pub struct Destination {
     path: Option<PathBuf>,
-    pub(super) kind: Kind,
+    pub(super) is_binary: bool,
+    may_be_listed: bool,
     edited: Vec<PathBuf>,
     pub(super) input_encoding: Option<Encoding>,
     pub(super) size: Option<u64>,
@@ -83,17 +76,12 @@ impl Destination {
 
     /// It is not text, so a terminal does not get it.
     pub fn binary(self) -> Self {
-        Destination { kind: Kind::Binary, ..self }
+        Destination { is_binary: true, ..self }
     }
 
-    /// It is a report, which may replace an earlier one in a folder that the command reads.
-    pub fn report(self) -> Self {
-        Destination { kind: Kind::Report, ..self }
-    }
-
-    /// It is a script of ours, and replaces only another.
-    pub fn script(self) -> Self {
-        Destination { kind: Kind::Script, ..self }
+    /// Whether the command reads a list of inputs, which may name this file.
+    pub fn may_be_listed(self, may_be_listed: bool) -> Self {
+        Destination { may_be_listed, ..self }
     }
 
     /// It is a new version of this input, and may replace it. `-` is standard input.
@@ -141,43 +129,33 @@ impl Destination {
     pub fn check(&self) -> Result<()> {
         self.spare_inputs()?;
         if let Place::File(target) = self.place()? {
-            Temporary::file_in(folder_of(&target)).with_context(|| self.cannot_write())?;
+            Temporary::file_in(folder_above(&target)).with_context(|| self.cannot_write())?;
         }
         Ok(())
     }
 
-    /// Fails if a file is there that must not be lost.
+    /// Fails if an input is there that must not be lost.
     pub fn spare_inputs(&self) -> Result<()> {
-        let Some(path) = self.path().filter(|path| path.is_file()) else { return Ok(()) };
-        if !self.is_edit() && inputs::is_named(path) {
-            bail!(Refused::input(path));
-        }
-        let old = head(path);
-        let is_our_script = || text::decode_lossy(&old).0.contains(SCRIPT_SIGNATURE);
-        match self.kind {
-            Kind::Report if !may_be_report(path, &old) && inputs::is_in_folder(path) => {
-                bail!(Refused::input(path))
-            }
-            Kind::Script if !old.is_empty() && !is_our_script() => {
-                let flaw = "is not a script that hints wrote, and would be lost; name a new file";
-                bail!(Refused(format!("{} {flaw}", path.display())))
+        match self.path().filter(|path| path.is_file() && !self.is_edit()) {
+            Some(path) if inputs::is_named(path) => bail!(Refused::input(path)),
+            Some(path) if inputs::is_in_folder(path) && self.would_lose_file() => {
+                bail!(Refused::met(path))
             }
             _ => Ok(()),
         }
     }
 
-    /// Fails if the `staged` file would replace one of another format in a folder that the command
-    /// reads. One of the same format is taken for the result of the last run.
-    pub(super) fn spare_folders(&self, target: &Path, staged: &Path) -> Result<()> {
-        const MAGIC_BYTES: usize = 4;
-        let is_like_new = |old: Vec<u8>| {
-            old.is_empty() || old.get(..MAGIC_BYTES) == head(staged).get(..MAGIC_BYTES)
-        };
-        let is_checked = matches!(self.kind, Kind::Report | Kind::Script) || self.is_edit();
-        if !is_checked && !is_like_new(head(target)) && inputs::is_in_folder(target) {
-            bail!(Refused::input(self.path().unwrap_or(target)));
-        }
-        Ok(())
+    /// Whether a file is there that is neither empty nor an unchanged output of an earlier run.
+    pub fn would_lose_file(&self) -> bool {
+        let has_content =
+            |path: &&Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        self.path().filter(has_content).is_some_and(|path| !receipts::is_ours(path))
+    }
+
+    /// Lets the same command replace the finished file, if it would meet that among its inputs.
+    pub(super) fn keep_receipt(&self) {
+        let is_met = |file: &&Path| self.may_be_listed || inputs::is_under_folder(file);
+        self.file().filter(is_met).inspect(|file| receipts::keep(file));
     }
 
     /// Whether it replaces the input that it is a new version of.
@@ -200,6 +178,22 @@ pub(super) fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
+/// The nearest folder above `target` that exists. An output is staged there, so that a failure leaves no new folder.
+pub(super) fn folder_above(target: &Path) -> &Path {
+    target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(target)
+}
+
+/// An absolute path with no link in its folders, of which the innermost may be missing.
+pub(super) fn with_real_folders(path: &Path) -> io::Result<PathBuf> {
+    let existing = folder_above(path);
+    let rest = path.strip_prefix(existing).map_err(io::Error::other)?;
+    // Such a path leads nowhere now, and could lead to an input once its folders are made.
+    if rest.components().any(|part| part == Component::ParentDir) {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    Ok(existing.canonicalize()?.join(rest))
+}
+
 /// Follows links one by one, so that a link stays one and `/dev/stdout` is not taken for the file behind it.
 fn resolve(path: &Path) -> io::Result<Place> {
     // Windows spells out `NUL` and its other devices in this way. They have no metadata and no folder.
@@ -216,9 +210,8 @@ fn resolve(path: &Path) -> io::Result<Place> {
     }
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let folder = folder_of(&path).canonicalize()?;
-        let name = path.file_name().unwrap_or_default();
-        let whole = folder.join(name);
+        let whole = with_real_folders(&path)?;
+        let (folder, name) = (folder_of(&whole), whole.file_name().unwrap_or_default());
         if Path::new("/dev/fd").canonicalize().is_ok_and(|descriptors| descriptors == folder) {
             return Ok(match name.to_str() {
                 Some("1") => Place::Stdout,
@@ -233,19 +226,4 @@ fn resolve(path: &Path) -> io::Result<Place> {
         }
     }
     Err(io::Error::other("it has too many links"))
-}
-
-/// Whether a file that starts with `head` could be a report of ours. In JSON and HTML, those are
-/// known by their first bytes. Plain text has no mark, so there the name must be that of a report.
-fn may_be_report(path: &Path, head: &[u8]) -> bool {
-    const ENDINGS: [&str; 10] =
-        ["txt", "md", "csv", "json", "jsonl", "html", "dot", "il", "log", "out"];
-    let Some(text) = text::decode_head(head) else { return false };
-    match text.trim_start().split_at_checked(1) {
-        _ if head.is_empty() => true,
-        // A kill may have cut the lines of a batch anywhere.
-        Some(("{", rest)) => rest.trim_start().bytes().zip(br#""schema":"#).all(|(a, b)| a == *b),
-        Some(("<", rest)) => rest.contains(PAGE_TITLE),
-        _ => path.extension().is_none_or(|own| ENDINGS.iter().any(|e| own.eq_ignore_ascii_case(e))),
-    }
 }

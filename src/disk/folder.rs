@@ -1,6 +1,6 @@
 //! A whole output folder, made beside its place so that it can appear in one step.
 
-use super::destination::{Refused, folder_of};
+use super::destination::{Refused, folder_above, with_real_folders};
 use super::inputs;
 use super::temporary::Temporary;
 use anyhow::{Context, Result, bail};
@@ -18,8 +18,9 @@ impl StagedFolder {
         StagedFolder::check_place(path, loss)?;
         let stage = || -> std::io::Result<Self> {
             let whole: PathBuf = std::path::absolute(path)?.components().collect();
-            let target = whole.canonicalize().unwrap_or(whole);
-            let (staged, ()) = Temporary::make_in(folder_of(&target), |path| fs::create_dir(path))?;
+            let target = whole.canonicalize().or_else(|_| with_real_folders(&whole))?;
+            let (staged, ()) =
+                Temporary::make_in(folder_above(&target), |path| fs::create_dir(path))?;
             Ok(StagedFolder { staged, target })
         };
         stage().with_context(|| cannot_write(path))

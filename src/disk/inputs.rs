@@ -38,6 +38,12 @@ pub fn is_in_folder(file: &Path) -> bool {
     })
 }
 
+/// Whether this file lies in an input folder. Unlike [`is_in_folder`], this walks no folder and knows no link.
+pub fn is_under_folder(file: &Path) -> bool {
+    let Ok(file) = file.canonicalize() else { return false };
+    any(|input| input.is_dir() && input.canonicalize().is_ok_and(|it| file.starts_with(it)))
+}
+
 /// Whether this folder is an input or has one in it.
 pub fn is_any_under(folder: &Path) -> bool {
     let Ok(folder) = folder.canonicalize() else { return false };

@@ -1,10 +1,10 @@
 //! Lets one process at a time read a file, change it and write it back.
 
-use super::destination::{Destination, Place};
+use super::destination::{Destination, Place, folder_of};
 use super::temporary::Temporary;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
@@ -26,6 +26,7 @@ pub fn lock(path: &Path) -> Result<Lock> {
 }
 
 fn hold(path: &Path) -> io::Result<(Temporary, File)> {
+    fs::create_dir_all(folder_of(path))?;
     loop {
         let file = File::options().create(true).truncate(false).write(true).open(path)?;
         file.lock()?;

@@ -1,10 +1,11 @@
 //! Makes all the outputs of a command appear, or none.
 
-use super::destination::{Destination, Kind, Place, Refused, folder_of};
+use super::destination::{Destination, Place, Refused, folder_above, folder_of};
 use super::folder::StagedFolder;
 use super::signals;
 use super::temporary::Temporary;
 use anyhow::{Context, Result, bail};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -90,12 +91,13 @@ impl<'a> Writer<'a> {
         let Writer { mut outputs, mut staged, .. } = self;
         let is_alone = outputs.len() + staged.len() == 1;
         outputs.sort_by_key(|(_, place, _)| !matches!(place, Place::File(_)));
+        let mut files = Vec::new();
         for (destination, place, content) in outputs {
             if let Place::File(target) = place {
                 let new = stage(&destination, &target, content);
                 let new = new.with_context(|| destination.cannot_write())?;
-                destination.spare_folders(&target, new.path())?;
                 staged.push(Staged { new: Some(new), target });
+                files.push(destination);
                 continue;
             }
             match buffered(open_stream(&destination, place)?, content) {
@@ -104,7 +106,9 @@ impl<'a> Writer<'a> {
                 written => written.with_context(|| destination.cannot_write())?,
             }
         }
-        publish(&staged)
+        publish(&staged)?;
+        files.iter().for_each(Destination::keep_receipt);
+        Ok(())
     }
 }
 
@@ -114,9 +118,9 @@ fn buffered(out: impl Write + 'static, content: Content) -> io::Result<()> {
     out.flush()
 }
 
-/// A new file beside `target`, with its permissions.
+/// A new file that can be renamed to `target`, with its permissions.
 fn file_beside(target: &Path) -> io::Result<(Temporary, File)> {
-    let (new, file) = Temporary::file_in(folder_of(target))?;
+    let (new, file) = Temporary::file_in(folder_above(target))?;
     if let Ok(old) = target.metadata() {
         file.set_permissions(old.permissions())?;
     }
@@ -155,13 +159,13 @@ fn open_stream(destination: &Destination, place: Place) -> Result<Box<dyn Write 
             (file.is_terminal(), Box::new(file))
         }
     };
-    if is_terminal && destination.kind == Kind::Binary {
+    if is_terminal && destination.is_binary {
         bail!(Refused("the result is binary: name a file with -o, or use a pipe".into()));
     }
     Ok(stream)
 }
 
-/// Renames each into place. If one fails, those before it are put back.
+/// Renames each into place, and makes its folder if that is missing. If one fails, those before it are put back.
 fn publish(staged: &[Staged]) -> Result<()> {
     let cannot_write = |target: &Path| format!("cannot write {}", target.display());
     let mut shelves = Vec::new();
@@ -173,9 +177,12 @@ fn publish(staged: &[Staged]) -> Result<()> {
     }
     let backup = |index: usize| shelves[index].as_ref().map(|(shelf, ())| shelf.path().join("old"));
     let _no_signal = (!staged.is_empty()).then(signals::doomed);
+    let missing = staged.iter().flat_map(|it| it.target.ancestors().skip(1));
+    let missing = BTreeSet::from_iter(missing.filter(|folder| !folder.exists()));
     for (index, one) in staged.iter().enumerate() {
         if let Err(error) = one.swap_in(backup(index).as_deref()) {
             (0..index).rev().for_each(|index| staged[index].swap_out(backup(index).as_deref()));
+            missing.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
             return Err(error).with_context(|| cannot_write(&one.target));
         }
     }
@@ -185,7 +192,8 @@ fn publish(staged: &[Staged]) -> Result<()> {
 impl Staged {
     fn swap_in(&self, backup: Option<&Path>) -> io::Result<()> {
         let take_place = || match &self.new {
-            Some(new) => fs::rename(new.path(), &self.target),
+            Some(new) => fs::create_dir_all(folder_of(&self.target))
+                .and_then(|()| fs::rename(new.path(), &self.target)),
             None if fs::exists(&self.target)? => fs::remove_file(&self.target),
             None => Ok(()),
         };
@@ -208,20 +216,27 @@ impl Staged {
 pub struct Stream {
     pub out: Box<dyn Write + Send>,
     held: Option<Staged>,
+    destination: Destination,
 }
 
 impl Stream {
+    fn new(out: Box<dyn Write + Send>, held: Option<Staged>, destination: &Destination) -> Self {
+        Stream { out, held, destination: destination.clone() }
+    }
+
     /// Empties the file. With `hold`, the old one stays as it is until [`Self::finish`].
     pub fn create(destination: &Destination, hold: bool) -> Result<Self> {
         destination.spare_inputs()?;
         let (file, held) = match destination.place()? {
             Place::File(target) if hold => file_beside(&target)
                 .map(|(new, file)| (file, Some(Staged { new: Some(new), target }))),
-            Place::File(target) => File::create(target).map(|file| (file, None)),
-            place => return Ok(Stream { out: open_stream(destination, place)?, held: None }),
+            Place::File(target) => fs::create_dir_all(folder_of(&target))
+                .and_then(|()| File::create(target))
+                .map(|file| (file, None)),
+            place => return Ok(Stream::new(open_stream(destination, place)?, None, destination)),
         }
         .with_context(|| destination.cannot_write())?;
-        Ok(Stream { out: Box::new(file), held })
+        Ok(Stream::new(Box::new(file), held, destination))
     }
 
     /// Goes on in a file, which `rewind` first reads and may cut.
@@ -229,24 +244,31 @@ impl Stream {
         destination: &Destination,
         rewind: impl FnOnce(&mut File) -> Result<T>,
     ) -> Result<(Self, T)> {
-        destination.spare_inputs()?;
         let Place::File(target) = destination.place()? else {
             bail!(Refused("--resume needs a regular file after -o".into()));
         };
         let attempt = || -> Result<_> {
+            fs::create_dir_all(folder_of(&target))?;
             let mut file =
                 File::options().read(true).write(true).create(true).truncate(false).open(target)?;
             if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
                 bail!("another batch is writing to it");
             }
             let found = rewind(&mut file)?;
-            Ok((Stream { out: Box::new(file), held: None }, found))
+            Ok((Stream::new(Box::new(file), None, destination), found))
         };
         attempt().with_context(|| format!("cannot resume {}", destination.name()))
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        publish(self.held.take().as_slice())
+        publish(self.held.take().as_slice()).map(|()| self.destination.keep_receipt())
+    }
+
+    /// Leaves the lines that are written so far, for the same command to replace or to go on from.
+    pub fn interrupt(&self) {
+        if self.held.is_none() {
+            self.destination.keep_receipt();
+        }
     }
 }
 
@@ -275,13 +297,14 @@ mod tests {
         let (before, mut writer) = (listing(scratch.path()), Writer::new());
         writer.add_folder(StagedFolder::new(&path("site"), |_| Ok(None)).unwrap());
         writer.remove(path("a.zst"));
-        for name in ["a", "b"] {
+        for name in ["a", "b", "new/er/b"] {
             writer.add(Destination::at(&path(name)), |out| out.write_all(b"new")).unwrap();
         }
         fs::create_dir(path("gone")).unwrap();
         writer.add(Destination::at(&path("gone/c")), |_| fs::remove_dir_all(path("gone"))).unwrap();
         assert!(writer.commit().unwrap_err().to_string().ends_with("gone/c"));
         assert_eq!(listing(scratch.path()), before);
+        assert!(!path("new").exists());
     }
 
     #[test]

@@ -14,7 +14,7 @@ pub struct Glob {
     /// One for each of its [`Glob::spellings`], or none if only files are meant.
     names: Vec<WildMatch>,
     /// These match a path with a `/` before it, by its end or by a folder on its way.
-    paths: Vec<WildMatch>,
+    paths: Vec<[WildMatch; 2]>,
     has_slash: bool,
     takes_made_up: bool,
 }
@@ -22,7 +22,7 @@ pub struct Glob {
 impl Glob {
     pub fn new(text: &str) -> Self {
         let spellings = Glob::spellings(text);
-        let paths = spellings.iter().flat_map(|it| {
+        let paths = spellings.iter().map(|it| {
             let (start, path) = match it.strip_prefix("./").or(it.strip_prefix('/')) {
                 Some(path) => ("/", path),
                 None => ("*/", &**it),
@@ -95,9 +95,25 @@ impl Glob {
     }
 
     /// Whether it selects the file at this path, or the folder if that ends in `/`.
+    /// An extension also counts in lower case, so that `*.dll` selects `SHOP.DLL`.
     pub fn selects_path(&self, path: &str) -> bool {
+        let fits = |rooted: &str| self.paths.iter().flatten().any(|it| it.matches(rooted));
         let rooted = format!("/{path}");
-        self.paths.iter().any(|pattern| pattern.matches(&rooted)) || self.matches(path)
+        let lowered = rooted.rsplit_once('.').and_then(|(stem, extension)| {
+            let is_upper = !extension.contains('/') && extension.contains(char::is_uppercase);
+            is_upper.then(|| format!("{stem}.{}", extension.to_lowercase()))
+        });
+        fits(&rooted) || lowered.is_some_and(|it| fits(&it)) || self.matches(path)
+    }
+
+    /// Whether it selects the file by the end of its path, and not by a folder on its way.
+    pub fn selects_file(&self, path: &str) -> bool {
+        let rooted = format!("/{path}");
+        self.paths.iter().any(|[by_end, _]| by_end.matches(&rooted))
+    }
+
+    pub fn has_slash(&self) -> bool {
+        self.has_slash
     }
 
     /// As [`Self::selects`], for a tree that has both files and owners. The folders of class files spell
@@ -181,6 +197,7 @@ mod tests {
                 "**/*.map *.{ts,map} /a.js.map {a,b}.{c,js}.* *.{ts,{map,x}}",
                 "*/a.js.map *.{ts,js}",
             ),
+            ("file", "X.Y/A.DLL", "", "*.dll A.dll *.DLL", "a.dll X.y *.Dll"),
             ("file", "x/a.js", "", "x/**/*.js **/x/** /x", "/a.js y/**/*.js"),
             (
                 "type",

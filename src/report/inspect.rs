@@ -5,16 +5,17 @@ use super::{BOLD, RED, YELLOW, counted, escape, grouped, size};
 use crate::model::{Problem, Report, Value};
 use std::io::{self, Write};
 
-/// The facts that have a CSV column. Rows are written before all formats are known, so the rest share one.
-const FACT_COLUMNS: [(&str, &[&str]); 5] = [
-    ("wasm", &["functions", "imported_functions", "hinted_functions"]),
-    ("jvm", &["classes", "fields", "methods", "instructions"]),
-    ("dotnet", &["types", "methods", "methods_with_body", "il_bytes", "instructions"]),
-    ("jit-profile", &["version", "modules", "methods", "loads"]),
-    (
-        "il2cpp",
-        &["version", "images", "types", "methods", "fields", "parameters", "string_literals"],
-    ),
+/// Rows are written before all formats are known, so the facts share one column, as JSON.
+pub const COLUMNS: [&str; 9] = [
+    "path",
+    "container",
+    "format",
+    "size",
+    "status",
+    "errors",
+    "warnings",
+    "first_problem",
+    "facts",
 ];
 
 /// The facts of a Wasm module that say how its code was changed. `check` shows no others.
@@ -97,37 +98,14 @@ pub fn findings_csv(out: &mut dyn Write, reports: &[Report]) -> io::Result<()> {
     csv.finish()
 }
 
-fn fact_columns() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FACT_COLUMNS.iter().flat_map(|&(decoder, keys)| keys.iter().map(move |&key| (decoder, key)))
-}
-
-pub fn columns() -> Vec<String> {
-    let fixed = [
-        "path",
-        "container",
-        "format",
-        "size",
-        "status",
-        "errors",
-        "warnings",
-        "first_problem",
-        "facts",
-    ];
-    fixed
-        .map(String::from)
-        .into_iter()
-        .chain(fact_columns().map(|(decoder, key)| format!("{decoder}.{key}")))
-        .collect()
-}
-
 /// The first error, or else the first warning.
 pub fn worst(report: &Report) -> Option<&Problem> {
     report.problems.iter().find(|problem| problem.is_error()).or(report.problems.first())
 }
 
-pub fn cells(report: &Report) -> Vec<String> {
+pub fn cells(report: &Report) -> [String; COLUMNS.len()] {
     let (errors, warnings) = tally(report);
-    let mut cells = vec![
+    [
         report.path.clone(),
         report.container.clone().unwrap_or_default(),
         report.format.clone(),
@@ -137,8 +115,5 @@ pub fn cells(report: &Report) -> Vec<String> {
         warnings.to_string(),
         worst(report).map(|problem| located(report, problem)).unwrap_or_default(),
         serde_json::json!(report.facts).to_string(),
-    ];
-    let fact = |(decoder, key)| report.facts.0.get(decoder)?.get(key).map(Value::to_string);
-    cells.extend(fact_columns().map(|column| fact(column).unwrap_or_default()));
-    cells
+    ]
 }

@@ -6,13 +6,14 @@ use crate::model::{Report, SCHEMA, Status};
 use serde::Deserialize;
 use std::io::{self, Write};
 
-#[derive(Clone, Copy)]
 pub enum Format {
     Json,
     /// With or without the last columns, which are for the uses and the digest.
     Csv {
         uses: bool,
         sha256: bool,
+        /// The facts that have a column of their own, each as `decoder.key`.
+        facts: Vec<String>,
     },
 }
 
@@ -28,33 +29,54 @@ pub struct Line {
 }
 
 impl Format {
-    pub fn header(self) -> io::Result<Vec<u8>> {
+    pub fn csv(uses: bool, sha256: bool) -> Self {
+        Format::Csv { uses, sha256, facts: Vec::new() }
+    }
+
+    /// A stored table may have columns for single facts, which the rows that are added to it must fill too.
+    pub fn adopt_columns(&mut self, header: &[u8]) {
+        if let Format::Csv { facts, .. } = self {
+            let header = String::from_utf8_lossy(header);
+            let columns = header.trim_end().split(',');
+            *facts = columns.filter(|name| name.contains('.')).map(String::from).collect();
+        }
+    }
+
+    pub fn header(&self) -> io::Result<Vec<u8>> {
         match self {
             Format::Json => Ok(Vec::new()),
-            Format::Csv { uses, sha256 } => {
+            Format::Csv { uses, sha256, facts } => {
                 let more = [("uses", uses), ("uses_partial", uses), ("sha256", sha256)];
-                let more = more.into_iter().filter(|it| it.1).map(|it| it.0.into());
-                rows([inspect::columns().into_iter().chain(more).collect()])
+                let more = more.into_iter().filter(|it| *it.1).map(|it| it.0.into());
+                rows([inspect::COLUMNS
+                    .map(String::from)
+                    .into_iter()
+                    .chain(facts.clone())
+                    .chain(more)
+                    .collect()])
             }
         }
     }
 
     /// How every output begins.
-    pub fn opening(self) -> io::Result<Vec<u8>> {
+    pub fn opening(&self) -> io::Result<Vec<u8>> {
         match self {
             Format::Json => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
             Format::Csv { .. } => self.header(),
         }
     }
 
-    pub fn lines<'a>(self, reports: impl Iterator<Item = &'a Report>) -> io::Result<Vec<u8>> {
+    pub fn lines<'a>(&self, reports: impl Iterator<Item = &'a Report>) -> io::Result<Vec<u8>> {
         match self {
-            Format::Csv { sha256, .. } => rows(reports.map(|report| {
+            Format::Csv { sha256, facts, .. } => rows(reports.map(|report| {
                 let uses = report.uses.iter().flat_map(|uses| {
                     [serde_json::json!(uses.list()).to_string(), uses.is_partial.to_string()]
                 });
                 let digest = sha256.then(|| report.sha256.clone().unwrap_or_default());
-                inspect::cells(report).into_iter().chain(uses).chain(digest).collect()
+                let facts = facts.iter().map(|name| {
+                    report.facts.named(name).map(ToString::to_string).unwrap_or_default()
+                });
+                inspect::cells(report).into_iter().chain(facts).chain(uses).chain(digest).collect()
             })),
             Format::Json => {
                 let mut bytes = Vec::new();
@@ -67,14 +89,14 @@ impl Format {
     }
 
     /// A path as [`Self::parse`] gives it back.
-    pub fn path(self, path: &str) -> String {
+    pub fn path(&self, path: &str) -> String {
         match self {
             Format::Json => path.into(),
             Format::Csv { .. } => escape::cell(path).into(),
         }
     }
 
-    pub fn parse(self, line: &[u8]) -> Option<Line> {
+    pub fn parse(&self, line: &[u8]) -> Option<Line> {
         match self {
             Format::Json => serde_json::from_slice(line).ok(),
             Format::Csv { .. } => csv::ReaderBuilder::new()
@@ -89,7 +111,7 @@ impl Format {
 
 /// A header and a row for each report.
 pub fn csv(out: &mut dyn Write, reports: &[Report]) -> io::Result<()> {
-    let format = Format::Csv { uses: false, sha256: false };
+    let format = Format::csv(false, false);
     out.write_all(&format.header()?)?;
     out.write_all(&format.lines(reports.iter())?)
 }

@@ -68,13 +68,7 @@ pub fn compile(engine: &Engine, Code { bytes, name }: Code) -> Result<Component>
 
 /// The cache folder, unless others could put code in it.
 fn folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("HINTS_CACHE_DIR").filter(|path| !path.is_empty());
-    let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("hints")))?;
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).ok()?;
-    is_private(&folder.metadata().ok()?).then_some(folder)
+    disk::cache_folder().filter(|folder| folder.metadata().is_ok_and(|it| is_private(&it)))
 }
 
 /// Whether this user owns it, and nobody else may write to it.

@@ -68,7 +68,31 @@ fn globs_pick_files_and_leave_out_folders() {
         outline(&batch(&scratch, &["in", "--exclude=a", "--exclude=in/b/"]).succeeds()),
         ["in/demo.wasm ok"]
     );
-    batch(&scratch, &["in", "--include=["]).exits(2);
+}
+
+#[test]
+fn exclude_leaves_out_the_same_files_as_in_size() {
+    let scratch = Scratch::new();
+    let names = ["a.txt", "B.TXT", "[c].map", "old/d.js", "lib/old/e.js", "lib/in/f.js"];
+    for (index, name) in names.iter().enumerate() {
+        scratch.file(&format!("in/{name}"), vec![b'x'; 1 << index]);
+    }
+    for (glob, left_out) in [
+        ("*.txt", 0b11),
+        ("b.*", 0),
+        ("[c].map", 0b100),
+        ("old", 0b11000),
+        ("./old", 0b1000),
+        ("in", 0b100000),
+        ("lib/**/*.{js,map}", 0b110000),
+    ] {
+        let flag = format!("--exclude={glob}");
+        let lines = batch(&scratch, &["in", &flag]).succeeds().text();
+        let size = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["size"].as_u64();
+        assert_eq!(lines.lines().map(size).sum::<Option<u64>>(), Some(63 - left_out), "{glob}");
+        let sized = hints(["size", &scratch.path("in"), &flag, "--format=json"]).succeeds().json();
+        assert_eq!(sized["tree"]["bytes"], 63 - left_out, "{glob}");
+    }
 }
 
 #[test]

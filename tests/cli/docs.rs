@@ -18,7 +18,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(ROOT);
-    let top = ["README.md", "CONTRIBUTING.md"].map(|name| root.join(name));
+    let top = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"].map(|name| root.join(name));
     let all = top
         .into_iter()
         .chain(["docs", "examples"].into_iter().flat_map(|name| files(&root.join(name))));
@@ -105,17 +105,35 @@ fn each_flag_in_the_manual_exists() {
     assert!(checked > 20);
 }
 
+/// The anchors that GitHub gives the headings of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let lines = page.split("```").step_by(2).flat_map(str::lines);
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    lines.filter(|line| line.starts_with('#')).map(anchor).collect()
+}
+
 #[test]
-fn each_link_leads_to_a_file() {
+fn each_link_leads_to_a_file_and_to_a_heading_in_it() {
+    let mut broken = Vec::new();
     for (path, page) in pages() {
         let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
         let targets = prose.flat_map(|text| text.split("](").skip(1));
-        for target in
-            targets.filter_map(|rest| rest.split([')', '#']).next()).filter(|t| !t.contains("://"))
-        {
-            assert!(path.parent().unwrap().join(target).exists(), "{}: {target}", path.display());
+        for target in targets.filter_map(|it| it.split(')').next()).filter(|t| !t.contains("://")) {
+            let (name, anchor) = target.split_once('#').unzip();
+            let file = match name.unwrap_or(target) {
+                "" => path.clone(),
+                name => path.parent().unwrap().join(name),
+            };
+            let has = |it: &str| anchors(&fs::read_to_string(&file).unwrap()).contains(&it.into());
+            if !file.exists() || !anchor.is_none_or(has) {
+                broken.push(format!("{}: {target}", path.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

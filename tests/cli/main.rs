@@ -31,6 +31,7 @@ mod library;
 mod long_list;
 #[cfg(unix)]
 mod native;
+mod no_effect;
 #[cfg(unix)]
 mod nothing_lost;
 mod opening;

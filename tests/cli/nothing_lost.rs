@@ -98,9 +98,9 @@ fn if_one_output_fails_none_appears() {
     let inject =
         "hints inject in/app.wasm --set all=eager --warmup warm.mjs --source-map in/app.map";
     let mut scripts = vec![
-        format!("{inject} -o in/app.wasm --source-map-output no/such/map"),
+        format!("{inject} -o in/app.wasm --source-map-output list/map"),
         format!("{inject} -o in/app.wasm --source-map-output in"),
-        format!("{inject} -o no/such/app.wasm --source-map-output in/app.map"),
+        format!("{inject} -o list/app.wasm --source-map-output in/app.map"),
         format!("ulimit -f 1; {inject} -o in/app.wasm --source-map-output in/app.map"),
     ];
     if cfg!(target_os = "linux") {

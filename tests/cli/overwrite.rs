@@ -71,12 +71,71 @@ fn each_edit_may_replace_what_it_edits() {
 }
 
 #[test]
-fn a_report_in_a_folder_is_replaced_by_the_next() {
+fn no_name_or_content_makes_a_file_in_an_input_folder_pass_for_an_output() {
+    let line = hints(["batch", PLAIN]).succeeds().stdout;
+    let profile = testdata("jit-profile/pack.profile");
+    for (name, content, words) in [
+        ("README.md", &b"# Shop"[..], "size % -o @"),
+        ("notes", b"Shop", "list % -o @"),
+        ("data.json", &line, "batch % -o @"),
+        ("index.html", b"<title>hints</title>", "size % --format html -o @"),
+        ("a.profile", &profile, "profile repair testdata/jit-profile/net10.profile --with % -o @"),
+    ] {
+        assert!(survives(name, content, words).contains("remove it"), "{words}");
+    }
+}
+
+#[test]
+fn an_output_in_an_input_folder_is_replaced_by_the_next_until_it_is_edited() {
+    for words in [
+        "batch % -o @",
+        "size % --format html -o @",
+        "profile repair testdata/jit-profile/net10.profile --with % -o @",
+    ] {
+        let scratch = Scratch::new();
+        scratch.file("a.wasm", plain());
+        let path = scratch.path("reports/out");
+        let words = words.split(' ').map(|it| it.replace('@', &path).replace('%', scratch.root()));
+        for _ in 0..3 {
+            hints(words.clone()).succeeds();
+        }
+        let edited = [fs::read(&path).unwrap(), b"mine".into()].concat();
+        fs::write(&path, &edited).unwrap();
+        hints(words).exits(2);
+        assert_eq!(fs::read(&path).unwrap(), edited);
+    }
+}
+
+#[test]
+fn a_missing_folder_is_made_only_for_an_output_that_appears() {
+    let site = "tests/released/stored/site";
+    for words in [
+        format!("size {PLAIN} -o @"),
+        format!("batch {PLAIN} -o @"),
+        format!("batch {PLAIN} --resume -o @"),
+        format!("inject {FILTER} --set all=eager --warmup @.mjs -o @"),
+        "profile repair testdata/jit-profile/net10.profile -o @".into(),
+        format!("optimize {site} --from {site}.profile -o @"),
+        "man @".into(),
+    ] {
+        let scratch = Scratch::new();
+        let path = scratch.path("new/er/out");
+        hints(words.split(' ').map(|word| word.replace('@', &path))).succeeds();
+        assert!(fs::exists(path).unwrap(), "{words}");
+        assert_eq!(fs::read_dir(scratch.root()).unwrap().count(), 1, "{words}");
+    }
     let scratch = Scratch::new();
-    scratch.file("a.wasm", plain());
-    let report = scratch.file("report.jsonl", "old");
-    hints(["batch", scratch.root(), "-o", &report]).succeeds();
-    assert!(fs::read_to_string(report).unwrap().contains("a.wasm"));
+    hints(["list", "testdata/jvm/shop.jar", "--max-entries=1", "-o", &scratch.path("new/out")])
+        .exits(1);
+    assert_eq!(fs::read_dir(scratch.root()).unwrap().count(), 0);
+}
+
+#[test]
+fn no_path_leads_to_an_input_through_a_missing_folder() {
+    let scratch = Scratch::new();
+    let path = scratch.file("a.wasm", plain());
+    assert_ne!(hints(["size", &path, "-o", &scratch.path("new/../a.wasm")]).run().code, 0);
+    assert_eq!(fs::read(path).unwrap(), plain());
 }
 
 #[test]
@@ -93,6 +152,6 @@ fn a_script_replaces_only_one_that_hints_wrote() {
 
 #[test]
 fn a_recording_does_not_start_if_it_cannot_be_saved() {
-    let ran = hints(["record", FILTER, "-o", "no/such/a.profile", "--", "no-such-program"]).run();
-    refused(ran, 1, "cannot write no/such/a.profile");
+    let ran = hints(["record", FILTER, "-o", "README.md/a.profile", "--", "no-such-program"]).run();
+    refused(ran, 1, "cannot write README.md/a.profile");
 }

@@ -2,13 +2,12 @@
 
 use super::list::List;
 use crate::analysis::batch::Job;
-use crate::cli::{Usage, message};
+use crate::cli::message;
 use crate::disk::{self, Files, Links, Obstacle, Refused};
-use crate::report::lines::Format;
+use crate::names::Glob;
 use anyhow::{Context, Error, Result};
-use globset::{GlobBuilder, GlobSet};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, clap::Args)]
 pub struct InputOpts {
@@ -21,37 +20,30 @@ pub struct InputOpts {
     /// Only files whose path ends in a match, such as '*.jar' or 'lib/**'; letter case is ignored
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
-    /// No files that match, or that are in a folder that does
+    /// Leave out the files and folders that match
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
 }
 
 impl InputOpts {
-    /// Whether a file that is at `output` may yet turn out to be an input. The list can be a pipe, so
-    /// that is known only at its end. The lines of an earlier batch are not taken for an input.
-    pub fn may_list(&self, output: &Path) -> bool {
-        let old = disk::head(output);
-        let is_lines = |format: Format| {
-            format.opening().is_ok_and(|opening| opening.iter().zip(&old).all(|(a, b)| a == b))
-        };
-        let is_page = crate::text::decode_lossy(&old).0.contains(disk::PAGE_TITLE);
+    /// Whether some inputs come from a list. That can be a pipe, so they are all known only at its end.
+    pub fn has_list(&self) -> bool {
         self.files_from.is_some()
-            && !(is_lines(Format::Json)
-                || (0..4)
-                    .any(|bits| is_lines(Format::Csv { uses: bits & 1 != 0, sha256: bits > 1 }))
-                || is_page)
     }
 
     /// The files, without the batch's own `output`. A list that cannot be read, or that names an
-    /// input as the output, ends them, and the cause goes to `error`.
+    /// output which `is_at_risk`, ends them, and the cause goes to `error`.
     pub fn jobs<'a>(
         &self,
         links: Links,
         output: Option<&Path>,
+        is_at_risk: bool,
         error: &'a Mutex<Option<Error>>,
     ) -> Result<impl Iterator<Item = Job> + Send + use<'a>> {
-        let include = globs(&self.include, &[""])?;
-        let exclude = globs(&self.exclude, &["", "/**"])?;
+        let choice = Arc::new(Choice {
+            include: self.include.iter().map(|glob| Glob::new(&glob.to_lowercase())).collect(),
+            exclude: self.exclude.iter().map(|glob| Glob::new(glob)).collect(),
+        });
         let list = self.files_from.as_deref().map(|path| {
             List::open(path).with_context(|| format!("cannot read {}", path.display()))
         });
@@ -62,17 +54,14 @@ impl InputOpts {
             })
             .ok()
         });
-        let files =
-            self.paths.clone().into_iter().chain(listed).flat_map(move |path| expand(path, links));
-        let picked = files.filter(move |(path, listed)| {
-            // A folder that is not read may hold files that match.
-            let is_closed = listed.as_ref().is_err_and(|it| it.hides_files() && !path.is_file());
-            (include.is_empty() || is_closed || include.is_match(path)) && !exclude.is_match(path)
+        let picked = self.paths.clone().into_iter().chain(listed).flat_map(move |input| {
+            let choice = choice.clone();
+            expand(input.clone(), links).filter(move |job| choice.takes(&input, job))
         });
-        let at_risk = output.filter(|output| self.may_list(output)).map(PathBuf::from);
+        let at_risk = output.filter(|_| is_at_risk).map(PathBuf::from);
         let harmless = picked.take_while(move |(path, _)| {
             let lost = at_risk.as_deref().filter(|output| disk::leads_to(path, output));
-            lost.inspect(|output| *error.lock().unwrap() = Some(Refused::input(output).into()));
+            lost.inspect(|output| *error.lock().unwrap() = Some(Refused::met(output).into()));
             lost.is_none()
         });
         let output = output.map(PathBuf::from);
@@ -97,28 +86,37 @@ impl InputOpts {
     pub fn counter(&self, links: Links) -> Option<impl FnOnce() -> u64 + Send + use<>> {
         let this = self.clone();
         self.files_from.is_none().then_some(move || {
-            this.jobs(links, None, &Mutex::default()).map_or(0, |jobs| jobs.count() as u64)
+            this.jobs(links, None, false, &Mutex::default()).map_or(0, |jobs| jobs.count() as u64)
         })
     }
 }
 
-fn globs(patterns: &[String], endings: &[&str]) -> Result<GlobSet> {
-    let mut set = GlobSet::builder();
-    for pattern in patterns {
-        let start = if pattern.starts_with('/') { "" } else { "**/" };
-        let middle = pattern.trim_start_matches("./").trim_end_matches('/');
-        for ending in endings {
-            let glob = GlobBuilder::new(&format!("{start}{middle}{ending}"))
-                .case_insensitive(true)
-                .build();
-            set.add(
-                glob.map_err(|error| {
-                    Usage(format!("`{pattern}` is not a glob: {}", error.kind()))
-                })?,
-            );
+/// What `--include` and `--exclude` leave.
+struct Choice {
+    /// In lower case.
+    include: Vec<Glob>,
+    exclude: Vec<Glob>,
+}
+
+impl Choice {
+    /// `input` is the file itself, or the folder in which it was found.
+    fn takes(&self, input: &Path, (path, listed): &Job) -> bool {
+        if self.include.is_empty() && self.exclude.is_empty() {
+            return true;
         }
+        let whole = disk::name_in(".".as_ref(), path);
+        let whole = whole.trim_start_matches('/');
+        let inner = if path == input { whole.into() } else { disk::name_in(input, path) };
+        // A folder that is not read may hold files that match.
+        let is_closed = listed.as_ref().is_err_and(|it| it.hides_files() && !path.is_file());
+        let names = [whole.to_lowercase(), inner.to_lowercase()];
+        let includes = |glob: &Glob| names.iter().any(|name| glob.selects_file(name));
+        // A bare name must not match the folders that lead to the input.
+        let excludes =
+            |glob: &Glob| glob.selects_path(&inner) || glob.has_slash() && glob.selects_path(whole);
+        (self.include.is_empty() || is_closed || self.include.iter().any(includes))
+            && !self.exclude.iter().any(excludes)
     }
-    Ok(set.build()?)
 }
 
 fn expand(path: PathBuf, links: Links) -> Box<dyn Iterator<Item = Job> + Send> {

@@ -6,7 +6,7 @@ mod resume;
 mod sink;
 
 use super::analyzer::AnalyzerOpts;
-use super::{Usage, exit_code, message, output};
+use super::{Usage, exit_code, message, no_effect, output};
 use crate::analysis::batch::Job;
 use crate::analysis::{Analysis, Analyzer, Request};
 use crate::disk::{Destination, Stream, Writer, shown};
@@ -67,7 +67,6 @@ pub struct Opts {
 enum Format {
     /// JSON Lines
     #[default]
-    #[value(alias = "jsonl")]
     Json,
     Csv,
     /// A treemap and a table, in one file that is written at the end
@@ -83,19 +82,23 @@ impl Opts {
             digests: self.sha256,
             ..self.analyzer.request(Want::Facts).with_uses(&self.uses, Default::default())
         };
-        let output = Destination::new(self.output.as_deref()).report();
+        let output = Destination::new(self.output.as_deref()).may_be_listed(self.inputs.has_list());
+        let is_at_risk = self.inputs.has_list() && !self.resume && output.would_lose_file();
         let list_error = Mutex::new(None);
-        let jobs = self.inputs.jobs(self.analyzer.input.links(), output.path(), &list_error)?;
+        let jobs = self.inputs.jobs(
+            self.analyzer.input.links(),
+            output.path(),
+            is_at_risk,
+            &list_error,
+        )?;
         if let (Format::Json, Some(path)) = (self.format, output.path()) {
             output::warn_of_name(path, "JSON Lines", &["csv", "html"]);
         }
-        let run = Run { analyzer, request, output, list_error: &list_error };
+        let run = Run { analyzer, request, output, is_at_risk, list_error: &list_error };
         let (summary, is_whole) = match self.format {
             Format::Json => self.lines(lines::Format::Json, run, jobs)?,
             Format::Csv => {
-                let format =
-                    lines::Format::Csv { uses: !self.uses.is_empty(), sha256: self.sha256 };
-                self.lines(format, run, jobs)?
+                self.lines(lines::Format::csv(!self.uses.is_empty(), self.sha256), run, jobs)?
             }
             Format::Html => (self.page(run, jobs)?, true),
         };
@@ -114,16 +117,13 @@ impl Opts {
     /// Also says whether all files were read, which a closed pipe may prevent.
     fn lines(
         &self,
-        format: lines::Format,
+        mut format: lines::Format,
         run: Run,
         jobs: impl Iterator<Item = Job> + Send,
     ) -> Result<(Summary, bool)> {
         let (stream, done) = match self.resume {
-            true => Stream::resume(&run.output, |file| resume::rewind(file, format))?,
-            false => {
-                let hold = run.output.path().is_some_and(|path| self.inputs.may_list(path));
-                (Stream::create(&run.output, hold)?, None)
-            }
+            true => Stream::resume(&run.output, |file| resume::rewind(file, &mut format))?,
+            false => (Stream::create(&run.output, run.is_at_risk)?, None),
         };
         let header = if done.is_none() { format.header()? } else { Vec::new() };
         let (mut sink, Done { mut paths, mut summary }) =
@@ -161,6 +161,7 @@ impl Opts {
         if self.resume || self.entries || !self.uses.is_empty() {
             bail!(Usage("--resume, --entries and --uses need lines: JSON or CSV".into()));
         }
+        no_effect::warn(&["sha256"], "the page shows no digests");
         run.output.check()?;
         let (bar, mut summary, mut reports) = (self.progress(0), Summary::default(), Vec::new());
         let prepare = |Analysis { mut report, .. }| {
@@ -208,6 +209,8 @@ struct Run<'a> {
     analyzer: Analyzer,
     request: Request,
     output: Destination,
+    /// Whether the list of files may yet name the file that the output would replace.
+    is_at_risk: bool,
     /// Why the list of files ended early.
     list_error: &'a Mutex<Option<Error>>,
 }

@@ -8,6 +8,8 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
+const MAX_HEADER_BYTES: u64 = 1 << 16;
+
 /// The inputs that have their line.
 #[derive(Default)]
 pub struct Done {
@@ -44,7 +46,11 @@ impl Paths {
 }
 
 /// Cuts the file after the last input that is whole, and gives what is done; `None` if the file is then empty.
-pub fn rewind(file: &mut File, format: Format) -> Result<Option<Done>> {
+pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
+    let mut first = Vec::new();
+    BufReader::new((&*file).take(MAX_HEADER_BYTES)).read_until(b'\n', &mut first)?;
+    format.adopt_columns(&first);
+    file.rewind()?;
     let (opening, header) = (format.opening()?, format.header()?.len() as u64);
     let mut start = Vec::new();
     (&*file).take(opening.len() as u64).read_to_end(&mut start)?;

@@ -29,7 +29,10 @@ impl Sink {
             let (between_lines, reached) = mpsc::channel();
             let _ = thread::Builder::new().spawn(move || {
                 // The lock is never given back, so no other line begins.
-                watched.upgrade().inspect(|stream| std::mem::forget(stream.lock()));
+                if let Some(Ok(stream)) = watched.upgrade().as_deref().map(Mutex::lock) {
+                    stream.interrupt();
+                    std::mem::forget(stream);
+                }
                 between_lines.send(())
             });
             let _ = reached.recv_timeout(PATIENCE);

@@ -4,7 +4,7 @@ mod source_map;
 mod url;
 
 use super::open::OpenOpts;
-use super::{Usage, message};
+use super::{Usage, message, no_effect};
 use crate::analysis::Opened;
 use crate::disk::{self, Destination, Writer};
 use crate::optimize::attachments::Detach;
@@ -56,7 +56,7 @@ impl<'a> Rewriting<'a> {
 #[derive(clap::Args)]
 pub struct Save {
     /// Write to this file, which may be the input, instead of standard output
-    #[arg(short, long, value_name = "FILE", alias = "out-wasm-file")]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     #[command(flatten)]
@@ -87,6 +87,9 @@ impl Save {
         let input = rewriting.input;
         let output = Destination::new(self.path()).binary().editing(input.origin());
         let output = output.compressed_like(input.compression.as_deref());
+        if !output.is_edit() {
+            no_effect::warn(&["drop-stale"], "the output does not replace the input");
+        }
         let mut warnings = Vec::new();
         for (attachment, flaw) in [
             (Attachment::Signature, "its signature no longer holds"),

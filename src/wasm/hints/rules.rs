@@ -20,6 +20,13 @@ pub struct Rule {
 }
 
 impl Rule {
+    #[cfg(feature = "cli")]
+    pub fn selects_by_name(&self) -> bool {
+        matches!(self.selector, Selector::Glob(_))
+    }
+}
+
+impl Rule {
     pub fn new(selector: &str, hint: &str) -> Result<Self> {
         Ok(Rule { selector: selector.parse()?, hint: hint.parse()?, module: None, line: None })
     }

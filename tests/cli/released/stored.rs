@@ -76,6 +76,16 @@ fn a_batch_is_resumed() {
         let after = fs::read_to_string(path).unwrap();
         let added: Vec<_> = after.strip_prefix(&before).unwrap().lines().collect();
         assert!(matches!(added[..], [line] if line.contains("warm.wasm")), "{added:?}");
+        if format == "csv" {
+            // The reader fails on a row of another width. The tenth column is `wasm.functions`.
+            let rows = csv::Reader::from_reader(after.as_bytes()).into_records();
+            let functions =
+                Vec::from_iter(rows.map(|row| row.unwrap()[9].parse::<usize>().unwrap()));
+            let payloads = fs::read(stored("warm.wasm")).unwrap();
+            let bodies = wasmparser::Parser::new(0).parse_all(&payloads).flatten();
+            let is_body = |it: &_| matches!(it, wasmparser::Payload::CodeSectionEntry(_));
+            assert_eq!(functions, [4, bodies.filter(is_body).count()]);
+        }
     }
 }
 

@@ -83,7 +83,10 @@ export function globMatcher(text) {
   // Many items share a list of aliases.
   const byList = page.aliases.map((list) => list.some(({ kind, name }, at) => answers(kind, name, outerOf(list.slice(0, at)))));
   return ({ kind, parent, aliases }, name) => {
-    if (kind === "file" || kind === "folder") return paths.some((path) => path.test(`/${name}`)) || matches(name);
+    if (kind === "file" || kind === "folder") {
+      const lowered = name.replace(/\.[^./]*$/, (extension) => extension.toLowerCase());
+      return paths.some((path) => path.test(`/${name}`) || path.test(`/${lowered}`)) || matches(name);
+    }
     return byList[aliases] || answers(kind, name, outerOf(page.aliases[aliases]) ?? (parent?.parent ? qualified(parent) : ""));
   };
 }
