@@ -1,16 +1,13 @@
 """Makes inputs of a wanted size out of real ones."""
 
 import itertools
-import os
 import shutil
 import struct
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-CUSTOM, FUNCTION, CODE = 0, 3, 10
-# Engines refuse a module with more, and so does hints.
-MOST_FUNCTIONS = 1_000_000
+CUSTOM, CODE = 0, 10
 
 
 def leb(value: int) -> bytes:
@@ -36,44 +33,31 @@ def without_names(module: bytes) -> bytes:
     return module[:8] + b"".join(bytes([kind]) + leb(len(payload)) + payload for kind, payload in kept)
 
 
-def grown_module(source: Path, times: int, target: Path) -> Path:
-    """Repeats the functions as often as engines allow, and makes up the rest of the size with a custom section."""
-    module = source.read_bytes()
-    with target.open("wb") as out:
-        out.write(module[:8])
-        for kind, payload in sections(module):
-            if kind in (FUNCTION, CODE):
-                count, start = read_leb(payload, 0)
-                copies = min(times, MOST_FUNCTIONS * 9 // 10 // count)
-                payload = leb(count * copies) + payload[start:] * copies
-            out.writelines([bytes([kind]), leb(len(payload)), payload])
-        padding = b"\x07padding" + bytes(max(0, times * len(module) - out.tell()))
-        out.writelines([bytes([CUSTOM]), leb(len(padding)), padding])
+def stored_classes(jmods: Sequence[Path], target: Path) -> Path:
+    """One jar with the classes of all the jmods, not compressed."""
+    with zipfile.ZipFile(target, "w") as out:
+        for jmod in jmods:
+            with zipfile.ZipFile(jmod) as archive:
+                for name in (name for name in archive.namelist() if name.endswith(".class")):
+                    out.writestr(f"{jmod.stem}/{name}", archive.read(name))
     return target
 
 
-def classes(jmods: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
-    for jmod in jmods:
-        with zipfile.ZipFile(jmod) as archive:
-            names = (name for name in archive.namelist() if name.endswith(".class"))
-            yield from ((f"{jmod.stem}/{name}", archive.read(name)) for name in names)
-
-
-def archive(entries: Sequence[tuple[str, bytes]], copies: int, method: int, target: Path) -> Path:
-    with zipfile.ZipFile(target, "w", method) as out:
-        for copy, (name, content) in itertools.product(range(copies), entries):
-            out.writestr(f"{copy}/{name}", content)
+def repeated_app(app: Path, times: int, target: Path) -> Path:
+    """An app with each dex file this many times, under the names that Android looks for."""
+    with zipfile.ZipFile(app) as source, zipfile.ZipFile(target, "w") as out:
+        entries = [entry for entry in source.infolist() if entry.filename.endswith(".dex")]
+        numbers = itertools.chain([""], map(str, itertools.count(2)))
+        for entry, number in zip(entries * times, numbers, strict=False):
+            out.writestr(f"classes{number}.dex", source.read(entry), entry.compress_type)
     return target
 
 
-def folder_of(contents: Sequence[bytes], count: int, target: Path) -> Path:
-    """`count` class files, a thousand to a folder."""
-    shutil.rmtree(target, ignore_errors=True)
-    for index, content in zip(range(count), itertools.cycle(contents)):
-        path = target / str(index // 1000) / f"{index}.class"
-        os.makedirs(path.parent, exist_ok=True)
-        path.write_bytes(content)
-    return target
+def copies(file: Path, count: int, folder: Path) -> Path:
+    folder.mkdir()
+    for number in range(count):
+        shutil.copy(file, folder / f"{number}{file.suffix}")
+    return folder
 
 
 def unity_file(data: Path, name: str, target: Path) -> Path:

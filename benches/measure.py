@@ -1,47 +1,37 @@
-"""Runs commands in turn, and compares what they cost."""
+"""Runs commands in turn, and makes tables of what they cost."""
 
 import os
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import stats
 
 Command = Sequence[str | Path]
+Json = dict[str, Any]
+# For each quantity, its value in each round.
+Samples = dict[str, list[float]]
+Step = Callable[[Path], Any]
 
-# Every figure has this many rounds, whatever they show.
-ROUNDS = 9
-# Of nine values, the second and the eighth hold the true median between them with a chance of 1 - 20 / 512, or 96%.
-LOW, HIGH = 1, 7
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    memory: float
+most_rounds = stats.ROUNDS
 
 
-@dataclass(frozen=True)
-class Series:
-    """What one command cost in each round."""
+class Part(NamedTuple):
+    """One table of the page. Each step gets a scratch folder and returns JSON, which `render` gets by the step's name."""
 
-    rounds: list[Cost]
-
-    def __str__(self) -> str:
-        wall, cpu, memory = map(statistics.median, zip(*self.rounds, strict=True))
-        return f"{wall * 1e3:,.0f} / {cpu * 1e3:,.0f} ms, {memory / 1e6:,.0f} MB"
-
-    def over(self, other: "Series") -> list[str]:
-        """For each part of a cost, the median of the ratios within a round, and its interval."""
-        parts = zip(zip(*self.rounds, strict=True), zip(*other.rounds, strict=True), strict=True)
-        each = (sorted(a / b for a, b in zip(ours, theirs, strict=True)) for ours, theirs in parts)
-        return [f"{statistics.median(ratios):.2f} ({ratios[LOW]:.2f} to {ratios[HIGH]:.2f})" for ratios in each]
+    steps: Mapping[str, Step]
+    render: Callable[[Json], str]
 
 
-def once(command: Command, remove: Path | None) -> Cost:
+def for_each(names: Iterable[str], step: Callable[[str, Path], Any]) -> dict[str, Step]:
+    return {name: partial(step, name) for name in names}
+
+
+def cost(command: Command, remove: Path | None = None) -> dict[str, float]:
     # Writing over a file costs the freeing of its pages, and on ext4 a flush.
     if remove:
         remove.unlink(missing_ok=True)
@@ -51,21 +41,57 @@ def once(command: Command, remove: Path | None) -> Cost:
         timed = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *command]
         child = subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - started
+        clock = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
             errors.seek(0)
-            raise SystemExit(f"{command[:6]} failed:\n{errors.read().decode(errors='replace')}")
-        return Cost(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024)
+            raise RuntimeError(f"{command[:6]} failed:\n{errors.read().decode(errors='replace')}")
+        return {"clock": clock, "cpu": usage.ru_utime + usage.ru_stime, "memory": int(peak.read()) * 1024}
 
 
-def in_turn(*commands: Command, remove: Path | None = None) -> list[Series]:
-    """One round warms the caches, and then ROUNDS are kept. Each round starts with another command."""
+def in_turn(
+    *commands: Command,
+    sample: Callable[[Command], dict[str, float]] = cost,
+    rounds: int = stats.ROUNDS,
+    uncounted: int = 1,
+) -> list[Samples]:
+    """The uncounted rounds warm the caches. Each round starts with another command."""
     # The inputs that were just made would otherwise go to disk during the rounds.
     os.sync()
-    costs: list[list[Cost]] = [[] for _ in commands]
-    for number in range(1 + ROUNDS):
+    samples: list[Samples] = [{} for _ in commands]
+    for number in range(-uncounted, min(rounds, most_rounds)):
         for turn in range(len(commands)):
             index = (number + turn) % len(commands)
-            costs[index].append(once(commands[index], remove))
-    return [Series(rounds[1:]) for rounds in costs]
+            for quantity, value in sample(commands[index]).items():
+                if number >= 0:
+                    samples[index].setdefault(quantity, []).append(value)
+    return samples
+
+
+def table(titles: str, rows: Iterable[Iterable[str]]) -> str:
+    lines = [f"| {titles} |", "|---" * (titles.count("|") + 1) + "|", *(f"| {' | '.join(row)} |" for row in rows)]
+    return "\n".join(lines)
+
+
+class Row(NamedTuple):
+    work: str
+    beside: str
+    ours: Samples
+    theirs: Samples
+
+    def cells(self) -> list[str]:
+        clock, cpu = (stats.ratio(self.ours[it], self.theirs[it]) for it in ("clock", "cpu"))
+        memory = " / ".join(f"{stats.median(side['memory']) / 1e6:,.0f}" for side in (self.ours, self.theirs))
+        ms = f"{stats.median(self.ours['clock']) * 1e3:,.0f}"
+        return [self.work, ms, self.beside, stats.shown(clock), f"{cpu['median']:.2f}", memory]
+
+
+def render_costs(results: Json) -> str:
+    return table(
+        "work | ms | beside | clock | CPU | MB", (Row(*it).cells() for rows in results.values() for it in rows)
+    )
+
+
+def costs(*steps: Callable[[Path], list[Row]]) -> Part:
+    """A table in which each row compares two commands."""
+    return Part({step.__name__: step for step in steps}, render_costs)

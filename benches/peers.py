@@ -1,18 +1,22 @@
 """Builds `hints`, and gets the programs and real inputs that it is measured on."""
 
+import json
 import os
 import shutil
 import subprocess
+import sys
+import tarfile
 from functools import cache
 from pathlib import Path
 
-from measure import Command
+from measure import Command, Json
 
 ROOT = Path(__file__).resolve().parent.parent
-TOOLS = Path(os.environ.get("HINTS_TOOLS", ROOT / "target/tools"))
+TOOLS = Path(os.environ.get("HINTS_TOOLS", ROOT / "target/tools")).resolve()
 POWERSHELL = TOOLS / "powershell/powershell"
 DOTNET = TOOLS / "dotnet/lib/dotnet"
-ORACLE = TOOLS / "dotnet-oracle/oracle.dll"
+NODE = TOOLS / "node24/bin/node"
+PACKAGES = TOOLS / "workloads/node_modules"
 
 
 def run(*command: str | Path) -> None:
@@ -29,24 +33,75 @@ def lines(*command: str | Path) -> list[str]:
 
 @cache
 def hints() -> Path:
+    if given := os.environ.get("HINTS"):
+        return Path(given).resolve()
     run(ROOT / ".ci/install", "long")
     run("cargo", "build", "--release")
     return ROOT / "target/release/hints"
 
 
+def report(*words: str | Path) -> Json:
+    """What a command of `hints` says in JSON."""
+    result: Json = json.loads(output(hints(), *words, "--format=json"))
+    return result
+
+
 @cache
 def native() -> Path:
     """The decoders without the sandbox, built with the component's own profile."""
+    if given := os.environ.get("HINTS_NATIVE"):
+        return Path(given).resolve()
     run("cargo", "build", "--profile=guest", "--package=hints-guest", "--example=native")
     return ROOT / "target/guest/examples/native"
 
 
 def wasm_tools() -> Path:
+    if found := shutil.which("wasm-tools"):
+        return Path(found)
     root = TOOLS / "wasm-tools"
-    if not root.exists() or "validate" not in " ".join(lines(root / "bin/wasm-tools", "--help")):
+    if not (root / "bin/wasm-tools").exists():
         features = ["--no-default-features", "--features=strip,validate,component"]
         run("cargo", "install", "wasm-tools", "--locked", "--root", root, *features)
     return root / "bin/wasm-tools"
+
+
+def npm_package(name: str) -> Path:
+    """Installs NAME@VERSION in a folder of its own."""
+    folder = TOOLS / "releases" / name.replace("/", "+")
+    # npm writes this file last.
+    if not (folder / "package-lock.json").exists():
+        run(
+            "npm",
+            "install",
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            "--loglevel=error",
+            "--prefix",
+            folder,
+            name,
+        )
+    return folder
+
+
+def duckdb() -> Path:
+    return next(npm_package("@duckdb/duckdb-wasm@1.32.0").rglob("duckdb-eh.wasm"))
+
+
+def spark_jars() -> Path:
+    """The 252 jars of pyspark 3.5.3."""
+    folder = TOOLS / "pyspark"
+    if not folder.exists():
+        run(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-d", TOOLS, "pyspark==3.5.3")
+        with tarfile.open(archive := TOOLS / "pyspark-3.5.3.tar.gz") as package:
+            draft = TOOLS / "pyspark.new"
+            draft.mkdir(exist_ok=True)
+            for member in package:
+                if "/deps/jars/" in member.name and (content := package.extractfile(member)):
+                    (draft / Path(member.name).name).write_bytes(content.read())
+        draft.rename(folder)
+        archive.unlink()
+    return folder
 
 
 def node_library(release: int) -> Path:

@@ -1,7 +1,8 @@
-// Usage: node benches/steady.mjs PLAIN OPTIMIZED QUERY
+// Usage: node benches/steady.mjs ROUNDS SITE...
 //
-// Times work that a site's profile never saw, after the handover and once V8 has optimized it, and prints the ratio of each round as JSON.
-// Both sites stay open and take turns, so a drift in the machine's speed hits them alike.
+// Times work that a site's profile never saw, after the handover and once V8 has optimized it.
+// All sites stay open and take turns, so a drift in the machine's speed hits them alike.
+// It prints JSON: for each site, the milliseconds of one task in each round.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
@@ -10,7 +11,8 @@ import { createRequire } from "node:module";
 import { extname, join, resolve } from "node:path";
 
 const TOOLS = resolve(process.env.HINTS_TOOLS ?? join(import.meta.dirname, "../target/tools"));
-const [UNCOUNTED, ROUNDS, ROUND_MS] = [50, 21, 200];
+const [rounds, ...folders] = process.argv.slice(2);
+const [UNCOUNTED, ROUND_MS] = [20, 500];
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
 
@@ -28,7 +30,7 @@ async function open(folder) {
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${port}/index.html${process.argv[4]}`);
+  await page.goto(`http://127.0.0.1:${port}/index.html?input`);
   await page.waitForFunction("window.ready");
   return page;
 }
@@ -39,11 +41,10 @@ const ROUND = `(async () => {
   for (; performance.now() - start < ${ROUND_MS}; tasks++) await window.task();
   return (performance.now() - start) / tasks;
 })()`;
-const [plain, optimized] = [await open(process.argv[2]), await open(process.argv[3])];
-const ratios = [];
-for (let round = -UNCOUNTED; round < ROUNDS; round++) {
-  const [before, after] = [await plain.evaluate(ROUND), await optimized.evaluate(ROUND)];
-  if (round >= 0) ratios.push(after / before);
+const sites = [];
+for (const folder of folders) sites.push({ page: await open(folder), times: /** @type {number[]} */ ([]) });
+for (let round = 0; round < UNCOUNTED + Number(rounds); round++) {
+  for (const { page, times } of sites) times.push(await page.evaluate(ROUND));
 }
-console.log(JSON.stringify(ratios));
+console.log(JSON.stringify(sites.map(({ times }) => times.slice(UNCOUNTED))));
 await browser.close();

@@ -40,15 +40,6 @@ const jobs = {
     const jsc = { parser: { syntax: "typescript" }, target: "es2017", minify: { compress: true, mangle: true } };
     return load("@swc/wasm").transformSync(source, { jsc, minify: true });
   },
-  async pyodide() {
-    return (await load("pyodide").loadPyodide()).runPython(`
-primes = [n for n in range(2, 20000) if all(n % d for d in range(2, int(n ** 0.5) + 1))]
-sorted(str(p)[::-1] for p in primes)[-1]`);
-  },
-  async pglite() {
-    const db = await load("@electric-sql/pglite").PGlite.create();
-    return db.exec(BOOKS);
-  },
   async sqljs() {
     const db = new (await load("sql.js")()).Database();
     return db.exec(BOOKS);
