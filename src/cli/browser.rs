@@ -2,6 +2,7 @@
 
 use super::no_effect;
 use crate::model::bench::Link;
+use crate::optimize::site::reference::base_path;
 use crate::run::browser::Options;
 use crate::run::server::{Hosting, Proxy, Site};
 use crate::text;
@@ -130,11 +131,7 @@ impl VisitFlags {
             repeat_visit: false,
         };
         let base = self.base.clone().or_else(|| site.base_of(&options.first_page(site)?));
-        let parts = base.iter().flat_map(|base| base.split('/'));
-        options
-            .hosting
-            .base
-            .extend(parts.filter(|it| !matches!(*it, "" | ".")).flat_map(|it| [it, "/"]));
+        options.hosting.base = base_path(&base.unwrap_or_default());
         Ok(options)
     }
 }
