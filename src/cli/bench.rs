@@ -45,7 +45,7 @@ pub struct Opts {
     /// The site or module that should be faster
     b: Option<PathBuf>,
 
-    /// How many times to visit each site, or to run the program with each module
+    /// How many times to visit each site, or to run the program with each module; at least 8
     #[arg(long, value_name = "N", default_value_t = RUNS)]
     #[arg(value_parser = clap::value_parser!(u32).range(i64::from(bench::MIN_RUNS)..=bench::MAX_RUNS.into()))]
     runs: u32,
