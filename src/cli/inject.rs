@@ -81,7 +81,8 @@ pub struct Opts {
 
     /// Write only the legacy section, from a file of one raw byte per declared function
     #[arg(short = 'x', long, value_name = "FILE", group = "source")]
-    #[arg(conflicts_with_all = ["set", "from", "dialect", "names_from"])]
+    #[arg(conflicts_with_all = ["set", "from", "dialect", "names_from", "replace_names"])]
+    #[arg(conflicts_with_all = ["optimize_hot", "call_hints", "no_branch_hints"])]
     hints_file: Option<PathBuf>,
 
     /// The sections to write [default: v8, or those that the JSON was read from]

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 struct Typed {
     /// The long names of the flags.
     flags: Vec<String>,
-    has_folder: bool,
+    may_meet_links: bool,
 }
 
 static TYPED: OnceLock<Typed> = OnceLock::new();
@@ -27,7 +27,10 @@ pub fn note(command: &Command, arguments: &ArgMatches) {
         .flat_map(|it| arguments.try_get_many::<PathBuf>(it.get_id().as_str()).ok().flatten())
         .flatten();
     let flags = typed().filter_map(|it| it.get_long().map(String::from)).collect();
-    let _ = TYPED.set(Typed { flags, has_folder: paths.any(|path| path.is_dir()) });
+    // These look for a source map in the folder of their module.
+    let may_meet_links =
+        matches!(command.get_name(), "inject" | "strip") || paths.any(|path| path.is_dir());
+    let _ = TYPED.set(Typed { flags, may_meet_links });
 }
 
 fn is_typed(flag: &str) -> bool {
@@ -65,9 +68,7 @@ pub fn warn_after_reading() {
     if !has_functions && !has_met(&["jvm", "dotnet"]) {
         warn(&["stack"], "no instructions were printed");
     }
-    // A list may name folders, and a source map is looked for in the folder of its module.
-    let may_meet_links = effects.decoders.is_empty() || is_typed("files-from");
-    if !may_meet_links && TYPED.get().is_some_and(|typed| !typed.has_folder) {
+    if !is_typed("files-from") && TYPED.get().is_some_and(|typed| !typed.may_meet_links) {
         warn(&["follow-links"], "no folder was named");
     }
 }

@@ -111,6 +111,10 @@ impl Opts {
         }
         if !options.has_end() {
             no_effect::warn(&VISIT_FLAGS, "with --from, no page is visited without --until");
+            // The first page can still say where the site is hosted.
+            if options.hosting.base == "/" {
+                no_effect::warn(&["entry"], "with --from, no page is visited without --until");
+            }
         }
         if self.no_split {
             no_effect::warn(&["max-part", "no-handover"], "--no-split keeps the code in one part");

@@ -29,7 +29,7 @@ Examples:
   hints size app.apk --by owner --symbols mapping.txt --symbols native-debug-symbols.zip
   hints size app.jar --budget budget.toml
 
-The default is --by structure, or --by owner with a budget. Without --depth and --top, text shows the 30 \
+The default is --by structure, or --by owner with a budget or --nest. Without --depth and --top, text shows the 30 \
 largest nodes and the other formats show all.
 Exit status: 1 if a budget is exceeded or cannot be checked, or if an input's status is not `ok`.")]
 pub struct Opts {

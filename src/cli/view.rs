@@ -5,6 +5,7 @@ use super::by::By;
 use super::output::Output;
 use super::{Usage, message, no_effect, symbols};
 use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
+use crate::disk;
 use crate::model::budget::{Budgets, Measure};
 use crate::model::outline::{self, Outline, Reached};
 use crate::model::{Excluded, Node, Signal, Status};
@@ -13,6 +14,7 @@ use crate::report::Width;
 use crate::report::html::Shown;
 use crate::wasm::Extras;
 use anyhow::{Context, Result, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +42,7 @@ pub struct ViewOpts {
     #[arg(long, value_name = "GLOB")]
     filter: Option<String>,
     /// Leave out the files, folders and names that match, also from the totals and the budgets
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
     pub exclude: Vec<String>,
     /// Fail if a limit in this TOML file is exceeded
     #[arg(long, value_name = "FILE")]
@@ -245,13 +247,21 @@ impl View<'_> {
     }
 }
 
+/// The globs of `--exclude` for the paths inside one input.
+pub fn exclusions_in(input: &Path, globs: &[Glob]) -> Vec<Glob> {
+    let folder = disk::name_in("".as_ref(), input);
+    let below = globs.iter().filter_map(|glob| glob.below(&folder).filter(|_| input.is_dir()));
+    below.chain(globs.iter().cloned()).collect()
+}
+
 /// Analyses one input. By source, the map that lies beside a module goes with it.
 pub fn analyze(analyzer: &Analyzer, path: &Path, request: &Request) -> Analysis {
     let map = path.with_added_extension("map");
-    match request.by_source && request.with.is_empty() && map.is_file() {
-        true => analyzer.analyze(path, &Request { with: vec![map], ..request.clone() }),
-        false => analyzer.analyze(path, request),
+    let mut request = Request { exclude: exclusions_in(path, &request.exclude), ..request.clone() };
+    if request.by_source && request.with.is_empty() && map.is_file() {
+        request.with.push(map);
     }
+    analyzer.analyze(path, &request)
 }
 
 /// Refuses what only a Wasm module or a class can answer, if the input has none.

@@ -24,7 +24,7 @@ impl Refused {
     /// For an output that would replace a file which the command meets on its way through a folder or a list.
     pub fn met(path: &Path) -> Self {
         Refused(format!(
-            "{}; it is not an unchanged output of an earlier run, so remove it or name another file",
+            "{}; the cache has no record that this command wrote it, so remove it or name another file",
             Refused::input(path)
         ))
     }

@@ -230,9 +230,13 @@ impl Stream {
         let (file, held) = match destination.place()? {
             Place::File(target) if hold => file_beside(&target)
                 .map(|(new, file)| (file, Some(Staged { new: Some(new), target }))),
-            Place::File(target) => fs::create_dir_all(folder_of(&target))
-                .and_then(|()| File::create(target))
-                .map(|file| (file, None)),
+            Place::File(target) if target.exists() => File::create(target).map(|file| (file, None)),
+            Place::File(target) => {
+                let (new, file) =
+                    file_beside(&target).with_context(|| destination.cannot_write())?;
+                publish(&[Staged { new: Some(new), target }])?;
+                Ok((file, None))
+            }
             place => return Ok(Stream::new(open_stream(destination, place)?, None, destination)),
         }
         .with_context(|| destination.cannot_write())?;

@@ -11,6 +11,7 @@ const MAX_ALTERNATIVES: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Glob {
+    text: String,
     /// One for each of its [`Glob::spellings`], or none if only files are meant.
     names: Vec<WildMatch>,
     /// These match a path with a `/` before it, by its end or by a folder on its way.
@@ -32,6 +33,7 @@ impl Glob {
         });
         let names = spellings.iter().filter(|it| !it.starts_with("./"));
         Glob {
+            text: text.into(),
             names: names.map(|it| WildMatch::new(it)).collect(),
             paths: paths.collect(),
             has_slash: text.contains('/'),
@@ -43,7 +45,13 @@ impl Glob {
     /// One of the [`Glob::spellings`] of a glob, for names alone.
     pub fn of_spelling(spelling: &str) -> Self {
         let names = Vec::from_iter((!spelling.starts_with("./")).then(|| WildMatch::new(spelling)));
-        Glob { names, paths: Vec::new(), has_slash: false, takes_made_up: false }
+        Glob {
+            text: spelling.into(),
+            names,
+            paths: Vec::new(),
+            has_slash: false,
+            takes_made_up: false,
+        }
     }
 
     /// A glob as it was typed, and each simple one that it stands for. A profiler writes a Rust name as its mangling has it.
@@ -112,8 +120,13 @@ impl Glob {
         self.paths.iter().any(|[by_end, _]| by_end.matches(&rooted))
     }
 
-    pub fn has_slash(&self) -> bool {
-        self.has_slash
+    /// If it starts with the path of this folder, or with an end of that path, the glob for the rest
+    /// from the top of the folder. A shell completes `dist/maps` in that way.
+    pub fn below(&self, folder: &str) -> Option<Self> {
+        let (text, folder) = (self.text.trim_start_matches("./"), folder.trim_end_matches('/'));
+        let mut ends = [0].into_iter().chain(folder.match_indices('/').map(|(at, _)| at + 1));
+        let rest = ends.find_map(|at| text.strip_prefix(&folder[at..])?.strip_prefix('/'))?;
+        (!rest.is_empty()).then(|| Glob::new(&format!("./{rest}")))
     }
 
     /// As [`Self::selects`], for a tree that has both files and owners. The folders of class files spell

@@ -4,11 +4,16 @@ use super::csv::Csv;
 use super::{escape, inspect};
 use crate::model::{Report, SCHEMA, Status};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Map;
 use std::io::{self, Write};
 
+/// Each has the uses and the digest of a file, or lacks them.
 pub enum Format {
-    Json,
-    /// With or without the last columns, which are for the uses and the digest.
+    Json {
+        uses: bool,
+        sha256: bool,
+    },
     Csv {
         uses: bool,
         sha256: bool,
@@ -44,7 +49,7 @@ impl Format {
 
     pub fn header(&self) -> io::Result<Vec<u8>> {
         match self {
-            Format::Json => Ok(Vec::new()),
+            Format::Json { .. } => Ok(Vec::new()),
             Format::Csv { uses, sha256, facts } => {
                 let more = [("uses", uses), ("uses_partial", uses), ("sha256", sha256)];
                 let more = more.into_iter().filter(|it| *it.1).map(|it| it.0.into());
@@ -61,7 +66,7 @@ impl Format {
     /// How every output begins.
     pub fn opening(&self) -> io::Result<Vec<u8>> {
         match self {
-            Format::Json => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
+            Format::Json { .. } => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
             Format::Csv { .. } => self.header(),
         }
     }
@@ -78,7 +83,7 @@ impl Format {
                 });
                 inspect::cells(report).into_iter().chain(facts).chain(uses).chain(digest).collect()
             })),
-            Format::Json => {
+            Format::Json { .. } => {
                 let mut bytes = Vec::new();
                 for report in reports {
                     super::json(&mut bytes, report)?;
@@ -91,14 +96,46 @@ impl Format {
     /// A path as [`Self::parse`] gives it back.
     pub fn path(&self, path: &str) -> String {
         match self {
-            Format::Json => path.into(),
+            Format::Json { .. } => path.into(),
             Format::Csv { .. } => escape::cell(path).into(),
         }
     }
 
+    /// Whether a line was written with the same flags. For CSV, the header says that.
+    pub fn has_same_fields(&self, line: &[u8]) -> bool {
+        #[derive(Deserialize)]
+        struct Fields {
+            status: Status,
+            uses_partial: Option<bool>,
+            sha256: Option<IgnoredAny>,
+        }
+        let Format::Json { uses, sha256 } = *self else { return true };
+        serde_json::from_slice(line).is_ok_and(|it: Fields| {
+            // A file that could not be read has no digest.
+            it.uses_partial.is_some() == uses
+                && (it.sha256.is_some() == sha256 || it.status != Status::Ok)
+        })
+    }
+
+    /// Whether a kill can have left this at the end of an output, as far as the format shows.
+    pub fn may_be_cut_line(&self, text: &[u8]) -> io::Result<bool> {
+        let Format::Json { .. } = self else { return Ok(true) };
+        // A power cut can leave zeros.
+        let text = text.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
+        Ok(match serde_json::from_slice::<Map<_, _>>(text) {
+            // The JSON of other commands starts as a line does, and has a tree or items.
+            Ok(all) => {
+                self.parse(text).is_some()
+                    && !all.contains_key("tree")
+                    && !all.contains_key("items")
+            }
+            Err(error) => error.is_eof() && self.opening()?.iter().zip(text).all(|(a, b)| a == b),
+        })
+    }
+
     pub fn parse(&self, line: &[u8]) -> Option<Line> {
         match self {
-            Format::Json => serde_json::from_slice(line).ok(),
+            Format::Json { .. } => serde_json::from_slice(line).ok(),
             Format::Csv { .. } => csv::ReaderBuilder::new()
                 .has_headers(false)
                 .from_reader(line)

@@ -92,7 +92,7 @@ fn trial(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
     if trial.is_loss() {
         writeln!(
             out,
-            "The result was slower, but that may be chance. Try again with more --runs."
+            "The new site was slower to become usable, but that may be chance. Try again with more --runs."
         )?;
     }
     let visits = match trial.runs {
@@ -160,7 +160,7 @@ mod tests {
             trial(&mut out, &timed).unwrap();
             String::from_utf8(out).unwrap()
         };
-        assert!(summary(120.0).contains("The result was slower"));
+        assert!(summary(120.0).contains("slower to become usable"));
         assert!(!summary(80.0).contains("slower"));
     }
 }

@@ -71,6 +71,25 @@ fn globs_pick_files_and_leave_out_folders() {
 }
 
 #[test]
+fn resume_refuses_other_flags_and_the_json_of_others() {
+    let scratch = folder();
+    let lines = batch(&scratch, &["in/demo.wasm"]).succeeds().text();
+    let sizes = hints(["size", &scratch.path("in/demo.wasm"), "--format=json"]).succeeds().text();
+    for (old, flag, cause) in [
+        (&*lines, "--sha256", "another --uses or --sha256"),
+        (&lines, "--uses=a", "another --uses or --sha256"),
+        (&format!("{lines}a note"), "--deep", "no line of a batch"),
+        (sizes.trim_end(), "--deep", "no line of a batch"),
+        (r#"{"schema":1,"path":"dist","owner":"me"}"#, "--deep", "no line of a batch"),
+    ] {
+        let path = scratch.file("out", old);
+        let ran = batch(&scratch, &["in", "--resume", "-o", "out", flag]).exits(1);
+        assert!(ran.stderr.contains(cause), "{old}: {}", ran.stderr);
+        assert_eq!(std::fs::read_to_string(path).unwrap(), old);
+    }
+}
+
+#[test]
 fn exclude_leaves_out_the_same_files_as_in_size() {
     let scratch = Scratch::new();
     let names = ["a.txt", "B.TXT", "[c].map", "old/d.js", "lib/old/e.js", "lib/in/f.js"];
@@ -84,6 +103,8 @@ fn exclude_leaves_out_the_same_files_as_in_size() {
         ("old", 0b11000),
         ("./old", 0b1000),
         ("in", 0b100000),
+        ("in/old", 0b1000),
+        ("./in/lib/", 0b110000),
         ("lib/**/*.{js,map}", 0b110000),
     ] {
         let flag = format!("--exclude={glob}");

@@ -23,9 +23,9 @@ fn each_idle_flag_gets_one_warning() {
         ("list jvm/shop.jar", "--symbols=size/stripped.wasm.symbols"),
         ("diff size/old.jar size/new.jar", "--old-with=dotnet"),
         ("inspect wasm/demo.wasm", "--with=il2cpp/Build --deep"),
-        ("read wasm/demo.wasm", "--with=pgo/filter.wasm"),
+        ("read wasm/demo.wasm", "--with=pgo/filter.wasm --follow-links"),
         ("disasm il2cpp/Build", "--stack"),
-        ("batch jvm/Cart.class", "--entries"),
+        ("batch jvm/Cart.class", "--exclude=cart.* --entries"),
         ("batch jvm/Cart.class --format=html", "--sha256"),
         ("strip wasm/demo.wasm -o @/a", "--drop-stale"),
         (
@@ -33,7 +33,7 @@ fn each_idle_flag_gets_one_warning() {
             "--module=0 --symbols=size/stripped.wasm.symbols",
         ),
         ("profile repair jit-profile/net10.profile -o -", "--format=json"),
-        (optimize, "--header=a:b --timeout=1s --runs=3 --link=slow"),
+        (optimize, "--header=a:b --timeout=1s --entry=a.html --runs=3 --link=slow"),
         (&format!("{optimize} --no-split"), "--max-part=1MB --no-handover"),
     ] {
         assert_eq!(idle_flags(command), [""; 0], "{command}");
@@ -51,7 +51,7 @@ fn a_flag_that_counts_gets_no_warning() {
         "read pgo/filter.profile --with=pgo/filter.wasm",
         "size jvm --deep --follow-links --nest",
         "list unity/Data --unity-version=2022.3.35f1",
-        "batch jvm/shop.jar --entries --sha256",
+        "batch jvm --entries --sha256 --exclude=*.class",
         "disasm jvm/shop.jar --stack",
         "disasm dotnet/Shop.dll --stack",
         "disasm wasm/demo.wasm --stack",

@@ -2,11 +2,14 @@
 
 use super::list::List;
 use crate::analysis::batch::Job;
-use crate::cli::message;
+use crate::cli::view::exclusions_in;
+use crate::cli::{message, no_effect};
 use crate::disk::{self, Files, Links, Obstacle, Refused};
 use crate::names::Glob;
 use anyhow::{Context, Error, Result};
+use clap::builder::NonEmptyStringValueParser;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, clap::Args)]
@@ -21,8 +24,10 @@ pub struct InputOpts {
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
     /// Leave out the files and folders that match
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
     exclude: Vec<String>,
+    #[arg(skip)]
+    has_excluded: Arc<AtomicBool>,
 }
 
 impl InputOpts {
@@ -43,6 +48,7 @@ impl InputOpts {
         let choice = Arc::new(Choice {
             include: self.include.iter().map(|glob| Glob::new(&glob.to_lowercase())).collect(),
             exclude: self.exclude.iter().map(|glob| Glob::new(glob)).collect(),
+            has_excluded: self.has_excluded.clone(),
         });
         let list = self.files_from.as_deref().map(|path| {
             List::open(path).with_context(|| format!("cannot read {}", path.display()))
@@ -54,10 +60,8 @@ impl InputOpts {
             })
             .ok()
         });
-        let picked = self.paths.clone().into_iter().chain(listed).flat_map(move |input| {
-            let choice = choice.clone();
-            expand(input.clone(), links).filter(move |job| choice.takes(&input, job))
-        });
+        let inputs = self.paths.clone().into_iter().chain(listed);
+        let picked = inputs.flat_map(move |input| choice.clone().files(input, links));
         let at_risk = output.filter(|_| is_at_risk).map(PathBuf::from);
         let harmless = picked.take_while(move |(path, _)| {
             let lost = at_risk.as_deref().filter(|output| disk::leads_to(path, output));
@@ -73,9 +77,12 @@ impl InputOpts {
         Ok(harmless.filter(move |(path, _)| !is_own(path)))
     }
 
-    /// For a batch that found no file.
-    pub fn warn_of_globs(&self) {
-        if !self.include.is_empty() {
+    /// Call this once all files have been listed.
+    pub fn warn_of_globs(&self, has_files: bool) {
+        if !self.has_excluded.load(Ordering::Relaxed) {
+            no_effect::warn(&["exclude"], "it matches no file; letter case counts");
+        }
+        if !has_files && !self.include.is_empty() {
             message::warning(
                 "--include matches no file; it takes one glob, such as '*.jar' or '*.{jar,war}'",
             );
@@ -96,26 +103,30 @@ struct Choice {
     /// In lower case.
     include: Vec<Glob>,
     exclude: Vec<Glob>,
+    has_excluded: Arc<AtomicBool>,
 }
 
 impl Choice {
-    /// `input` is the file itself, or the folder in which it was found.
-    fn takes(&self, input: &Path, (path, listed): &Job) -> bool {
-        if self.include.is_empty() && self.exclude.is_empty() {
-            return true;
-        }
-        let whole = disk::name_in(".".as_ref(), path);
-        let whole = whole.trim_start_matches('/');
-        let inner = if path == input { whole.into() } else { disk::name_in(input, path) };
-        // A folder that is not read may hold files that match.
-        let is_closed = listed.as_ref().is_err_and(|it| it.hides_files() && !path.is_file());
-        let names = [whole.to_lowercase(), inner.to_lowercase()];
-        let includes = |glob: &Glob| names.iter().any(|name| glob.selects_file(name));
-        // A bare name must not match the folders that lead to the input.
-        let excludes =
-            |glob: &Glob| glob.selects_path(&inner) || glob.has_slash() && glob.selects_path(whole);
-        (self.include.is_empty() || is_closed || self.include.iter().any(includes))
-            && !self.exclude.iter().any(excludes)
+    /// The chosen files in a folder, or the file itself if it is chosen.
+    fn files(self: Arc<Self>, input: PathBuf, links: Links) -> impl Iterator<Item = Job> {
+        let exclude = exclusions_in(&input, &self.exclude);
+        expand(input.clone(), links).filter(move |(path, listed)| {
+            if self.include.is_empty() && exclude.is_empty() {
+                return true;
+            }
+            let whole = disk::name_in(".".as_ref(), path);
+            let whole = whole.trim_start_matches('/');
+            let inner = if *path == input { whole.into() } else { disk::name_in(&input, path) };
+            if exclude.iter().any(|glob| glob.selects_path(&inner)) {
+                self.has_excluded.store(true, Ordering::Relaxed);
+                return false;
+            }
+            // A folder that is not read may hold files that match.
+            let is_closed = listed.as_ref().is_err_and(|it| it.hides_files() && !path.is_file());
+            let names = [whole.to_lowercase(), inner.to_lowercase()];
+            let includes = |glob: &Glob| names.iter().any(|name| glob.selects_file(name));
+            self.include.is_empty() || is_closed || self.include.iter().any(includes)
+        })
     }
 }
 

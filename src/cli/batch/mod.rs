@@ -95,19 +95,16 @@ impl Opts {
             output::warn_of_name(path, "JSON Lines", &["csv", "html"]);
         }
         let run = Run { analyzer, request, output, is_at_risk, list_error: &list_error };
+        let (uses, sha256) = (!self.uses.is_empty(), self.sha256);
         let (summary, is_whole) = match self.format {
-            Format::Json => self.lines(lines::Format::Json, run, jobs)?,
-            Format::Csv => {
-                self.lines(lines::Format::csv(!self.uses.is_empty(), self.sha256), run, jobs)?
-            }
+            Format::Json => self.lines(lines::Format::Json { uses, sha256 }, run, jobs)?,
+            Format::Csv => self.lines(lines::Format::csv(uses, sha256), run, jobs)?,
             Format::Html => (self.page(run, jobs)?, true),
         };
         if !is_whole {
             return Ok(if summary.passes() { CUT_OFF.into() } else { ExitCode::FAILURE });
         }
-        if summary.total() == 0 {
-            self.inputs.warn_of_globs();
-        }
+        self.inputs.warn_of_globs(summary.total() > 0);
         message::status(format_args!("{summary} in {:.2} s", started.elapsed().as_secs_f64()));
         // There is nowhere left to report a failure to write here.
         let _ = summary.write_table(&mut anstream::stderr());

@@ -56,7 +56,7 @@ pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
     (&*file).take(opening.len() as u64).read_to_end(&mut start)?;
     ensure!(
         opening.starts_with(&start),
-        "it is not the output of a batch in this --format, or another program has saved it since"
+        "it is not the output of a batch with this --format, --uses and --sha256, or another program has saved it since"
     );
 
     let (mut done, mut keep) = (Done::default(), if start == opening { header } else { 0 });
@@ -71,6 +71,10 @@ pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
                     .with_context(|| format!("the line at offset {end} is damaged"))?,
             ),
         };
+        ensure!(
+            line.is_none() || format.has_same_fields(&text),
+            "the line at offset {end} was written with another --uses or --sha256; give the same flags, or start again"
+        );
         end += text.len() as u64;
         text.clear();
         // The lines of an archive's entries come before its own, and go with it.
@@ -80,6 +84,7 @@ pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
             keep = end;
         }
     }
+    ensure!(format.may_be_cut_line(&text)?, "what follows offset {end} is no line of a batch");
     file.set_len(keep)?;
     file.seek(SeekFrom::End(0))?;
     Ok((keep > 0).then_some(done))
