@@ -99,6 +99,7 @@ impl Opts {
         };
         let (new, new_request, new_traces) =
             self.side(&view, &analyzer, &self.new, &self.new_symbols, &self.new_with)?;
+        view::warn_of_exclusions(&[&old.survey, &new.survey]);
         // With budgets, they alone judge the old side, or no change could mend it.
         let is_excused = view.budgets.is_some() && (old.tree.is_some() || self.old.exists());
         let ok = (tell_problems(&old.report) || is_excused) & tell_problems(&new.report);
@@ -174,6 +175,10 @@ impl Opts {
     ) -> Result<(Analysis, Request, Vec<Node>)> {
         let request = view.request(&self.analyzer, view.extras(&self.root)?);
         let mut request = symbols::add(&self.analyzer.input, symbols, request)?;
+        // A path in one folder is left out of both, or it would seem to be added or removed.
+        for input in [&self.old, &self.new] {
+            request.exclude = view::exclusions_in(input, &request.exclude);
+        }
         request.with.splice(..0, with.iter().cloned());
         let mut analysis =
             graph::arranged(analyzer, &request, |it| Ok(view::analyze(analyzer, path, it)))?;

@@ -46,6 +46,10 @@ pub fn warn(flags: &[&str], reason: &str) {
 
 /// Warns of the flags that many commands share, whose effect shows only once all inputs are read.
 pub fn warn_after_reading() {
+    // The flags may have counted in the run that this one goes on from.
+    if is_typed("resume") {
+        return;
+    }
     let effects = effects();
     let has_met = |decoders: &[&str]| decoders.iter().any(|it| effects.decoders.contains(*it));
     if !effects.used_companion {

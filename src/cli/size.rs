@@ -138,6 +138,7 @@ impl Opts {
         let analyzer = self.analyzer.analyzer()?;
         let mut analysis = graph::arranged(&analyzer, &request, |it| self.analyze(&analyzer, it))?;
         view.exclude(&mut analysis);
+        view::warn_of_exclusions(&[&analysis.survey]);
         let again = |request: &Request| Analysis::together(self.each(&analyzer, request), false);
         let input = budget::Input { shown: &analysis, source: Some((&request, &again)) };
         let (standings, mut baseline) = (budget::check(&view, None, input), None);

@@ -8,7 +8,7 @@ use crate::analysis::{Analysis, Analyzer, Method, Plan, Request};
 use crate::disk;
 use crate::model::budget::{Budgets, Measure};
 use crate::model::outline::{self, Outline, Reached};
-use crate::model::{Excluded, Node, Signal, Status};
+use crate::model::{Excluded, Node, Signal, Status, Survey};
 use crate::names::{Glob, alias_owners};
 use crate::report::Width;
 use crate::report::html::Shown;
@@ -247,10 +247,18 @@ impl View<'_> {
     }
 }
 
+/// Warns if `--exclude` has left nothing out of any of these.
+pub fn warn_of_exclusions(surveys: &[&Survey]) {
+    if surveys.iter().all(|survey| survey.excluded.as_ref().is_some_and(|it| it.bytes == 0)) {
+        no_effect::warn(&["exclude"], "it leaves out no bytes; letter case counts");
+    }
+}
+
 /// The globs of `--exclude` for the paths inside one input.
 pub fn exclusions_in(input: &Path, globs: &[Glob]) -> Vec<Glob> {
-    let folder = disk::name_in("".as_ref(), input);
-    let below = globs.iter().filter_map(|glob| glob.below(&folder).filter(|_| input.is_dir()));
+    let spellings = [Ok(input.into()), std::path::absolute(input)].into_iter().flatten();
+    let folders = Vec::from_iter(spellings.map(|it: PathBuf| disk::name_in("".as_ref(), &it)));
+    let below = globs.iter().filter_map(|glob| glob.below(&folders).filter(|_| input.is_dir()));
     below.chain(globs.iter().cloned()).collect()
 }
 

@@ -189,7 +189,7 @@ pub(super) fn with_real_folders(path: &Path) -> io::Result<PathBuf> {
     let rest = path.strip_prefix(existing).map_err(io::Error::other)?;
     // Such a path leads nowhere now, and could lead to an input once its folders are made.
     if rest.components().any(|part| part == Component::ParentDir) {
-        return Err(io::ErrorKind::NotFound.into());
+        return Err(io::Error::other("it has `..` after a folder that does not exist"));
     }
     Ok(existing.canonicalize()?.join(rest))
 }

@@ -120,12 +120,14 @@ impl Glob {
         self.paths.iter().any(|[by_end, _]| by_end.matches(&rooted))
     }
 
-    /// If it starts with the path of this folder, or with an end of that path, the glob for the rest
-    /// from the top of the folder. A shell completes `dist/maps` in that way.
-    pub fn below(&self, folder: &str) -> Option<Self> {
-        let (text, folder) = (self.text.trim_start_matches("./"), folder.trim_end_matches('/'));
-        let mut ends = [0].into_iter().chain(folder.match_indices('/').map(|(at, _)| at + 1));
-        let rest = ends.find_map(|at| text.strip_prefix(&folder[at..])?.strip_prefix('/'))?;
+    /// If it starts with the path of a folder, the glob for the rest from the top of that folder. A shell
+    /// completes `dist/maps` in that way. Of the first of the folder's `spellings`, any end will do.
+    pub fn below(&self, spellings: &[String]) -> Option<Self> {
+        let (text, typed) = (self.text.trim_start_matches("./"), spellings.first()?);
+        let ends = typed.trim_end_matches('/').match_indices('/').map(|(at, _)| &typed[at + 1..]);
+        let mut starts = spellings.iter().map(String::as_str).chain(ends);
+        let rest =
+            starts.find_map(|it| text.strip_prefix(it.trim_end_matches('/'))?.strip_prefix('/'))?;
         (!rest.is_empty()).then(|| Glob::new(&format!("./{rest}")))
     }
 

@@ -3,23 +3,22 @@
 use super::csv::Csv;
 use super::{escape, inspect};
 use crate::model::{Report, SCHEMA, Status};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::Map;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, json};
 use std::io::{self, Write};
 
-/// Each has the uses and the digest of a file, or lacks them.
-pub enum Format {
-    Json {
-        uses: bool,
-        sha256: bool,
-    },
-    Csv {
-        uses: bool,
-        sha256: bool,
-        /// The facts that have a column of their own, each as `decoder.key`.
-        facts: Vec<String>,
-    },
+/// The form of the lines, and what they hold.
+#[derive(Default)]
+pub struct Format {
+    pub is_csv: bool,
+    /// The globs of a search for uses. Each line has them, so that it says what it is an answer to.
+    pub globs: Vec<String>,
+    pub sha256: bool,
+    /// Whether the entries of an archive have lines.
+    pub entries: bool,
+    /// The facts that have a column of their own, each as `decoder.key`.
+    pub facts: Vec<String>,
 }
 
 /// What resuming needs of a line. In CSV these are the first columns.
@@ -34,95 +33,104 @@ pub struct Line {
 }
 
 impl Format {
-    pub fn csv(uses: bool, sha256: bool) -> Self {
-        Format::Csv { uses, sha256, facts: Vec::new() }
-    }
-
     /// A stored table may have columns for single facts, which the rows that are added to it must fill too.
     pub fn adopt_columns(&mut self, header: &[u8]) {
-        if let Format::Csv { facts, .. } = self {
-            let header = String::from_utf8_lossy(header);
-            let columns = header.trim_end().split(',');
-            *facts = columns.filter(|name| name.contains('.')).map(String::from).collect();
-        }
+        let header = String::from_utf8_lossy(header);
+        let columns = header.trim_end().split(',').filter(|name| self.is_csv && name.contains('.'));
+        self.facts = columns.map(String::from).collect();
     }
 
     pub fn header(&self) -> io::Result<Vec<u8>> {
-        match self {
-            Format::Json { .. } => Ok(Vec::new()),
-            Format::Csv { uses, sha256, facts } => {
-                let more = [("uses", uses), ("uses_partial", uses), ("sha256", sha256)];
-                let more = more.into_iter().filter(|it| *it.1).map(|it| it.0.into());
-                rows([inspect::COLUMNS
-                    .map(String::from)
-                    .into_iter()
-                    .chain(facts.clone())
-                    .chain(more)
-                    .collect()])
-            }
-        }
+        let uses =
+            ["uses_globs", "uses", "uses_partial"].into_iter().filter(|_| !self.globs.is_empty());
+        let facts = self.facts.iter().map(String::as_str);
+        let columns = inspect::COLUMNS.into_iter().chain(facts).chain(uses);
+        let columns = columns.chain(self.sha256.then_some("sha256")).map(String::from);
+        rows(self.is_csv.then(|| columns.collect()))
     }
 
     /// How every output begins.
     pub fn opening(&self) -> io::Result<Vec<u8>> {
-        match self {
-            Format::Json { .. } => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
-            Format::Csv { .. } => self.header(),
+        match self.is_csv {
+            true => self.header(),
+            false => Ok(format!(r#"{{"schema":{SCHEMA},"path":"#).into()),
         }
     }
 
     pub fn lines<'a>(&self, reports: impl Iterator<Item = &'a Report>) -> io::Result<Vec<u8>> {
-        match self {
-            Format::Csv { sha256, facts, .. } => rows(reports.map(|report| {
-                let uses = report.uses.iter().flat_map(|uses| {
-                    [serde_json::json!(uses.list()).to_string(), uses.is_partial.to_string()]
-                });
-                let digest = sha256.then(|| report.sha256.clone().unwrap_or_default());
-                let facts = facts.iter().map(|name| {
-                    report.facts.named(name).map(ToString::to_string).unwrap_or_default()
-                });
-                inspect::cells(report).into_iter().chain(facts).chain(uses).chain(digest).collect()
-            })),
-            Format::Json { .. } => {
-                let mut bytes = Vec::new();
-                for report in reports {
-                    super::json(&mut bytes, report)?;
-                }
-                Ok(bytes)
-            }
+        #[derive(Serialize)]
+        struct Answer<'a> {
+            #[serde(flatten)]
+            report: &'a Report,
+            uses_globs: &'a [String],
         }
+        if self.is_csv {
+            return rows(reports.map(|report| self.cells(report)));
+        }
+        let mut bytes = Vec::new();
+        for report in reports {
+            match &self.globs[..] {
+                [] => super::json(&mut bytes, report),
+                uses_globs => super::json(&mut bytes, &Answer { report, uses_globs }),
+            }?;
+        }
+        Ok(bytes)
+    }
+
+    fn cells(&self, report: &Report) -> Vec<String> {
+        let fact = |name: &String| report.facts.named(name).map(ToString::to_string);
+        let facts = self.facts.iter().map(|name| fact(name).unwrap_or_default());
+        let uses = report.uses.iter().flat_map(|uses| {
+            [json!(self.globs), json!(uses.list()), json!(uses.is_partial)].map(|it| it.to_string())
+        });
+        let digest = self.sha256.then(|| report.sha256.clone().unwrap_or_default());
+        inspect::cells(report).into_iter().chain(facts).chain(uses).chain(digest).collect()
     }
 
     /// A path as [`Self::parse`] gives it back.
     pub fn path(&self, path: &str) -> String {
-        match self {
-            Format::Json { .. } => path.into(),
-            Format::Csv { .. } => escape::cell(path).into(),
+        if self.is_csv { escape::cell(path).into() } else { path.into() }
+    }
+
+    pub fn parse(&self, line: &[u8]) -> Option<Line> {
+        match self.is_csv {
+            true => record(line)?.deserialize(None).ok(),
+            false => serde_json::from_slice(line).ok(),
         }
     }
 
-    /// Whether a line was written with the same flags. For CSV, the header says that.
-    pub fn has_same_fields(&self, line: &[u8]) -> bool {
+    /// Whether a line was written with the same flags, as far as the line shows.
+    pub fn has_same_flags(&self, text: &[u8], line: &Line, follows_entry: bool) -> bool {
         #[derive(Deserialize)]
         struct Fields {
-            status: Status,
-            uses_partial: Option<bool>,
+            #[serde(default)]
+            uses_globs: Vec<String>,
             sha256: Option<IgnoredAny>,
+            entries: Option<u64>,
         }
-        let Format::Json { uses, sha256 } = *self else { return true };
-        serde_json::from_slice(line).is_ok_and(|it: Fields| {
-            // A file that could not be read has no digest.
-            it.uses_partial.is_some() == uses
-                && (it.sha256.is_some() == sha256 || it.status != Status::Ok)
+        if line.container.is_some() {
+            return self.entries;
+        }
+        if self.is_csv {
+            let place = inspect::COLUMNS.len() + self.facts.len();
+            let globs = escape::cell(&json!(self.globs).to_string()).into_owned();
+            return self.globs.is_empty()
+                || record(text).is_some_and(|it| it.get(place) == Some(&globs));
+        }
+        serde_json::from_slice(text).is_ok_and(|it: Fields| {
+            let lacks_entries = self.entries && it.entries > Some(0) && !follows_entry;
+            // A file that could not be read has no digest and no entries.
+            let is_whole = it.sha256.is_some() == self.sha256 && !lacks_entries;
+            it.uses_globs == self.globs && (is_whole || line.status != Status::Ok)
         })
     }
 
-    /// Whether a kill can have left this at the end of an output, as far as the format shows.
+    /// Whether a kill can have left this at the end of an output. Any text can be the start of a row of CSV.
     pub fn may_be_cut_line(&self, text: &[u8]) -> io::Result<bool> {
-        let Format::Json { .. } = self else { return Ok(true) };
         // A power cut can leave zeros.
         let text = text.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
         Ok(match serde_json::from_slice::<Map<_, _>>(text) {
+            _ if self.is_csv => true,
             // The JSON of other commands starts as a line does, and has a tree or items.
             Ok(all) => {
                 self.parse(text).is_some()
@@ -132,25 +140,17 @@ impl Format {
             Err(error) => error.is_eof() && self.opening()?.iter().zip(text).all(|(a, b)| a == b),
         })
     }
-
-    pub fn parse(&self, line: &[u8]) -> Option<Line> {
-        match self {
-            Format::Json { .. } => serde_json::from_slice(line).ok(),
-            Format::Csv { .. } => csv::ReaderBuilder::new()
-                .has_headers(false)
-                .from_reader(line)
-                .deserialize()
-                .next()?
-                .ok(),
-        }
-    }
 }
 
 /// A header and a row for each report.
 pub fn csv(out: &mut dyn Write, reports: &[Report]) -> io::Result<()> {
-    let format = Format::csv(false, false);
+    let format = Format { is_csv: true, ..Format::default() };
     out.write_all(&format.header()?)?;
     out.write_all(&format.lines(reports.iter())?)
+}
+
+fn record(line: &[u8]) -> Option<csv::StringRecord> {
+    csv::ReaderBuilder::new().has_headers(false).from_reader(line).into_records().next()?.ok()
 }
 
 fn rows(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<Vec<u8>> {

@@ -74,18 +74,44 @@ fn globs_pick_files_and_leave_out_folders() {
 fn resume_refuses_other_flags_and_the_json_of_others() {
     let scratch = folder();
     let lines = batch(&scratch, &["in/demo.wasm"]).succeeds().text();
+    scratch.file("a.zip", zip(&[("b.txt", b"")]));
+    let written = |words: &[&str]| batch(&scratch, words).succeeds().text();
     let sizes = hints(["size", &scratch.path("in/demo.wasm"), "--format=json"]).succeeds().text();
     for (old, flag, cause) in [
-        (&*lines, "--sha256", "another --uses or --sha256"),
-        (&lines, "--uses=a", "another --uses or --sha256"),
+        (&*lines, "--sha256", "another --uses"),
+        (&lines, "--uses=a", "another --uses"),
+        (&written(&["a.zip", "--uses=b"]), "--uses=a", "another --uses"),
+        (
+            &written(&["a.zip", "--uses=b", "--format=csv"]),
+            "--uses=a --format=csv",
+            "another --uses",
+        ),
+        (&written(&["a.zip"]), "--entries", "another --uses"),
+        (&written(&["a.zip", "--entries"]), "--deep", "another --uses"),
         (&format!("{lines}a note"), "--deep", "no line of a batch"),
         (sizes.trim_end(), "--deep", "no line of a batch"),
         (r#"{"schema":1,"path":"dist","owner":"me"}"#, "--deep", "no line of a batch"),
     ] {
         let path = scratch.file("out", old);
-        let ran = batch(&scratch, &["in", "--resume", "-o", "out", flag]).exits(1);
+        let words =
+            Vec::from_iter(["in", "--resume", "-o", "out"].into_iter().chain(flag.split(' ')));
+        let ran = batch(&scratch, &words).exits(1);
         assert!(ran.stderr.contains(cause), "{old}: {}", ran.stderr);
         assert_eq!(std::fs::read_to_string(path).unwrap(), old);
+    }
+}
+
+#[test]
+fn a_whole_report_is_resumed_as_it_is() {
+    let scratch = Scratch::new();
+    for format in ["json", "csv"] {
+        let path = scratch.path(format);
+        let words = ["batch", "testdata", "--entries", "--sha256", "--uses=java.*", "--uses=\"a,b"];
+        let run =
+            || hints(words).args(["--format", format, "--resume", "-o", &path]).exits(1).stderr;
+        run();
+        let whole = std::fs::read(&path).unwrap();
+        assert!(!run().contains("error") && std::fs::read(&path).unwrap() == whole, "{format}");
     }
 }
 
@@ -104,6 +130,7 @@ fn exclude_leaves_out_the_same_files_as_in_size() {
         ("./old", 0b1000),
         ("in", 0b100000),
         ("in/old", 0b1000),
+        (&scratch.path("in/old"), 0b1000),
         ("./in/lib/", 0b110000),
         ("lib/**/*.{js,map}", 0b110000),
     ] {

@@ -17,11 +17,14 @@ fn idle_flags(words: &str) -> Vec<String> {
 fn each_idle_flag_gets_one_warning() {
     let optimize = "optimize ../tests/released/stored/site --from ../tests/released/stored/site.profile -o @/fast";
     for (command, flags) in [
-        ("size jvm/shop.jar", "--with=dotnet/Shop.dll --unity-version=2022.3.1f1 --follow-links"),
+        (
+            "size jvm/shop.jar",
+            "--exclude=nope --with=dotnet/Shop.dll --unity-version=2022.3.1f1 --follow-links",
+        ),
         ("size jvm/shop.jar --by=method", "--nest"),
         ("size jvm/shop.jar --format=r8", "--symbols=size/stripped.wasm.symbols"),
         ("list jvm/shop.jar", "--symbols=size/stripped.wasm.symbols"),
-        ("diff size/old.jar size/new.jar", "--old-with=dotnet"),
+        ("diff size/old.jar size/new.jar", "--exclude=nope --old-with=dotnet"),
         ("inspect wasm/demo.wasm", "--with=il2cpp/Build --deep"),
         ("read wasm/demo.wasm", "--with=pgo/filter.wasm --follow-links"),
         ("disasm il2cpp/Build", "--stack"),
@@ -49,6 +52,7 @@ fn a_flag_that_counts_gets_no_warning() {
         "batch jit-profile/net10.profile --with=jit-profile/app",
         "profile repair jit-profile/net10.profile --with=jit-profile/app -o @/a",
         "read pgo/filter.profile --with=pgo/filter.wasm",
+        "diff jvm size --exclude=jvm/Cart.class",
         "size jvm --deep --follow-links --nest",
         "list unity/Data --unity-version=2022.3.35f1",
         "batch jvm --entries --sha256 --exclude=*.class",

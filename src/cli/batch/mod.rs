@@ -18,6 +18,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use inputs::InputOpts;
 use resume::Done;
 use sink::Sink;
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -95,10 +96,15 @@ impl Opts {
             output::warn_of_name(path, "JSON Lines", &["csv", "html"]);
         }
         let run = Run { analyzer, request, output, is_at_risk, list_error: &list_error };
-        let (uses, sha256) = (!self.uses.is_empty(), self.sha256);
+        let format = lines::Format {
+            is_csv: matches!(self.format, Format::Csv),
+            globs: Vec::from_iter(BTreeSet::from_iter(self.uses.clone())),
+            sha256: self.sha256,
+            entries: self.entries,
+            facts: Vec::new(),
+        };
         let (summary, is_whole) = match self.format {
-            Format::Json => self.lines(lines::Format::Json { uses, sha256 }, run, jobs)?,
-            Format::Csv => self.lines(lines::Format::csv(uses, sha256), run, jobs)?,
+            Format::Json | Format::Csv => self.lines(format, run, jobs)?,
             Format::Html => (self.page(run, jobs)?, true),
         };
         if !is_whole {

@@ -62,6 +62,7 @@ pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
     let (mut done, mut keep) = (Done::default(), if start == opening { header } else { 0 });
     let mut end = file.seek(SeekFrom::Start(header))?;
     let (mut reader, mut text) = (BufReader::new(&*file), Vec::new());
+    let mut follows_entry = false;
     while reader.read_until(b'\n', &mut text)? > 0 && text.ends_with(b"\n") {
         let line = match text.trim_ascii() {
             [] => None,
@@ -71,10 +72,14 @@ pub fn rewind(file: &mut File, format: &mut Format) -> Result<Option<Done>> {
                     .with_context(|| format!("the line at offset {end} is damaged"))?,
             ),
         };
-        ensure!(
-            line.is_none() || format.has_same_fields(&text),
-            "the line at offset {end} was written with another --uses or --sha256; give the same flags, or start again"
-        );
+        if let Some(line) = &line {
+            ensure!(
+                format.has_same_flags(&text, line, follows_entry),
+                "the line at offset {end} was written with another --uses, --sha256 or --entries; \
+                 give the same flags, or start again"
+            );
+            follows_entry = line.container.is_some();
+        }
         end += text.len() as u64;
         text.clear();
         // The lines of an archive's entries come before its own, and go with it.
