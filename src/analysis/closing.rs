@@ -30,7 +30,9 @@ pub fn close(nodes: &mut Vec<Node>, layout: Layout, threshold: u64) {
 }
 
 fn close_types(parent: &mut Node, threshold: u64) {
-    let is_needed = |it: &Node| it.kind == "function" || obfuscation::is_telling(it);
+    // A class of assets is spread over many files, so one that is small here can be large in the overview.
+    let is_needed =
+        |it: &Node| matches!(&*it.kind, "function" | "asset") || obfuscation::is_telling(it);
     for node in parent.children.iter_mut().filter(|node| !node.children.is_empty()) {
         if node.kind == "type" && node.bytes < threshold && !node.children.iter().any(is_needed) {
             (node.children, node.is_closed) = (Vec::new(), true);
