@@ -26,6 +26,7 @@ pub fn spare_inputs(command: &str, arguments: &ArgMatches) -> Result<()> {
     if let Some((command, arguments)) = arguments.subcommand() {
         return spare_inputs(command, arguments);
     }
+    disk::name_command(command);
     let paths = |id: &str| arguments.try_get_many::<PathBuf>(id).ok().flatten().unwrap_or_default();
     for id in arguments.ids().map(|id| id.as_str()).filter(|id| !OUTPUTS.contains(id)) {
         paths(id).for_each(|path| disk::spare(path));

@@ -145,7 +145,7 @@ impl Destination {
         }
     }
 
-    /// Whether a file is there that is neither empty nor an unchanged output of an earlier run.
+    /// Whether a file is there that is neither empty nor an unchanged output of the same command.
     pub fn would_lose_file(&self) -> bool {
         let has_content =
             |path: &&Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
@@ -153,9 +153,10 @@ impl Destination {
     }
 
     /// Lets the same command replace the finished file, if it would meet that among its inputs.
+    /// A file that was edited in place is still the user's.
     pub(super) fn keep_receipt(&self) {
         let is_met = |file: &&Path| self.may_be_listed || inputs::is_under_folder(file);
-        self.file().filter(is_met).inspect(|file| receipts::keep(file));
+        self.file().filter(|_| !self.is_edit()).filter(is_met).inspect(|file| receipts::keep(file));
     }
 
     /// Whether it replaces the input that it is a new version of.

@@ -31,7 +31,7 @@ pub use inputs::{is_named, spare, spare_linked_folders};
 pub use links::{Links, Obstacle};
 pub use lock::lock;
 pub use paths::{INTO, file_path, head, leads_to, name_in, same_file, shown, splits};
-pub use receipts::cache_folder;
+pub use receipts::{cache_folder, name_command};
 pub use temporary::{Temporary, is_named_temporary, is_temporary};
 pub use walk::Files;
 pub use writer::{Stream, Writer};

@@ -1,15 +1,24 @@
 //! Receipts for the outputs that a later run would take for inputs, such as a report in the folder that it is about.
 //!
 //! A receipt is a file in the user's cache that is named by the SHA-256 of the output's real path,
-//! and holds that of its content. A file with no receipt that fits is the user's, and is never replaced.
+//! and holds the name of the command and the SHA-256 of the content. A file with no receipt that
+//! fits is the user's, and is never replaced.
 
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// The number is the version of the format.
 const FOLDER: &str = "outputs-1";
+
+static COMMAND: OnceLock<String> = OnceLock::new();
+
+/// Says which command runs. What one command wrote may be a true input of another.
+pub fn name_command(name: &str) {
+    let _ = COMMAND.set(name.into());
+}
 
 /// The user's cache folder, which is made if it is missing.
 pub fn cache_folder() -> Option<PathBuf> {
@@ -27,10 +36,11 @@ fn receipt(file: &Path) -> io::Result<(PathBuf, String)> {
     let folder = cache_folder().ok_or(io::ErrorKind::NotFound)?.join(FOLDER);
     let mut content = Sha256::new();
     io::copy(&mut File::open(file)?, &mut content)?;
-    Ok((folder.join(format!("{name:x}")), format!("{:x}", content.finalize())))
+    let command = COMMAND.get().map_or("", String::as_str);
+    Ok((folder.join(format!("{name:x}")), format!("{command} {:x}", content.finalize())))
 }
 
-/// Notes that this program wrote the file. If that fails, the next run refuses to replace the file and says why.
+/// Notes that this command wrote the file. If that fails, the next run refuses to replace the file and says why.
 pub(super) fn keep(file: &Path) {
     let _ = receipt(file).and_then(|(path, digest)| {
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
@@ -38,7 +48,7 @@ pub(super) fn keep(file: &Path) {
     });
 }
 
-/// Whether this program wrote the file, and nothing has changed it since.
+/// Whether this command wrote the file, and nothing has changed it since.
 pub(super) fn is_ours(file: &Path) -> bool {
     receipt(file).is_ok_and(|(path, digest)| fs::read(path).is_ok_and(|it| it == digest.as_bytes()))
 }

@@ -107,6 +107,24 @@ fn an_output_in_an_input_folder_is_replaced_by_the_next_until_it_is_edited() {
 }
 
 #[test]
+fn the_output_of_another_command_and_an_edited_file_stay_inputs() {
+    let other = "profile repair testdata/jit-profile/net10.profile --with % -o @";
+    for (first, second) in [(other, "size % -o @"), ("profile repair @ --with % -o @", other)] {
+        let scratch = Scratch::new();
+        let is_edit = first != other;
+        let content = if is_edit { testdata("jit-profile/with-nul.profile") } else { Vec::new() };
+        let path = scratch.file("a.profile", content);
+        let command = |words: &str| {
+            hints(words.split(' ').map(|it| it.replace('@', &path).replace('%', scratch.root())))
+        };
+        command(first).succeeds();
+        let written = fs::read(&path).unwrap();
+        command(second).exits(2);
+        assert_eq!(fs::read(&path).unwrap(), written);
+    }
+}
+
+#[test]
 fn a_missing_folder_is_made_only_for_an_output_that_appears() {
     let site = "tests/released/stored/site";
     for words in [
