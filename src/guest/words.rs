@@ -6,13 +6,13 @@
 use crate::format::Options;
 use memchr::memmem::Finder;
 
-/// A bit for each of the first words that come before a `*`.
+/// A bit for each of the first 64 words. Any later word counts as present everywhere.
 pub type Mask = u64;
 
 pub struct Words<'a> {
     finders: Vec<Finder<'a>>,
-    /// For each glob, the words that one name must have.
-    needed: Vec<Mask>,
+    /// For each glob, its words before the `*`, and all its words.
+    needed: Vec<[Mask; 2]>,
 }
 
 impl<'a> Words<'a> {
@@ -29,14 +29,16 @@ impl<'a> Words<'a> {
             {
                 continue;
             }
-            let bits =
-                (words.finders.len()..Mask::BITS as usize).zip(own.take_while(|word| *word != "*"));
-            let add = |mask, (bit, word): (usize, &'a str)| {
-                words.finders.push(Finder::new(word));
-                mask | 1 << bit
-            };
-            let needed = bits.fold(0, add);
-            words.needed.push(needed);
+            let (mut start, mut all) = (None, 0);
+            for word in own {
+                if word == "*" {
+                    start = Some(all);
+                } else if words.finders.len() < Mask::BITS as usize {
+                    all |= 1 << words.finders.len();
+                    words.finders.push(Finder::new(word));
+                }
+            }
+            words.needed.push([start.unwrap_or(all), all]);
         }
         (!words.needed.is_empty()).then_some(words)
     }
@@ -48,8 +50,15 @@ impl<'a> Words<'a> {
         self.finders.iter().rev().fold(0, |mask, finder| mask << 1 | Mask::from(has(finder)))
     }
 
-    /// Whether a glob may select a name that has these words.
-    pub fn accepts(&self, mask: Mask) -> bool {
-        self.needed.iter().any(|needed| needed & !mask == 0)
+    /// Whether a glob may select a type or a library whose name has these words.
+    #[inline]
+    pub fn accepts(&self, name: Mask) -> bool {
+        self.accepts_member(name, 0)
+    }
+
+    /// The same for a member. `own` has the words of its name and of its type's name.
+    #[inline]
+    pub fn accepts_member(&self, own: Mask, parameters: Mask) -> bool {
+        self.needed.iter().any(|[start, all]| start & !own | all & !(own | parameters) == 0)
     }
 }

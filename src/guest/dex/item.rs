@@ -7,6 +7,10 @@ use super::{class, code, header, value};
 use crate::model::Result;
 use crate::reader::Reader;
 
+/// A class leads through its data and code to a call site, that to an array, that to a handle and that to a method.
+/// Annotations lie no deeper.
+pub const MAX_DEPTH: u32 = 8;
+
 #[inline(always)]
 pub fn read(
     file: &File,

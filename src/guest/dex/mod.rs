@@ -1,6 +1,7 @@
 //! Android's dex files, from version 035 to 041 (the "Dalvik executable format" of Android's manual).
 
 mod bytecode;
+mod candidates;
 mod check;
 mod class;
 mod code;
@@ -78,12 +79,8 @@ impl Format for Dex {
             }
             Want::Items => describe::items(&container, &classes, &sizes()?, options, &mut model)?,
         }
-        if let Some(words) = Words::of(options, &bytes, KEYWORDS)
-            && container
-                .files
-                .iter()
-                .any(|file| references::may_match(file, &words).unwrap_or(true))
-        {
+        if let Some(words) = Words::of(options, &bytes, KEYWORDS) {
+            let classes = candidates::classes(&container, &classes, &words);
             references::add(&container, &classes, options, &mut model)?;
         }
         Ok(model)

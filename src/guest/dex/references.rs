@@ -2,6 +2,7 @@
 
 use super::class::{Class, Id as Row};
 use super::container::{Container, File};
+use super::item::MAX_DEPTH;
 use super::kind::{Kind, Shape};
 use super::names::TypeList;
 use super::visitor::{Visitor, uleb};
@@ -12,13 +13,10 @@ use crate::java::descriptor::classes_in_descriptor;
 use crate::java::references::References;
 use crate::model::{Error, Model, Result};
 use crate::reader::Reader;
-use crate::words::{Mask, Words};
 
 /// An annotation with this visibility stands for an attribute of a class file.
 const SYSTEM: u8 = 2;
 const SIGNATURE: &[u8] = b"Ldalvik/annotation/Signature;";
-/// A call site leads to an array, that to a handle and that to a method, and annotations lie no deeper.
-const MAX_DEPTH: u32 = 8;
 
 struct Finder<'f, 'a> {
     file: &'f File<'a>,
@@ -38,7 +36,7 @@ struct Finder<'f, 'a> {
 
 pub fn add(
     container: &Container,
-    classes: &[Class],
+    classes: &[&Class],
     options: &Options,
     model: &mut Model,
 ) -> Result<()> {
@@ -68,27 +66,6 @@ pub fn add(
     }
     model.graph = found.graph;
     Ok(())
-}
-
-/// Whether a type or a member may be what the user searches for. Any string may name a type, in a generic signature.
-pub fn may_match(file: &File, words: &Words) -> Result<bool> {
-    if words.accepts(0) {
-        return Ok(true);
-    }
-    let masks = (0..file.count(Kind::String)).map(|index| Ok(words.mask(file.string(index)?)));
-    let masks = masks.collect::<Result<Vec<Mask>>>()?;
-    let mask = |string: u32| masks.get(string as usize).copied().unwrap_or(Mask::MAX);
-    for kind in [Kind::Field, Kind::Method] {
-        for index in 0..file.count(kind) {
-            let Row { class, name, .. } = Row::read(file, kind, index)?;
-            if mask(name) != 0
-                && words.accepts(mask(name) | mask(file.row(Kind::Type, class)?.u32()?))
-            {
-                return Ok(true);
-            }
-        }
-    }
-    Ok(masks.iter().any(|&mask| words.accepts(mask)))
 }
 
 impl Finder<'_, '_> {

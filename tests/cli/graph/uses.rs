@@ -2,7 +2,7 @@
 
 use super::{APP, LIB, all, json, names};
 use crate::pack::{gzip, zip};
-use crate::support::{Run, Scratch, hints, testdata};
+use crate::support::{Run, Scratch, hints, testdata, tool};
 use serde_json::{Value, json};
 
 fn users(path: &str, kind: &str, glob: &str) -> Vec<String> {
@@ -38,6 +38,47 @@ fn a_glob_finds_each_name_that_a_search_for_all_has() {
             let found = line(path, used["name"].as_str().unwrap());
             assert!(all(&found["uses"]).contains(used), "{used} in {path}");
         }
+    }
+}
+
+/// A decoder follows only the references of types that may use a match. A glob without words makes it follow all.
+fn compare_with_a_whole_search(path: &str, globs: usize) {
+    let everything = line(path, "*")["uses"].take();
+    let (names, mut rng, mut found) = (names(&everything), fastrand::Rng::with_seed(28), 0);
+    for round in 0..globs {
+        let name = *rng.choice(&names).unwrap();
+        let joints = name.match_indices(['.', '(', ' ']).map(|(at, _)| at).chain([0, name.len()]);
+        let joints = Vec::from_iter(joints);
+        let mut cuts = [0; 2].map(|_| *rng.choice(&joints).unwrap());
+        cuts.sort_unstable();
+        let glob = match round % 4 {
+            0 => format!("--uses={}*{}", &name[..cuts[0]], &name[cuts[1]..]),
+            1 => format!("--uses=*{}*", &name[cuts[0]..cuts[1]]),
+            2 => format!("--uses={}", &name[..cuts[1].max(1)]),
+            _ => format!("--uses={name}"),
+        };
+        let [narrow, whole] = [&*glob, "--uses=0?0"].map(|other| {
+            let listed = hints(["list", path, "--format=csv", &glob, other]).succeeds().text();
+            (listed, hints(["batch", path, &glob, other]).succeeds().json()["uses"].take())
+        });
+        assert_eq!(narrow, whole, "{glob} in {path}");
+        found += usize::from(!all(&whole.1).is_empty());
+    }
+    assert!(found > globs / 2, "{found} in {path}");
+}
+
+#[test]
+fn the_types_that_a_search_skips_use_no_match() {
+    for path in ["testdata/mapping/new.dex", "testdata/dotnet/Shop.dll"] {
+        compare_with_a_whole_search(path, 16);
+    }
+}
+
+#[test]
+#[ignore = "needs PowerShell and a real app"]
+fn long_nor_do_those_of_real_files() {
+    for path in ["android/settings-5.apk", "powershell/powershell/System.Linq.dll"] {
+        compare_with_a_whole_search(&tool(path), 40);
     }
 }
 

@@ -1,6 +1,6 @@
 //! An open assembly, and the bodies of its methods.
 
-use crate::dotnet::cil::Stored;
+use crate::dotnet::cil::{Handler, Stored};
 use crate::dotnet::image::Image;
 use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
 use crate::dotnet::native;
@@ -151,6 +151,29 @@ impl<'a> Sharers<'a> {
 
     pub fn first(self) -> Row<'a> {
         self.rows().next().expect("a body has a method")
+    }
+}
+
+impl Stored<'_> {
+    /// Calls `each` with every row that the body names: in its locals, its instructions and its handlers.
+    #[inline]
+    pub fn operands<'m>(
+        &self,
+        metadata: &'m Metadata,
+        mut each: impl FnMut(Row<'m>) -> Result<()>,
+    ) -> Result<()> {
+        let mut follow = |token: Token, at: u64| {
+            let missing = || Error::at(at, format!("the token {token} names nothing"));
+            each(metadata.get(token).ok_or_else(missing)?)
+        };
+        self.header.locals.map(|locals| follow(locals, self.extent.start)).transpose()?;
+        self.tokens(
+            |token, at| if token.0 >> 24 == Token::STRING { Ok(()) } else { follow(token, at) },
+        )?;
+        self.regions.iter().try_for_each(|region| match region.kind {
+            Handler::Catch(class) => follow(class, self.extent.start),
+            _ => Ok(()),
+        })
     }
 }
 

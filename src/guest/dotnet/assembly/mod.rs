@@ -19,6 +19,7 @@ pub use facts::is_reference;
 use crate::format::{Options, Want};
 use crate::model::{Error, Model, Result};
 use crate::words::Words;
+use candidates::Candidates;
 use ledger::Ledger;
 
 pub fn describe(assembly: &Assembly, want: Want, options: &Options) -> Result<Model> {
@@ -39,9 +40,9 @@ pub fn describe(assembly: &Assembly, want: Want, options: &Options) -> Result<Mo
         model.problem(Error::new("its IL was stripped, so not all references are known"));
     }
     if let Some(words) = Words::of(options, assembly.metadata.names(), candidates::KEYWORDS)
-        && candidates::may_match(&assembly.metadata, &words).unwrap_or(true)
+        && let Some(candidates) = Candidates::of(assembly, &words)
     {
-        references::add(assembly, &mut model)?;
+        references::add(assembly, &candidates, &mut model)?;
     }
     Ok(model)
 }

@@ -1,8 +1,7 @@
 //! The rows that describe a type, a field or a method.
 
 use crate::dotnet::metadata::Table::*;
-use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
-use std::collections::HashMap;
+use crate::dotnet::metadata::{ByRow, Column, Metadata, Row, Table, Token};
 
 const LISTS: [(Table, Column); 3] =
     [(PropertyMap, Column::Properties), (EventMap, Column::Events), (MethodDef, Column::Params)];
@@ -29,14 +28,14 @@ pub fn parts(metadata: &Metadata) -> impl Iterator<Item = (Token, Row<'_>)> {
     };
     let maps = with_parent(PropertyMap).chain(with_parent(EventMap));
     let listed = LISTS.into_iter().flat_map(|(table, list)| metadata.members(table, list));
-    let mut owners = HashMap::new();
+    let mut owners = ByRow::default();
     maps.chain(listed).chain(TABLES.into_iter().flat_map(with_parent)).filter_map(
         move |(parent, part)| {
             let owner = match parent.table {
                 TypeDef | Field | MethodDef => parent.token(),
-                _ => *owners.get(&parent.token())?,
+                _ => (*owners.at(parent))?,
             };
-            owners.insert(part.token(), owner);
+            *owners.at(part) = Some(owner);
             Some((owner, part))
         },
     )

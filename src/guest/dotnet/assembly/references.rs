@@ -1,12 +1,13 @@
 //! What each type and member of an assembly refers to.
 
 use super::bodies::{Assembly, in_method};
+use super::candidates::Candidates;
 use super::parts::parts;
-use crate::dotnet::cil::{Handler, Operand, Stored};
+use crate::dotnet::cil::Stored;
 use crate::dotnet::metadata::signature::GENERIC_INSTANCE;
-use crate::dotnet::metadata::{Column, Metadata, Row, Table, Token};
+use crate::dotnet::metadata::{ByRow, Column, Metadata, Row, Table, Token};
 use crate::graph::{Graph, Id, Relation, Sort};
-use crate::model::{Error, Model, Result};
+use crate::model::{Model, Result};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -22,49 +23,48 @@ const IMPLIED: [&str; 5] = [".cctor", "Equals", "Finalize", "GetHashCode", "ToSt
 struct Finder {
     graph: Graph,
     library: Id,
-    /// By table and by the number of a row, the symbol that it names.
-    symbols: Vec<Vec<Option<Id>>>,
-    /// Likewise, all that an instruction with this operand needs.
-    needs: Vec<Vec<Option<Rc<[Id]>>>>,
+    /// The symbol that each row names.
+    symbols: ByRow<Id>,
+    /// All that an instruction needs if this row is its operand.
+    needs: ByRow<Rc<[Id]>>,
     /// The members that other rows name, since there is a row for each instance of a generic type.
     members: HashMap<(Id, String), Id>,
 }
 
-pub fn add(assembly: &Assembly, model: &mut Model) -> Result<()> {
+pub fn add(assembly: &Assembly, candidates: &Candidates, model: &mut Model) -> Result<()> {
     let (metadata, mut graph) = (&assembly.metadata, Graph::default());
     let library = graph.symbol(Sort::Library, None, &metadata.name()?);
     graph.define(library, false);
-    let (symbols, needs) = (vec![Vec::new(); Table::ALL.len()], vec![Vec::new(); Table::ALL.len()]);
+    let (symbols, needs) = Default::default();
     let mut finder = Finder { graph, library, symbols, needs, members: HashMap::new() };
-    for class in metadata.rows(Table::TypeDef) {
+    for class in metadata.rows(Table::TypeDef).filter(|&it| candidates.has(it)) {
         finder.class(class)?;
     }
     for list in [Column::Fields, Column::Methods] {
-        for (class, member) in metadata.members(Table::TypeDef, list) {
+        for (class, member) in
+            metadata.members(Table::TypeDef, list).filter(|it| candidates.has(it.0))
+        {
             finder.member(class, member)?;
         }
     }
     for (methods, body) in assembly.bodies() {
         // The facts have told of a body that cannot be read.
         let Some(body) = body.ok().filter(|body| !body.is_stripped()) else { continue };
-        let read = methods.rows().try_for_each(|method| finder.body(method, &body));
+        let mut wanted = methods.rows().filter(|&it| candidates.has(it));
+        let read = wanted.try_for_each(|method| finder.body(method, &body));
         if let Some(error) = read.err().filter(|_| body.count().is_ok()) {
             model.problem(in_method(methods.first(), error));
         }
     }
     for (owner, part) in parts(metadata) {
-        finder.part(metadata.row(owner)?, part)?;
+        let owner = metadata.row(owner)?;
+        if candidates.has(owner) {
+            finder.part(owner, part)?;
+        }
     }
     finder.outside(metadata, assembly.image.entry_point)?;
     model.graph = finder.graph;
     Ok(())
-}
-
-/// The place of a row in lists by table, which grow to hold it.
-fn place<'t, T: Clone>(tables: &'t mut [Vec<Option<T>>], row: Row) -> &'t mut Option<T> {
-    let rows = &mut tables[row.table as usize];
-    rows.resize(row.metadata.count(row.table) as usize + 1, None);
-    &mut rows[row.number as usize]
 }
 
 fn is_public(class: Row) -> bool {
@@ -122,24 +122,7 @@ impl Finder {
 
     fn body(&mut self, method: Row, body: &Stored) -> Result<()> {
         let Some(own) = self.symbol(method)? else { return Ok(()) };
-        let mut follow = |token: Token, at: u64| {
-            let missing = || Error::at(at, format!("the token {token} names nothing"));
-            self.use_row(own, method.metadata.get(token).ok_or_else(missing)?)
-        };
-        body.header.locals.map(|locals| follow(locals, body.extent.start)).transpose()?;
-        for instruction in body.instructions() {
-            let (offset, instruction) = instruction?;
-            match instruction.operand {
-                Operand::Token(token) if token.0 >> 24 != Token::STRING => {
-                    follow(token, body.code.offset() + u64::from(offset))?
-                }
-                _ => {}
-            }
-        }
-        body.regions.iter().try_for_each(|region| match region.kind {
-            Handler::Catch(class) => follow(class, body.extent.start),
-            _ => Ok(()),
-        })
+        body.operands(method.metadata, |row| self.use_row(own, row))
     }
 
     /// Follows a row that describes a type or a member.
@@ -198,14 +181,14 @@ impl Finder {
 
     /// Links to what a row names, and to each type in its signature.
     fn use_row(&mut self, user: Id, row: Row) -> Result<()> {
-        let needs = match place(&mut self.needs, row).clone() {
+        let needs = match self.needs.at(row).clone() {
             Some(known) => known,
             None => {
                 let mut needs = Vec::from_iter(self.symbol(row)?);
                 for named in row.named_types()? {
                     needs.extend(self.symbol(named)?);
                 }
-                place(&mut self.needs, row).insert(needs.into()).clone()
+                self.needs.at(row).insert(needs.into()).clone()
             }
         };
         needs.iter().for_each(|&to| self.graph.link(user, Relation::Uses, to));
@@ -214,7 +197,7 @@ impl Finder {
 
     /// An instance of a generic type or method counts as its definition. An array and its methods have no symbol.
     fn symbol(&mut self, row: Row) -> Result<Option<Id>> {
-        if let Some(known) = *place(&mut self.symbols, row) {
+        if let Some(known) = *self.symbols.at(row) {
             return Ok(Some(known));
         }
         let symbol = match row.table {
@@ -235,7 +218,7 @@ impl Finder {
             Table::Field | Table::MethodDef | Table::MemberRef => self.member_symbol(row)?,
             _ => None,
         };
-        *place(&mut self.symbols, row) = symbol;
+        *self.symbols.at(row) = symbol;
         Ok(symbol)
     }
 

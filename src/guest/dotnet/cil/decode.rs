@@ -1,7 +1,7 @@
 //! From the bytes of a body to its instructions.
 
 use super::body::{Body, Fault, Instruction, Label, Operand, Place};
-use super::opcode::{ESCAPE, Op, SIZES, Shape};
+use super::opcode::{ESCAPE, HAS_TOKEN, Op, SIZES, Shape};
 use super::stored::Stored;
 use crate::dotnet::metadata::Token;
 use crate::model::{Error, Result};
@@ -20,6 +20,30 @@ impl Stored<'_> {
             count += 1;
         }
         Ok(count)
+    }
+
+    /// Calls `each` with the token of every instruction that has one, and with the instruction's offset in the file.
+    #[inline]
+    pub fn tokens(&self, mut each: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
+        let (code, mut at) = (self.code.rest(), 0);
+        while let Some(&first) = code.get(at) {
+            let (size, token) = match usize::from(SIZES[usize::from(first)]) {
+                size if size > 0 && at + size <= code.len() => {
+                    let operand =
+                        HAS_TOKEN[usize::from(first)].then(|| code[at + 1..].first_chunk());
+                    (size, operand.flatten().map(|&bytes| Token(u32::from_le_bytes(bytes))))
+                }
+                _ => match self.instruction(at as u32)? {
+                    it @ Instruction { operand: Operand::Token(token), .. } => {
+                        (it.size() as usize, Some(token))
+                    }
+                    it => (it.size() as usize, None),
+                },
+            };
+            token.map(|token| each(token, self.code.offset() + at as u64)).transpose()?;
+            at += size;
+        }
+        Ok(())
     }
 
     /// Yields each instruction with its offset. Branch targets are still offsets, and have not been

@@ -20,6 +20,11 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub const fn is_token(self) -> bool {
+        use Shape::*;
+        matches!(self, Method | Field | Type | Signature | Text | Member)
+    }
+
     /// The size of the operand in bytes. For `Targets` it covers only the count.
     pub const fn size(self) -> u8 {
         match self {
@@ -139,6 +144,16 @@ pub static SIZES: [u8; 256] = {
         index += 1;
     }
     sizes
+};
+
+/// Whether each byte is an opcode that a token follows.
+pub static HAS_TOKEN: [bool; 256] = {
+    let (mut has_token, mut index) = ([false; 256], 0);
+    while OPS[index].code <= 0xff {
+        has_token[OPS[index].code as usize] = OPS[index].shape.is_token();
+        index += 1;
+    }
+    has_token
 };
 
 macro_rules! ops {
