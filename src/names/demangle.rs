@@ -62,7 +62,7 @@ impl Demangler {
 }
 
 fn decode(symbol: &str) -> Option<String> {
-    let mut out = Capped(String::new());
+    let mut out = Capped(String::with_capacity(2 * symbol.len()));
     // Rust goes first, because its legacy symbols are also valid C++ ones.
     if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         write!(out, "{rust:#}").ok()?;
