@@ -166,10 +166,7 @@ impl List<'_> {
             }
         }
         if report.status.is_described() && !self.opts.uses.is_empty() && self.kinds.is_empty() {
-            let globs = self.opts.uses.join("` or `");
-            message::note(format_args!(
-                "no item refers to a whole name that matches `{globs}`; `*` stands for the rest of one"
-            ));
+            message::note_no_user("item", &self.opts.uses);
         }
         tell_problems(&report);
         Ok(report)

@@ -34,3 +34,11 @@ pub fn status(text: impl Display) {
 pub fn carried_over(file: &str, found: &crate::wasm::likeness::Found) {
     note(format_args!("{file} is of another build; {found}"));
 }
+
+/// An empty answer to `--uses` may come of a glob that is only a part of a name.
+pub fn note_no_user(what: &str, globs: &[String]) {
+    note(format_args!(
+        "no {what} refers to a whole name that matches `{}`; `*` stands for the rest of one",
+        globs.join("` or `")
+    ));
+}

@@ -52,7 +52,7 @@ fn read(file: &Opened, mut request: Request) -> Result<Request> {
     let failure = || format!("cannot take symbols from {}", file.name());
     ensure!(
         !PDB.iter().any(|magic| file.bytes().starts_with(magic)),
-        "{}: it is a PDB, which is not read; give the file as it was before it was stripped",
+        "{}: it is a PDB, which is not read; only a copy of the binary with its own symbol table gives names",
         failure()
     );
     let symbols = if wasm::is_wasm(file.bytes()) {

@@ -1,7 +1,7 @@
 //! The one matcher of `--set`, `--why`, `--filter`, `--exclude` and budgets. `docs/size.md` states its rules.
 
 use super::rust_name::respell;
-use super::spellings::{any_spelling, is_made_up, outer_of};
+use super::spellings::{any_spelling, has_other_letters, is_made_up, outer_of};
 use crate::model::outline::Reached;
 use crate::model::{Alias, EXCLUDED};
 use wildmatch::WildMatch;
@@ -14,6 +14,8 @@ pub struct Glob {
     text: String,
     /// One for each of its [`Glob::spellings`], or none if only files are meant.
     names: Vec<WildMatch>,
+    /// The longest run of letters in each of those. A name without any of them is not worth spelling out.
+    words: Vec<String>,
     /// These match a path with a `/` before it, by its end or by a folder on its way.
     paths: Vec<[WildMatch; 2]>,
     has_slash: bool,
@@ -34,6 +36,7 @@ impl Glob {
         let names = spellings.iter().filter(|it| !it.starts_with("./"));
         Glob {
             text: text.into(),
+            words: names.clone().map(|it| longest_word(it)).collect(),
             names: names.map(|it| WildMatch::new(it)).collect(),
             paths: paths.collect(),
             has_slash: text.contains('/'),
@@ -48,6 +51,7 @@ impl Glob {
         Glob {
             text: spelling.into(),
             names,
+            words: vec![longest_word(spelling)],
             paths: Vec::new(),
             has_slash: false,
             takes_made_up: false,
@@ -61,6 +65,12 @@ impl Glob {
             all.push(text.into());
         }
         all.extend(respell(text));
+        // Names have a space after each comma between parameters.
+        let spaced = all
+            .iter()
+            .filter(|it| it.contains('('))
+            .map(|it| it.replace(", ", ",").replace(',', ", "));
+        all.extend(Vec::from_iter(spaced.filter(|it| !all.contains(it))));
         all
     }
 
@@ -157,7 +167,8 @@ impl Glob {
 
     fn selects_named(&self, &Reached { kind, name, parent, aliases }: &Reached) -> bool {
         let answers = |kind: &str, name: &str, outer: &str| {
-            (self.takes_made_up || !is_made_up(kind, name))
+            (has_other_letters(kind, name) || self.words.iter().any(|word| name.contains(word)))
+                && (self.takes_made_up || !is_made_up(kind, name))
                 && any_spelling(kind, name, outer, &mut |spelling| self.matches(spelling))
         };
         let alias = |(at, Alias { kind, name }): (usize, &Alias)| {
@@ -166,6 +177,10 @@ impl Glob {
         answers(kind, name, outer_of(aliases).unwrap_or(parent))
             || aliases.iter().enumerate().any(alias)
     }
+}
+
+fn longest_word(glob: &str) -> String {
+    glob.split(|c: char| !c.is_ascii_alphabetic()).max_by_key(|it| it.len()).unwrap_or("").into()
 }
 
 #[cfg(test)]
@@ -183,7 +198,30 @@ mod tests {
             ("package", "example.com/x/y", "", "example.com example.com/x", "example x"),
             ("assembly", "Shop", "", "Shop Shop.dll *.dll", "Sho shop"),
             ("type", "a.Cart", "a", "Cart a.Cart *Cart", "a::Cart Car"),
-            ("method", "a.T.f(int)", "a.T", "f f(int) a.T.f a.T::f(int) *::f(*", "f() int T"),
+            (
+                "method",
+                "a.T.f(int)",
+                "a.T",
+                "f f(int) a.T.f T.f T::f a.T::f(int) *::f(*",
+                "f() int T",
+            ),
+            ("method", "a.b.f(a.T, int)", "a.b", "f(a.T,int) {a,c}.b.f(*,int)", "b.f b.* T.f"),
+            (
+                "type",
+                "a.Map$Entry",
+                "a",
+                "Entry Map.Entry a.Map.Entry Map$Entry a.Map.*",
+                "a.Entry Map",
+            ),
+            ("type", "a.T$org$x$1", "a", "T$org$x$1", "org.* *.x.* 1"),
+            ("type", "example.com/X.T", "example.com/X", "T", "com.* *.com.*"),
+            (
+                "field",
+                "A.B`1/C/D.e",
+                "A.B`1/C/D",
+                "D.e C.D::e B+C+D.e A.B.C.D.e",
+                "B.e A.D.e B.D.e",
+            ),
             ("method", "a.T.<init>()", "a.T", "<init> a.T.<init> a.T::<init>()", "a.T. a.T::"),
             ("function", "a::f<u8>", "a", "f f<u8> a::f a::*", "u8 a.f"),
             ("function", "a::f(int) const", "a", "f a::f a::f(*", "const"),

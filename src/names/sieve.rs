@@ -1,8 +1,10 @@
 //! Tells which of many globs could select a node, by one search of its names.
 
 use super::Glob;
+use super::spellings::has_other_letters;
 use crate::model::outline::Reached;
 use aho_corasick::AhoCorasick;
+use std::borrow::Cow;
 
 pub struct Sieve {
     /// The longest plain piece of each spelling of each glob.
@@ -23,7 +25,7 @@ impl Sieve {
                 let pieces = spelling.trim_start_matches("./").split(['*', '?', ':', '/']);
                 match pieces.max_by_key(|piece| piece.len()).filter(|word| !word.is_empty()) {
                     Some(word) => {
-                        words.push(word.to_owned());
+                        words.push(dotted(word).into_owned());
                         owners.push(index);
                     }
                     None => wordless.push(index),
@@ -40,16 +42,25 @@ impl Sieve {
         let aliases = node.aliases.iter().map(|alias| (&*alias.kind, &*alias.name));
         let mut found = self.wordless.clone();
         for (kind, name) in aliases.chain([(node.kind, node.name)]) {
-            // Only these have spellings with other letters: an ending more, or an arity less.
-            if kind == "assembly" || name.contains('`') {
+            if has_other_letters(kind, name) {
                 return Vec::from_iter(0..self.globs);
             }
-            found
-                .extend(self.words.find_overlapping_iter(name).map(|it| self.owners[it.pattern()]));
+            let name = dotted(name);
+            found.extend(
+                self.words.find_overlapping_iter(&*name).map(|it| self.owners[it.pattern()]),
+            );
         }
         found.sort_unstable();
         found.dedup();
         found
+    }
+}
+
+/// With a dot for each character that may stand before a nested class.
+fn dotted(name: &str) -> Cow<'_, str> {
+    match memchr::memchr3(b'$', b'/', b'+', name.as_bytes()) {
+        Some(_) => name.replace(['$', '/', '+'], ".").into(),
+        None => name.into(),
     }
 }
 
@@ -64,12 +75,17 @@ mod tests {
             ("assembly", "a", ""),
             ("type", "a.b`1", "a"),
             ("type", "a::b", "a"),
+            ("type", "a.A$A", "a"),
+            ("field", "a.A/A.b", "a.A/A"),
             ("method", "a.b(a)", "a"),
             ("function", "a::b<a>", "a"),
             ("file", "a/b.dll", ""),
             ("folder", "b/a/", ""),
         ];
-        let pieces = ["a", "b", "c", ".", "::", "/", "./", "*", "?", "**/", ".dll", "(a)", "{a,c}"];
+        let pieces = [
+            "a", "b", "c", "A.A", "A+A", "A$A", ".", "::", "/", "./", "*", "?", "**/", ".dll",
+            "(a)", "{a,c}",
+        ];
         let mut rng = fastrand::Rng::with_seed(27);
         let glob =
             |_| String::from_iter((0..rng.usize(1..5)).map(|_| *rng.choice(&pieces).unwrap()));

@@ -28,16 +28,48 @@ pub fn any_spelling(
     }
     let inside = name.strip_prefix(outer).filter(|_| !outer.is_empty()).unwrap_or_default();
     let own = ["::", ".", " "].iter().find_map(|joint| inside.strip_prefix(joint));
-    // .NET writes `Type::Member`.
-    let member =
-        own.filter(|_| matches!(kind, "method" | "field")).map(|own| [outer, "::", own].concat());
     let is_code = matches!(kind, "method" | "function" | Alias::EXPORT);
-    [Some(name), own, member.as_deref()].into_iter().flatten().any(|spelling| {
+    let mut answers = |spelling: &str| {
         let call = spelling.strip_suffix(" const").unwrap_or(spelling);
         let bare = before_brackets(call, '(', ')').filter(|_| is_code);
         let generic = before_brackets(bare.unwrap_or(spelling), '<', '>').filter(|_| is_code);
         test(spelling) || bare.is_some_and(&mut *test) || generic.is_some_and(&mut *test)
-    })
+    };
+    answers(name)
+        || own.is_some_and(&mut answers)
+        || match (kind, own) {
+            // A slash in a package of Go stands before no nested type.
+            ("type", _) if !outer.contains('/') => any_of_class(name, &mut answers),
+            // .NET writes `Type::Member`.
+            ("method" | "field", Some(own)) => any_of_class(outer, &mut |class| {
+                [".", "::"].iter().any(|joint| answers(&[class, joint, own].concat()))
+            }),
+            _ => false,
+        }
+}
+
+/// A class may go without its package or the classes around it, and source code has `.` or `+` before a nested one.
+/// Only a part with a capital counts as a class here. Compilers put packages after a `$` too, which `org.*` does not mean.
+fn any_of_class(class: &str, test: &mut impl FnMut(&str) -> bool) -> bool {
+    let is_capital = |at: &usize| class[*at..].starts_with(|c: char| c.is_ascii_uppercase());
+    let outermost = class.split(['<', '[', '(', '/', '$']).next().unwrap_or_default();
+    let own = outermost.rfind('.').map(|at| at + 1).filter(is_capital);
+    let nested = class.match_indices(['$', '/']).map(|(at, _)| at + 1).filter(is_capital);
+    let nested = nested.take(MAX_LEVELS);
+    let mut any_end =
+        |whole: &str| [0].into_iter().chain(own).chain(nested.clone()).any(|at| test(&whole[at..]));
+    any_end(class)
+        || nested.clone().next().is_some()
+            && [".", "+"].iter().any(|joint| {
+                let mut joined = class.to_owned();
+                nested.clone().for_each(|at| joined.replace_range(at - 1..at, joint));
+                any_end(&joined)
+            })
+}
+
+/// Whether a spelling may have a run of letters that the name lacks: an ending more, or an arity less.
+pub fn has_other_letters(kind: &str, name: &str) -> bool {
+    kind == "assembly" || name.contains('`')
 }
 
 fn without_arity(name: &str) -> String {

@@ -119,9 +119,13 @@ impl<'a> Tally<'a> {
         } else {
             Meant::Anything
         };
-        // A name without a dot may be that of any class or member.
+        // A name without a dot may be that of any class or member, and one with a capital may start with a class.
         let start = text.split(['*', '?', '(', ':', '{']).next();
-        let start = start.filter(|start| has_package || start.contains('.')).map(String::from);
+        let start = start
+            .filter(|start| {
+                has_package || start.contains('.') && !start.starts_with(char::is_uppercase)
+            })
+            .map(String::from);
         let path_start =
             text.strip_prefix("./").and_then(|path| path.split(['*', '?', '{']).next());
         Sighting { meant, start, path_start: path_start.map(String::from), ..found }

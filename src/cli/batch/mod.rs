@@ -10,7 +10,7 @@ use super::{Usage, exit_code, message, no_effect, output};
 use crate::analysis::batch::Job;
 use crate::analysis::{Analysis, Analyzer, Request};
 use crate::disk::{Destination, Stream, Writer, shown};
-use crate::model::Want;
+use crate::model::{Report, Want};
 use crate::report::summary::Summary;
 use crate::report::{counted, html, inspect, lines};
 use anyhow::{Context, Error, Result, bail};
@@ -132,13 +132,17 @@ impl Opts {
         let (mut sink, Done { mut paths, mut summary }) =
             (Sink::new(stream), done.unwrap_or_default());
         let bar = self.progress(summary.total());
+        // The lines of an earlier run are not searched for matches.
+        let mut may_have_user = summary.total() > 0;
         let jobs = jobs.filter(|(path, _)| !paths.take(|| format.path(&shown(path))));
         let prepare = |analysis: Analysis| {
             let lines = format.lines(analysis.entries.iter().chain([&analysis.report]));
-            (lines, analysis.report.format, analysis.report.status)
+            let Report { format, status, uses, .. } = analysis.report;
+            (lines, format, status, uses.is_some_and(|it| !it.is_empty()))
         };
         let written = sink.write(&header).and_then(|()| {
-            run.analyzer.batch(jobs, &run.request, prepare, |(lines, format, status)| {
+            run.analyzer.batch(jobs, &run.request, prepare, |(lines, format, status, is_user)| {
+                may_have_user |= is_user;
                 summary.add(format, status);
                 bar.inc(1);
                 sink.write(&lines?)
@@ -151,6 +155,9 @@ impl Opts {
         }
         run.check_list()?;
         sink.finish()?;
+        if !self.uses.is_empty() && !may_have_user {
+            message::note_no_user("file", &self.uses);
+        }
         if paths.left() > 0 {
             message::warning(format_args!(
                 "the output also has {} that this run did not meet; --resume needs the paths spelled as before",

@@ -67,6 +67,10 @@ impl Uses {
         self.matches.entry(key).and_modify(|known| known.count += users.count).or_insert(users);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.matches.is_empty()
+    }
+
     /// Adds those of later files.
     pub fn add(&mut self, other: Uses) {
         self.is_partial |= other.is_partial;

@@ -20,6 +20,7 @@ fn a_use_is_a_call_a_supertype_an_annotation_or_a_signature() {
         users(APP, "method", "java.lang.Runtime.exec*"),
         ["app.Named.start(java.util.List)"]
     );
+    assert_eq!(users(APP, "method", "Runtime.exec"), ["app.Named.start(java.util.List)"]);
     assert_eq!(users(APP, "class", "lib.*"), ["app.Main", "app.Named"]);
     assert_eq!(users(APP, "class", "app.Marked"), ["app.Main"]);
     assert_eq!(users(LIB, "class", "Shape"), ["lib.shapes.Circle", "lib.shapes.Square"]);
@@ -113,6 +114,14 @@ fn a_line_says_what_it_uses_and_whether_it_was_searched_whole() {
         csv.lines().next().unwrap().ends_with(",uses,uses_partial,sha256")
             && csv.contains("app.Named.start")
     );
+}
+
+#[test]
+fn a_batch_says_when_no_file_has_a_match() {
+    for (glob, is_told) in [("--uses=Runtime.exe", true), ("--uses=Runtime.exec", false)] {
+        let ran = hints(["batch", LIB, APP, glob]).succeeds();
+        assert_eq!(ran.stderr.contains("no file refers to"), is_told, "{glob}");
+    }
 }
 
 #[test]

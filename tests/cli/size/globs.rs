@@ -115,10 +115,24 @@ fn list_and_size_select_the_same_methods() {
     for (input, globs) in [
         (
             NEW_JAR,
-            &["notes", "notes.export", "Notebook", "add", "*::tidy()", "notes.Notebook.add"][..],
+            &[
+                "notes",
+                "notes.export",
+                "Notebook",
+                "add",
+                "*::tidy()",
+                "notes.Notebook.add",
+                "Notebook.add",
+            ][..],
         ),
-        ("testdata/dotnet/Shop.dll", &["Shop.Cart", "Cart", "Tax", "*::Total()", "*.Total()"]),
-        ("testdata/il2cpp/Build", &["MyGame.Point", "Hit", "*::Update()", "MyGame.Player.Update"]),
+        (
+            "testdata/dotnet/Shop.dll",
+            &["Shop.Cart", "Cart", "Tax", "*::Total()", "*.Total()", "Cart::Total"],
+        ),
+        (
+            "testdata/il2cpp/Build",
+            &["MyGame.Point", "Hit", "*::Update()", "MyGame.Player.Update", "Player.Inventory"],
+        ),
     ] {
         for glob in globs {
             let mut listed =

@@ -116,6 +116,12 @@ fn glob_pages(scratch: &Scratch) {
         "Updat?",
         "*.wasm",
         "Il2CppDat?",
+        "Player.Updat?",
+        "Player::*",
+        "Player.Inventor?",
+        "Inventor?.*",
+        "*+Inventory",
+        "*(*,*)",
     ];
     let of_wasm = [
         "cal?",

@@ -29,6 +29,15 @@ function beforeBrackets(name, opening, closing) {
 /** @type {(name: string) => string} */
 const withoutArity = (name) => name.replace(/`\d*/g, "");
 
+/** @type {(name: string) => string[]} With and without its package and the classes around it. */
+function classSpellings(name) {
+  const nested = [...name.matchAll(/[$/](?=[A-Z])/g)].slice(0, MAX_LEVELS).map(({ index }) => index + 1);
+  const own = name.split(/[<[(/$]/, 1)[0].lastIndexOf(".") + 1;
+  const starts = [0, ...(/[A-Z]/.test(name.charAt(own)) ? [own] : []), ...nested];
+  const joined = (nested.length > 0 ? [".", "+"] : []).map((joint) => name.replace(/[$/]/g, (old, at) => (nested.includes(at + 1) ? joint : old)));
+  return [name, ...joined].flatMap((whole) => starts.map((at) => whole.slice(at)));
+}
+
 /** @type {(kind: string, name: string, outer: string) => (string | undefined)[]} */
 function spellings(kind, name, outer) {
   if (PACKAGES.includes(kind) || kind === "source") {
@@ -40,7 +49,8 @@ function spellings(kind, name, outer) {
   const inside = outer && name.startsWith(outer) ? name.slice(outer.length) : "";
   const joint = ["::", ".", " "].find((joint) => inside.startsWith(joint));
   const own = joint && inside.slice(joint.length);
-  const all = [name, ...(own ? [own] : []), ...(own && ["method", "field"].includes(kind) ? [`${outer}::${own}`] : [])];
+  const all = [name, ...(own ? [own] : []), ...(kind === "type" && !outer.includes("/") ? classSpellings(name) : [])];
+  if (own && ["method", "field"].includes(kind)) all.push(...classSpellings(outer).flatMap((type) => [`${type}.${own}`, `${type}::${own}`]));
   /** @type {(string | undefined)[]} */
   const scopes = kind === "type" ? name.split("::", MAX_LEVELS).map((_, at, parts) => parts.slice(0, at + 1).join("::")) : [];
   if (name.includes("`")) scopes.push(...spellings(kind, withoutArity(name), withoutArity(outer)));
@@ -74,12 +84,17 @@ function pathPatterns(glob) {
 export function globMatcher(text) {
   // A profiler writes `<a::B>::f::{closure#0}` for `a::B::f::{{closure}}`.
   const respelled = text.replace(/^<([^ <>]+::[^ <>]+)>::/, "$1::").replace(/\{closure#\d+\}/g, "{{closure}}");
-  const globs = [...new Set([text, respelled, ...alternatives(text.replace(/^(\*\*\/)+/, ""))])];
+  const typed = [text, respelled, ...alternatives(text.replace(/^(\*\*\/)+/, ""))];
+  const globs = [...new Set([...typed, ...typed.filter((glob) => glob.includes("(")).map((glob) => glob.replace(/, ?/g, ", "))])];
+  // To spell a name out takes long, and no spelling has a run of letters that the name lacks, except as below.
+  const words = globs.map((glob) => glob.split(/[^a-z]/i).reduce((a, b) => (b.length > a.length ? b : a)));
+  /** @type {(kind: string, name: string) => boolean} */
+  const hasWord = (kind, name) => kind === "assembly" || name.includes("`") || words.some((word) => name.includes(word));
   const [patterns, paths] = [globs.filter((glob) => !glob.startsWith("./")).map(compileGlob), globs.flatMap(pathPatterns)];
   const matches = (/** @type {string | undefined} */ name) => name !== undefined && patterns.some((pattern) => pattern.test(name));
   const takesMadeUp = text.startsWith("(") || text.includes("func[") || text === "*";
   /** @type {(kind: string, name: string, outer?: string) => boolean} */
-  const answers = (kind, name, outer = "") => (takesMadeUp || !isMadeUp(kind, name)) && spellings(kind, name, outer).some(matches);
+  const answers = (kind, name, outer = "") => hasWord(kind, name) && (takesMadeUp || !isMadeUp(kind, name)) && spellings(kind, name, outer).some(matches);
   // Many items share a list of aliases.
   const byList = page.aliases.map((list) => list.some(({ kind, name }, at) => answers(kind, name, outerOf(list.slice(0, at)))));
   return ({ kind, parent, aliases }, name) => {
