@@ -213,6 +213,9 @@ mod tests {
                 "Entry Map.Entry a.Map.Entry Map$Entry a.Map.*",
                 "a.Entry Map",
             ),
+            ("type", "a.R$string", "a", "R.string a.R.string", "string"),
+            ("method", "a.T$U$.f()", "a.T$U$", "U.f U$.f a.T.U.f a.T$U$::f", "T.f"),
+            ("function", "x/a.(*T).F", "x/a.T", "F T.F x/a.T.F x/a.(*T).F", "a.T.F a.*"),
             ("type", "a.T$org$x$1", "a", "T$org$x$1", "org.* *.x.* 1"),
             ("type", "example.com/X.T", "example.com/X", "T", "com.* *.com.*"),
             (

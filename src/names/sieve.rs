@@ -1,7 +1,7 @@
 //! Tells which of many globs could select a node, by one search of its names.
 
 use super::Glob;
-use super::spellings::has_other_letters;
+use super::spellings::{POINTER, has_other_letters};
 use crate::model::outline::Reached;
 use aho_corasick::AhoCorasick;
 use std::borrow::Cow;
@@ -42,7 +42,7 @@ impl Sieve {
         let aliases = node.aliases.iter().map(|alias| (&*alias.kind, &*alias.name));
         let mut found = self.wordless.clone();
         for (kind, name) in aliases.chain([(node.kind, node.name)]) {
-            if has_other_letters(kind, name) {
+            if has_other_letters(kind, name) || name.contains(POINTER) {
                 return Vec::from_iter(0..self.globs);
             }
             let name = dotted(name);
@@ -56,10 +56,10 @@ impl Sieve {
     }
 }
 
-/// With a dot for each character that may stand before a nested class.
+/// With a dot for each character that may stand before a nested class, and without the `$` that ends an object of Scala.
 fn dotted(name: &str) -> Cow<'_, str> {
     match memchr::memchr3(b'$', b'/', b'+', name.as_bytes()) {
-        Some(_) => name.replace(['$', '/', '+'], ".").into(),
+        Some(_) => name.replace("$.", ".").replace(['$', '/', '+'], ".").into(),
         None => name.into(),
     }
 }
@@ -76,6 +76,8 @@ mod tests {
             ("type", "a.b`1", "a"),
             ("type", "a::b", "a"),
             ("type", "a.A$A", "a"),
+            ("field", "a.A$.b", "a.A$"),
+            ("function", "a.(*A).b", "a.A"),
             ("field", "a.A/A.b", "a.A/A"),
             ("method", "a.b(a)", "a"),
             ("function", "a::b<a>", "a"),
@@ -83,7 +85,7 @@ mod tests {
             ("folder", "b/a/", ""),
         ];
         let pieces = [
-            "a", "b", "c", "A.A", "A+A", "A$A", ".", "::", "/", "./", "*", "?", "**/", ".dll",
+            "a", "b", "c", "A", "A.A", "A+A", "$", ".", "::", "/", "./", "*", "?", "**/", ".dll",
             "(a)", "{a,c}",
         ];
         let mut rng = fastrand::Rng::with_seed(27);

@@ -3,6 +3,9 @@
 use crate::model::Alias;
 use crate::model::outline::{MAX_LEVELS, PACKAGES, is_nestable, is_remark, starts};
 
+/// What Go puts before the type of a method that takes a pointer.
+pub const POINTER: &str = ".(*";
+
 /// Whether `test` holds for some spelling of a qualified name. `outer` is that of the type or package around it.
 pub fn any_spelling(
     kind: &str,
@@ -26,6 +29,14 @@ pub fn any_spelling(
     if name.contains('`') && any_spelling(kind, &without_arity(name), &without_arity(outer), test) {
         return true;
     }
+    // `(*Cart).Add` is also `Cart.Add`.
+    if let Some((package, rest)) = name.split_once(POINTER).filter(|_| kind == "function")
+        && let Some((class, own)) = rest.split_once(").")
+        && !rest.contains(POINTER)
+        && any_spelling(kind, &[package, class, own].join("."), outer, test)
+    {
+        return true;
+    }
     let inside = name.strip_prefix(outer).filter(|_| !outer.is_empty()).unwrap_or_default();
     let own = ["::", ".", " "].iter().find_map(|joint| inside.strip_prefix(joint));
     let is_code = matches!(kind, "method" | "function" | Alias::EXPORT);
@@ -44,20 +55,35 @@ pub fn any_spelling(
             ("method" | "field", Some(own)) => any_of_class(outer, &mut |class| {
                 [".", "::"].iter().any(|joint| answers(&[class, joint, own].concat()))
             }),
+            ("function", Some(_)) if inside.starts_with('.') => {
+                let class = outer.rfind('.').map(|at| &name[at + 1..]);
+                class.is_some_and(|it| starts_with_capital(it) && answers(it))
+            }
             _ => false,
         }
 }
 
+fn starts_with_capital(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+}
+
 /// A class may go without its package or the classes around it, and source code has `.` or `+` before a nested one.
-/// Only a part with a capital counts as a class here. Compilers put packages after a `$` too, which `org.*` does not mean.
+/// Compilers put packages after a `$` too, which `org.*` does not mean. So only a part with a capital counts as a class,
+/// though a dot may also stand before a last part without one, as in Android's `R.string`.
 fn any_of_class(class: &str, test: &mut impl FnMut(&str) -> bool) -> bool {
-    let is_capital = |at: &usize| class[*at..].starts_with(|c: char| c.is_ascii_uppercase());
+    let is_capital = |at: &usize| starts_with_capital(&class[*at..]);
+    let is_last =
+        |at: &usize| class[*at..].bytes().all(|it| it.is_ascii_lowercase()) && *at < class.len();
     let outermost = class.split(['<', '[', '(', '/', '$']).next().unwrap_or_default();
-    let own = outermost.rfind('.').map(|at| at + 1).filter(is_capital);
-    let nested = class.match_indices(['$', '/']).map(|(at, _)| at + 1).filter(is_capital);
-    let nested = nested.take(MAX_LEVELS);
-    let mut any_end =
-        |whole: &str| [0].into_iter().chain(own).chain(nested.clone()).any(|at| test(&whole[at..]));
+    let own = outermost.rfind('.').map(|at| at + 1);
+    let nested = class.match_indices(['$', '/']).map(|(at, _)| at + 1);
+    let nested = nested.filter(|at| is_capital(at) || is_last(at)).take(MAX_LEVELS);
+    let starts = [0].into_iter().chain(own.into_iter().chain(nested.clone()).filter(is_capital));
+    // The class of an object in Scala ends in a `$`.
+    let mut any_end = |whole: &str| {
+        let mut wholes = [whole].into_iter().chain(whole.strip_suffix('$'));
+        wholes.any(|whole| starts.clone().any(|at| test(&whole[at..])))
+    };
     any_end(class)
         || nested.clone().next().is_some()
             && [".", "+"].iter().any(|joint| {

@@ -31,11 +31,12 @@ const withoutArity = (name) => name.replace(/`\d*/g, "");
 
 /** @type {(name: string) => string[]} With and without its package and the classes around it. */
 function classSpellings(name) {
-  const nested = [...name.matchAll(/[$/](?=[A-Z])/g)].slice(0, MAX_LEVELS).map(({ index }) => index + 1);
+  const nested = [...name.matchAll(/[$/](?=[A-Z]|[a-z]+$)/g)].slice(0, MAX_LEVELS).map(({ index }) => index + 1);
   const own = name.split(/[<[(/$]/, 1)[0].lastIndexOf(".") + 1;
-  const starts = [0, ...(/[A-Z]/.test(name.charAt(own)) ? [own] : []), ...nested];
+  const starts = [0, ...[own, ...nested].filter((at) => /[A-Z]/.test(name.charAt(at)))];
   const joined = (nested.length > 0 ? [".", "+"] : []).map((joint) => name.replace(/[$/]/g, (old, at) => (nested.includes(at + 1) ? joint : old)));
-  return [name, ...joined].flatMap((whole) => starts.map((at) => whole.slice(at)));
+  const wholes = [name, ...joined].flatMap((whole) => (whole.endsWith("$") ? [whole, whole.slice(0, -1)] : [whole]));
+  return wholes.flatMap((whole) => starts.map((at) => whole.slice(at)));
 }
 
 /** @type {(kind: string, name: string, outer: string) => (string | undefined)[]} */
@@ -51,9 +52,13 @@ function spellings(kind, name, outer) {
   const own = joint && inside.slice(joint.length);
   const all = [name, ...(own ? [own] : []), ...(kind === "type" && !outer.includes("/") ? classSpellings(name) : [])];
   if (own && ["method", "field"].includes(kind)) all.push(...classSpellings(outer).flatMap((type) => [`${type}.${own}`, `${type}::${own}`]));
+  const fromClass = name.slice(outer.lastIndexOf(".") + 1);
+  if (kind === "function" && joint === "." && /^[A-Z]/.test(fromClass)) all.push(fromClass);
   /** @type {(string | undefined)[]} */
   const scopes = kind === "type" ? name.split("::", MAX_LEVELS).map((_, at, parts) => parts.slice(0, at + 1).join("::")) : [];
   if (name.includes("`")) scopes.push(...spellings(kind, withoutArity(name), withoutArity(outer)));
+  const ofValue = kind === "function" ? name.replace(/\.\(\*(.*?)\)\./s, ".$1.") : name;
+  if (ofValue !== name && !ofValue.includes(".(*")) scopes.push(...spellings(kind, ofValue, outer));
   if (!["method", "function", "export"].includes(kind)) return [...scopes, ...all];
   return scopes.concat(all.flatMap((spelling) => {
     const bare = beforeBrackets(spelling.replace(/ const$/, ""), "(", ")");

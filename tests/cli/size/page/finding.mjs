@@ -54,9 +54,9 @@ test("the legend filters, and a search has a total", async () => {
   assert.deepEqual(await column("delta"), ["+498 B", "+66 B", "+43 B"]);
   assert.equal(await text("#count"), "3 rows · Delta +607 B");
   await listOnly("added");
-  await page.fill("#search", "Notebook.*r()");
+  await page.fill("#search", "book.*r()");
   assert.match(await text("#count"), /^Nothing here matches\. A glob must fit a whole name/);
-  await page.fill("#search", "*Notebook.*r()");
+  await page.fill("#search", "*book.*r()");
   assert.equal(await text("#count"), "1 row · Delta −52 B");
 });
 
