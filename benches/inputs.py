@@ -60,6 +60,27 @@ def copies(file: Path, count: int, folder: Path) -> Path:
     return folder
 
 
+def assemblies(dotnet: Path, size: int, folder: Path) -> Path:
+    """The assemblies of .NET's own SDK, each name once, up to this many bytes."""
+    folder.mkdir()
+    distinct = {path.name: path for path in sorted(dotnet.glob("s*/**/*.dll")) if ".resources." not in path.name}
+    sums = itertools.accumulate(path.stat().st_size for path in distinct.values())
+    for path, total in zip(distinct.values(), sums, strict=True):
+        if total <= size:
+            shutil.copy(path, folder)
+    return folder
+
+
+def budgets(jar: Path, count: int, target: Path) -> Path:
+    """A budget file with a limit that is kept, for each of up to 100 packages of the jar."""
+    with zipfile.ZipFile(jar) as archive:
+        classes = (name for name in archive.namelist() if name.endswith(".class") and "META-INF" not in name)
+        packages = sorted({name.rpartition("/")[0].replace("/", ".") for name in classes})
+    chosen = packages[:: len(packages) // 100][:count]
+    target.write_text("".join(f'[[budget]]\nname = "{name}"\nsize = "1GB"\n' for name in chosen))
+    return target
+
+
 def unity_file(data: Path, name: str, target: Path) -> Path:
     """Copies a file out of a WebGL data file, whose header has an offset, a size and a length for each name."""
     content = data.read_bytes()

@@ -27,6 +27,12 @@ class Part(NamedTuple):
     render: Callable[[Json], str]
 
 
+class Failed(RuntimeError):
+    def __init__(self, command: Command, status: int, errors: str) -> None:
+        super().__init__(f"{command[:6]} exited with {status}:\n{errors}")
+        self.status = status
+
+
 def for_each(names: Iterable[str], step: Callable[[str, Path], Any]) -> dict[str, Step]:
     return {name: partial(step, name) for name in names}
 
@@ -45,7 +51,7 @@ def cost(command: Command, remove: Path | None = None) -> dict[str, float]:
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
             errors.seek(0)
-            raise RuntimeError(f"{command[:6]} failed:\n{errors.read().decode(errors='replace')}")
+            raise Failed(command, child.returncode, errors.read().decode(errors="replace"))
         return {"clock": clock, "cpu": usage.ru_utime + usage.ru_stime, "memory": int(peak.read()) * 1024}
 
 

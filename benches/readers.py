@@ -16,7 +16,7 @@ APP = TOOLS / "android/server.apk"
 CLASS = ROOT / "testdata/jvm/Cart.class"
 HINT_SECTIONS = ("compilationHints", "metadata.code.compilation_priority")
 NM = ["nm", "--defined-only", "--print-size"]
-TENFOLD_ROUNDS = 3
+SLOW_ROUNDS = 3
 # `jdeps` takes minutes for all of pyspark's jars, so it gets every eighth.
 JDEPS_SHARE = 8
 
@@ -25,9 +25,12 @@ def row(work: str, beside: str, words: Command, theirs: Command, remove: Path | 
     return Row(work, beside, *in_turn([hints(), *words], theirs, sample=partial(cost, remove=remove)))
 
 
-def tenfold(beside: str, words: Command, theirs: Command) -> Row:
-    """It follows the row of the usual size, which has warmed the caches."""
-    return Row("ten times that", beside, *in_turn([hints(), *words], theirs, rounds=TENFOLD_ROUNDS, uncounted=0))
+def slow(work: str, beside: str, words: Command, theirs: Command) -> Row:
+    """An earlier row has warmed the caches."""
+    return Row(work, beside, *in_turn([hints(), *words], theirs, rounds=SLOW_ROUNDS, uncounted=0))
+
+
+tenfold = partial(slow, "ten times that")
 
 
 def wasm(scratch: Path) -> list[Row]:
@@ -136,10 +139,26 @@ def large(scratch: Path) -> list[Row]:
     module = PACKAGES / "@electric-sql/pglite/dist/initdb.wasm"
     many, few = (inputs.copies(module, count, scratch / str(count)) for count in (1000, 100))
     owners: Command = ["size", UNITY_DATA, "--with", UNITY_MODULE, "--by=owner"]
+    jar = next(peers.spark_jars().glob("hadoop-client-runtime-*.jar"))
+    rules, rule = (f"--budget={inputs.budgets(jar, count, scratch / f'{count}.toml')}" for count in (100, 1))
     return [
         row("`diff`, 1,000 modules", "100 modules", ["diff", many, many], [hints(), "diff", few, few]),
+        row("100 budgets, Hadoop's client jar", "one budget", ["size", jar, rules], [hints(), "size", jar, rule]),
         row("`size --by owner`, Unity's build", "`sha256sum`", owners, ["sha256sum", UNITY_DATA, UNITY_MODULE]),
     ]
+
+
+def memory(scratch: Path) -> list[Row]:
+    works: dict[str, Command] = {
+        "`disasm`, pyspark's jars": ["disasm", peers.spark_jars()],
+        "`list`, the JDK's jmods": ["list", peers.jmods()[0].parent],
+        "`size --by owner`, 246 MB of assemblies": [
+            "size",
+            "--by=owner",
+            inputs.assemblies(peers.DOTNET, 246_000_000, scratch / "assemblies"),
+        ],
+    }
+    return [slow(work, "`inspect`", words, [hints(), "inspect", words[-1]]) for work, words in works.items()]
 
 
 def is_module(jar: Path) -> bool:
@@ -180,7 +199,7 @@ def sandbox(scratch: Path) -> list[Row]:
 
 PARTS = {
     "peers": costs(wasm, edits, jvm, dotnet, dex, native, assets),
-    "questions": costs(narrow, large),
+    "questions": costs(narrow, large, memory),
     "references": costs(references),
     "sandbox": costs(sandbox),
 }

@@ -28,11 +28,12 @@ import measure
 import optimized
 import peers
 import readers
+import sweep
 import warm_up
 from measure import Json
 from peers import ROOT, hints
 
-PARTS = optimized.PARTS | warm_up.PARTS | carry_over.PARTS | download_size.PARTS | readers.PARTS
+PARTS = optimized.PARTS | warm_up.PARTS | carry_over.PARTS | download_size.PARTS | readers.PARTS | sweep.PARTS
 STEPS = {f"{name}.{key}": step for name, part in PARTS.items() for key, step in part.steps.items()}
 PAGE, PICTURE = "benchmarks.md", "first-result.svg"
 
