@@ -33,7 +33,15 @@ impl Walk<'_> {
             }
             (Reader::Guest(format), Some(view)) => {
                 let (text, problems) = self.session.render(format, input, view, options)?.unzip();
-                Model { text, problems: problems.unwrap_or_default(), ..Model::default() }
+                let mut problems = problems.unwrap_or_default();
+                // An app often has one stray class file, whose listing would pass for that of all its classes.
+                if text.is_none() && format.has(Trait::JavaNames) && place.path.is_some() {
+                    let name = reader.name();
+                    problems.push(Problem::warning(format!(
+                        "its classes are left out, since {name} has no listing"
+                    )));
+                }
+                Model { text, problems, ..Model::default() }
             }
             (Reader::Guest(format), None) if format.has(Trait::LinkerSymbols) => {
                 let Walk { session, request, copies, root, .. } = *self;

@@ -4,7 +4,8 @@ mod jdk;
 mod stream;
 mod wasm;
 
-use crate::support::{Run, hints, snapshot, testdata};
+use crate::pack::zip;
+use crate::support::{Run, Scratch, hints, snapshot, testdata};
 
 const JAR: &str = "testdata/jvm/shop.jar";
 const RARE: &str = "testdata/disasm/Rare.class";
@@ -39,6 +40,16 @@ fn an_empty_result_says_why() {
     assert!(ran.stderr.contains("nothing matches"), "{}", ran.stderr);
     let ran = hints(["disasm", "testdata/pgo/filter.profile"]).exits(1);
     assert!(ran.stderr.contains("there is no disassembly of anything in it"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_stray_class_does_not_pass_for_the_code_of_an_app() {
+    let (class, dex) = (testdata("jvm/Cart.class"), testdata("mapping/new.dex"));
+    let scratch = Scratch::new();
+    let app = scratch.file("a.zip", zip(&[("Probes.bin", &class), ("classes.dex", &dex)]));
+    let ran = hints(["disasm", &app]).succeeds();
+    assert!(ran.stderr.contains("classes.dex: its classes are left out"), "{}", ran.stderr);
+    assert_eq!(hints(["disasm", JAR, "--format=dot"]).succeeds().stderr, "");
 }
 
 #[test]
