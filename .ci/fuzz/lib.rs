@@ -67,6 +67,11 @@ fn decode(format: &str, input: &Memory) {
     for references in ["uses", "graph"] {
         ask(format, input, Request::Decode(Want::Facts), &options(&[("references", references)]));
     }
+    // With these, a decoder first looks for the types that may use a matching type or member.
+    for words in ["Object *", "* ctor", "* init"] {
+        let search = options(&[("references", "uses"), ("words", words)]);
+        ask(format, input, Request::Decode(Want::Facts), &search);
+    }
 }
 
 /// Asks for a module's source files and Go's names. These errors are about a whole table, and have no offset.
