@@ -2,11 +2,10 @@
 
 use super::class::{Class, Id};
 use super::container::{Container, File};
-use super::item::MAX_DEPTH;
-use super::kind::{Kind, Shape};
+use super::kind::Kind;
 use super::visitor::Visitor;
 use super::{bytecode, item};
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::reader::Reader;
 use crate::words::{Mask, Words};
 use std::collections::BTreeSet;
@@ -106,15 +105,8 @@ struct Seeker<'r> {
 impl Seeker<'_> {
     fn follow(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
         let file = self.rows.file;
-        let mut item = match kind.shape() {
-            _ if self.depth == MAX_DEPTH => {
-                return Err(Error::at(from, "items refer to each other"));
-            }
-            Shape::Row(_) => {
-                file.expect_row(kind, target, from).and_then(|()| file.row(kind, target))?
-            }
-            Shape::Aligned(_) => file.at(target, from)?,
-        };
+        let mut item = file.item(kind, target, from)?;
+        item::expect_depth(self.depth, from)?;
         self.depth += 1;
         item::read(file, kind, &mut item, self).map(|()| self.depth -= 1)
     }

@@ -175,6 +175,18 @@ impl<'a> File<'a> {
         if index < self.count(kind) { Ok(()) } else { Err(missing(kind, index, from)) }
     }
 
+    /// A cursor at the item that `target` names, by index or by offset as its kind has it. That was read at `from`.
+    #[inline(always)]
+    pub fn item(&self, kind: Kind, target: u32, from: u64) -> Result<Reader<'a>> {
+        match kind.shape() {
+            Shape::Row(_) => {
+                self.expect_row(kind, target, from)?;
+                self.row(kind, target)
+            }
+            Shape::Aligned(_) => self.at(target, from),
+        }
+    }
+
     /// A cursor at a row of a table.
     #[inline(always)]
     pub fn row(&self, kind: Kind, index: u32) -> Result<Reader<'a>> {

@@ -4,12 +4,17 @@ use super::container::File;
 use super::kind::Kind;
 use super::visitor::{NO_INDEX, References, Rising, Visitor, uleb};
 use super::{class, code, header, value};
-use crate::model::Result;
+use crate::model::{Error, Result};
 use crate::reader::Reader;
 
 /// A class leads through its data and code to a call site, that to an array, that to a handle and that to a method.
 /// Annotations lie no deeper.
-pub const MAX_DEPTH: u32 = 8;
+const MAX_DEPTH: u32 = 8;
+
+/// Fails if a visitor that is inside `depth` items may not follow the reference at `from` into one more.
+pub fn expect_depth(depth: u32, from: u64) -> Result<()> {
+    if depth < MAX_DEPTH { Ok(()) } else { Err(Error::at(from, "items refer to each other")) }
+}
 
 #[inline(always)]
 pub fn read(

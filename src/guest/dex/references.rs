@@ -2,8 +2,7 @@
 
 use super::class::{Class, Id as Row};
 use super::container::{Container, File};
-use super::item::MAX_DEPTH;
-use super::kind::{Kind, Shape};
+use super::kind::Kind;
 use super::names::TypeList;
 use super::visitor::{Visitor, uleb};
 use super::{bytecode, item, value};
@@ -170,17 +169,13 @@ impl Finder<'_, '_> {
 impl Visitor for Finder<'_, '_> {
     fn refer(&mut self, kind: Kind, target: u32, from: u64) -> Result<()> {
         let file = self.file;
-        let mut item = match (kind, kind.shape()) {
-            (Kind::String, _) => {
+        let mut item = match kind {
+            Kind::String => {
                 let Some(signature) = &mut self.signature else { return Ok(()) };
                 return file.string(target).map(|piece| signature.extend(piece));
             }
-            (Kind::DebugInfo, _) => return Ok(()),
-            (_, Shape::Row(_)) => {
-                file.expect_row(kind, target, from)?;
-                file.row(kind, target)?
-            }
-            (_, Shape::Aligned(_)) => file.at(target, from)?,
+            Kind::DebugInfo => return Ok(()),
+            _ => file.item(kind, target, from)?,
         };
         match kind {
             Kind::Type => self.use_type(target),
@@ -198,8 +193,8 @@ impl Visitor for Finder<'_, '_> {
                 self.use_signature(kind, row, from)
             }
             Kind::Annotation => self.annotation(item),
-            _ if self.depth == MAX_DEPTH => Err(Error::at(from, "items refer to each other")),
             _ => {
+                item::expect_depth(self.depth, from)?;
                 self.depth += 1;
                 let read = item::read(file, kind, &mut item, self);
                 self.depth -= 1;

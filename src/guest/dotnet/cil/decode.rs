@@ -1,7 +1,7 @@
 //! From the bytes of a body to its instructions.
 
 use super::body::{Body, Fault, Instruction, Label, Operand, Place};
-use super::opcode::{ESCAPE, HAS_TOKEN, Op, SIZES, Shape};
+use super::opcode::{ESCAPE, Op, SIZES, Shape};
 use super::stored::Stored;
 use crate::dotnet::metadata::Token;
 use crate::model::{Error, Result};
@@ -11,12 +11,9 @@ impl Stored<'_> {
     /// Counts the instructions without keeping them. A prefix counts as one, and so does a whole
     /// `switch`.
     pub fn count(&self) -> Result<u64> {
-        let (code, mut at, mut count) = (self.code.rest(), 0, 0);
-        while let Some(&first) = code.get(at) {
-            at += match usize::from(SIZES[usize::from(first)]) {
-                size if size > 0 && at + size <= code.len() => size,
-                _ => self.instruction(at as u32)?.size() as usize,
-            };
+        let (mut at, mut count) = (0, 0);
+        while at < self.code.rest().len() {
+            at += self.size_at(at)?;
             count += 1;
         }
         Ok(count)
@@ -26,24 +23,32 @@ impl Stored<'_> {
     #[inline]
     pub fn tokens(&self, mut each: impl FnMut(Token, u64) -> Result<()>) -> Result<()> {
         let (code, mut at) = (self.code.rest(), 0);
-        while let Some(&first) = code.get(at) {
-            let (size, token) = match usize::from(SIZES[usize::from(first)]) {
-                size if size > 0 && at + size <= code.len() => {
-                    let operand =
-                        HAS_TOKEN[usize::from(first)].then(|| code[at + 1..].first_chunk());
-                    (size, operand.flatten().map(|&bytes| Token(u32::from_le_bytes(bytes))))
+        while at < code.len() {
+            let bytes = &code[at..at + self.size_at(at)?];
+            // A token is the four bytes after an opcode of one byte or of two.
+            if let Some((opcode, &operand)) = bytes.split_last_chunk()
+                && let Some(op) = match *opcode {
+                    [only] => Op::of(only.into()),
+                    [ESCAPE, second] => Op::of(u16::from_be_bytes([ESCAPE, second])),
+                    _ => None,
                 }
-                _ => match self.instruction(at as u32)? {
-                    it @ Instruction { operand: Operand::Token(token), .. } => {
-                        (it.size() as usize, Some(token))
-                    }
-                    it => (it.size() as usize, None),
-                },
-            };
-            token.map(|token| each(token, self.code.offset() + at as u64)).transpose()?;
-            at += size;
+                && op.shape.is_token()
+            {
+                each(Token(u32::from_le_bytes(operand)), self.code.offset() + at as u64)?;
+            }
+            at += bytes.len();
         }
         Ok(())
+    }
+
+    /// The size of the instruction at this offset. Only one whose first byte does not tell is decoded.
+    #[inline(always)]
+    fn size_at(&self, at: usize) -> Result<usize> {
+        let code = self.code.rest();
+        match usize::from(SIZES[usize::from(code[at])]) {
+            size if size > 0 && at + size <= code.len() => Ok(size),
+            _ => Ok(self.instruction(at as u32)?.size() as usize),
+        }
     }
 
     /// Yields each instruction with its offset. Branch targets are still offsets, and have not been

@@ -146,16 +146,6 @@ pub static SIZES: [u8; 256] = {
     sizes
 };
 
-/// Whether each byte is an opcode that a token follows.
-pub static HAS_TOKEN: [bool; 256] = {
-    let (mut has_token, mut index) = ([false; 256], 0);
-    while OPS[index].code <= 0xff {
-        has_token[OPS[index].code as usize] = OPS[index].shape.is_token();
-        index += 1;
-    }
-    has_token
-};
-
 macro_rules! ops {
     ($($code:literal $name:literal $shape:ident $pops:literal $pushes:literal $flow:ident,)*) => {
         pub static OPS: [Op; 219] = [$(
